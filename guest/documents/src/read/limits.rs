@@ -1,0 +1,43 @@
+//! How much reading a document may take. Together these fit an instance of 256 MiB.
+
+use super::problem::{Outcome, Problem};
+
+pub const FILE: usize = 50 << 20;
+/// The Markdown made from one document.
+pub const TEXT: Limit = Limit { most: 16 << 20, what: "its text is over 16 MiB" };
+
+pub const ARCHIVE: Limit = Limit { most: 100 << 20, what: "it expands to over 100 MiB" };
+pub const ARCHIVE_ENTRIES: Limit = Limit { most: 10_000, what: "it has over 10,000 parts" };
+/// A part that is held as a table of definitions, which takes several times its size.
+pub const DEFINITIONS: Limit = Limit { most: 8 << 20, what: "its styles, lists or links take over 8 MiB" };
+pub const XML_DEPTH: Limit = Limit { most: 200, what: "its XML is nested over 200 deep" };
+pub const XML_TOKEN: Limit = Limit { most: 4 << 20, what: "one tag or text in it is over 4 MiB" };
+/// The filled cells of one sheet, and the different strings of a workbook.
+pub const CELLS: Limit = Limit { most: 2_000_000, what: "it has over 2,000,000 cells" };
+pub const SHEETS: Limit = Limit { most: 2_000, what: "it has over 2,000 sheets" };
+
+/// The streams that are held at one time: those of a page, or those that store objects.
+pub const PDF_HELD: Limit = Limit { most: 32 << 20, what: "a page or its index expands to over 32 MiB" };
+/// All streams, each time that they are used.
+pub const PDF_WORK: Limit = Limit { most: 128 << 20, what: "its pages expand to over 128 MiB" };
+pub const PDF_FONTS: Limit = Limit { most: 16 << 20, what: "its font tables take over 16 MiB" };
+
+#[derive(Clone, Copy)]
+pub struct Limit {
+    pub most: usize,
+    /// Completes "… is too large: ".
+    what: &'static str,
+}
+
+impl Limit {
+    pub fn check(self, amount: usize) -> Outcome<()> {
+        if amount > self.most { Err(Problem::TooLarge(self.what)) } else { Ok(()) }
+    }
+
+    /// Counts `amount` against what is left of this limit.
+    pub fn spend(&mut self, amount: usize) -> Outcome<()> {
+        self.check(amount)?;
+        self.most -= amount;
+        Ok(())
+    }
+}

@@ -1,0 +1,70 @@
+use rootbound_kit::{Code, FETCH};
+use serde_json::json;
+
+use crate::testing::{Memory, archive, assert_refused, docx, office, read};
+
+fn paragraphs(count: usize, word: &str) -> Vec<u8> {
+    docx(&(0..count).map(|number| format!("<p><r><t>{word} {number}</t></r></p>")).collect::<String>(), &[])
+}
+
+#[test]
+fn pages_join_to_the_whole_under_either_cap() {
+    let whole = read(paragraphs(100, "日本語")).unwrap();
+    for (max_bytes, max_chars) in [(1, None), (100, None), (1 << 20, Some(300))] {
+        let mut memory = Memory::new();
+        (memory.settings.max_bytes, memory.settings.max_chars) = (max_bytes, max_chars);
+        memory.put("a", paragraphs(100, "日本語"));
+        let (mut page, mut joined) =
+            (memory.call("read_document", json!({"path": "a"})).unwrap(), String::new());
+        while let Some(cursor) = &page.cursor {
+            assert!(max_chars.is_none_or(|cap| page.text.chars().count() <= cap));
+            joined += page.text.rsplit_once('\n').unwrap().0;
+            page = memory.call(FETCH, json!({"cursor": cursor})).unwrap();
+        }
+        assert!(!joined.is_empty());
+        assert_eq!(joined + &page.text, whole);
+    }
+}
+
+#[test]
+fn other_formats_are_named() {
+    let encrypted: Vec<_> = "EncryptedPackage".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_refused([super::COMPOUND_FILE, &encrypted].concat(), Code::NOT_TEXT, "is encrypted");
+    assert_refused(super::COMPOUND_FILE.into(), Code::NOT_TEXT, "old Office format");
+    for other in [Vec::new(), b"text".into(), archive(&[("a", "b")]), office("<presentation/>", &[])] {
+        assert_refused(other, Code::NOT_TEXT, "is not a DOCX, XLSX or PDF");
+    }
+}
+
+#[test]
+fn damage_is_never_read_as_text() {
+    let file = paragraphs(1, "word");
+    assert_refused(file[..file.len() - 30].into(), Code::NOT_TEXT, "is damaged");
+    let mut flipped = file.clone();
+    flipped[memchr::memmem::find(&file, b"word").unwrap()] ^= 1;
+    assert_refused(flipped, Code::NOT_TEXT, "is damaged");
+    assert_refused(office("<document><body><p>", &[]), Code::NOT_TEXT, "is damaged");
+}
+
+#[test]
+fn entities_are_not_expanded() {
+    let source = r#"<!DOCTYPE d [<!ENTITY x SYSTEM "secret">]><document><p><t>&x;</t></p></document>"#;
+    assert_refused(office(source, &[]), Code::NOT_TEXT, "malformed");
+}
+
+#[test]
+fn the_declared_size_of_an_entry_binds() {
+    let with_size = |size: u32| {
+        let mut file = paragraphs(1, "word");
+        let entry = memchr::memmem::find_iter(&file, b"PK\x01\x02").nth(1).unwrap();
+        file[entry + 24..][..4].copy_from_slice(&size.to_le_bytes());
+        file
+    };
+    assert_refused(with_size(101 << 20), Code::TOO_LARGE, "expands to over 100 MiB");
+    assert_refused(with_size(10), Code::NOT_TEXT, "is damaged");
+}
+
+#[test]
+fn an_empty_document_says_so() {
+    assert_eq!(read(docx("<p/>", &[])).unwrap(), "[The document holds no text.]");
+}

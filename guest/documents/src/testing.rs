@@ -1,0 +1,126 @@
+//! Files in memory, and builders of small documents.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::io::{Cursor, Read, Write};
+use std::rc::Rc;
+
+use rootbound_kit::{Code, Error, Output, Result, Settings};
+use serde_json::{Value, json};
+use zip::write::SimpleFileOptions;
+
+use crate::files::{Chunk, Files, Location, Root};
+use crate::{Env, TOOLBOX};
+
+#[derive(Clone)]
+pub struct Memory {
+    /// The name of each root, and whether it is writable.
+    roots: &'static [(&'static str, bool)],
+    files: Rc<RefCell<BTreeMap<String, Vec<u8>>>>,
+    pub settings: Settings,
+}
+
+impl Memory {
+    pub fn new() -> Self {
+        Self::with_roots(&[(".", true)])
+    }
+
+    pub fn with_roots(roots: &'static [(&'static str, bool)]) -> Self {
+        Self { roots, files: Rc::default(), settings: Settings::default() }
+    }
+
+    pub fn put(&self, path: &str, bytes: impl Into<Vec<u8>>) {
+        self.files.borrow_mut().insert(path.into(), bytes.into());
+    }
+
+    pub fn call(&self, tool: &str, arguments: Value) -> Result<Output> {
+        TOOLBOX.call(&Env::new(self.clone()), &self.settings, tool, &arguments.to_string())
+    }
+
+    /// One part of the archive at `path`.
+    pub fn part(&self, path: &str, name: &str) -> String {
+        let mut archive = zip::ZipArchive::new(Cursor::new(self.get(path).unwrap())).unwrap();
+        let mut bytes = Vec::new();
+        archive.by_name(name).unwrap().read_to_end(&mut bytes).unwrap();
+        String::from_utf8_lossy(&bytes).into()
+    }
+
+    fn get(&self, path: &str) -> Result<Vec<u8>> {
+        self.files.borrow().get(path).cloned().ok_or_else(|| Error::new(Code::NOT_FOUND, path))
+    }
+}
+
+impl Files for Memory {
+    fn roots(&self) -> Vec<Root> {
+        self.roots.iter().map(|&(name, writable)| Root { name: name.into(), writable }).collect()
+    }
+
+    fn locate(&self, path: &str) -> Result<Location> {
+        let starts_in = |root: &Root| root.name == "." || path.split('/').next() == Some(&root.name);
+        let root =
+            self.roots().into_iter().rfind(starts_in).ok_or_else(|| Error::new(Code::OUTSIDE_ROOT, path))?;
+        Ok(Location { root, path: path.into() })
+    }
+
+    fn size(&self, path: &str) -> Result<u64> {
+        Ok(self.get(path)?.len() as u64)
+    }
+
+    fn read_bytes(&self, path: &str, offset: u64, length: u64) -> Result<Chunk> {
+        let file = self.get(path)?;
+        let end = file.len().min((offset + length) as usize);
+        Ok(Chunk { bytes: file[offset as usize..end].into(), end: end == file.len() })
+    }
+
+    fn write(&self, path: &str, content: &[u8], overwrite: bool) -> Result<()> {
+        if !overwrite && self.get(path).is_ok() {
+            return Err(Error::new(Code::ALREADY_EXISTS, path));
+        }
+        self.put(path, content);
+        Ok(())
+    }
+}
+
+/// What `read_document` makes of `file`.
+pub fn read(file: Vec<u8>) -> Result<String> {
+    let memory = Memory::new();
+    memory.put("file", file);
+    Ok(memory.call("read_document", json!({"path": "file"}))?.text)
+}
+
+#[track_caller]
+pub fn assert_refused(file: Vec<u8>, code: Code, cause: &str) {
+    let error = read(file).unwrap_err();
+    assert!(error.code == code && error.message.contains(cause), "{error}");
+}
+
+pub fn archive(parts: &[(&str, &str)]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let stored = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    for (name, content) in parts {
+        archive.start_file(*name, stored).unwrap();
+        archive.write_all(content.as_bytes()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+/// An Office file. The name of each other part is also its kind and its id.
+pub fn office(main: &str, others: &[(&str, &str)]) -> Vec<u8> {
+    let related =
+        |(name, _): &(&str, &str)| format!(r#"<Relationship Id="{name}" Type="x/{name}" Target="{name}"/>"#);
+    let relationships =
+        format!("<Relationships>{}</Relationships>", others.iter().map(related).collect::<String>());
+    let root =
+        r#"<Relationships><Relationship Id="1" Type="x/officeDocument" Target="/main"/></Relationships>"#;
+    archive(&[&[("_rels/.rels", root), ("main", main), ("_rels/main.rels", &relationships)], others].concat())
+}
+
+pub fn docx(body: &str, others: &[(&str, &str)]) -> Vec<u8> {
+    office(&format!("<document><body>{body}</body></document>"), others)
+}
+
+/// Only the header, which is all that a report looks at.
+pub fn png(width: u32, height: u32) -> Vec<u8> {
+    [b"\x89PNG\r\n\x1A\n\0\0\0\rIHDR", &width.to_be_bytes()[..], &height.to_be_bytes(), b"\x08\x02\0\0\0"]
+        .concat()
+}
