@@ -1,0 +1,70 @@
+use super::exports::rootbound::files::write::{Edit, Guest, Mode};
+use super::{Error, Files, Pairs, answer};
+use crate::change::{self, Content};
+
+impl Guest for Files {
+    fn write_file(
+        settings: Pairs,
+        path: String,
+        content: Vec<u8>,
+        mode: Mode,
+        if_hash: Option<String>,
+    ) -> Result<(), Error> {
+        let mode = match mode {
+            Mode::Overwrite => change::Mode::Overwrite,
+            Mode::Create => change::Mode::Create,
+            Mode::Append => change::Mode::Append,
+        };
+        answer(&settings, |settings, roots| {
+            let content = Content::Bytes(&content);
+            change::write_file(settings, &roots.locate(&path)?, content, mode, if_hash.as_deref()).map(drop)
+        })
+    }
+
+    fn edit_file(
+        settings: Pairs,
+        path: String,
+        edits: Vec<Edit>,
+        dry_run: bool,
+        if_hash: Option<String>,
+    ) -> Result<String, Error> {
+        let edits = edits.iter().map(|edit| change::Edit {
+            old_text: &edit.old_text,
+            new_text: &edit.new_text,
+            replace_all: edit.replace_all,
+        });
+        let edits: Vec<_> = edits.collect();
+        answer(&settings, |settings, roots| {
+            Ok(change::edit_file(settings, &roots.locate(&path)?, &edits, dry_run, if_hash.as_deref())?.0)
+        })
+    }
+
+    fn delete_file(settings: Pairs, path: String) -> Result<(), Error> {
+        answer(&settings, |_, roots| change::delete_file(&roots.locate(&path)?))
+    }
+
+    fn make_dir(settings: Pairs, path: String) -> Result<(), Error> {
+        answer(&settings, |_, roots| change::make_dir(&roots.locate(&path)?).map(drop))
+    }
+
+    fn remove_dir(settings: Pairs, path: String) -> Result<(), Error> {
+        answer(&settings, |_, roots| change::remove_dir(&roots.locate(&path)?))
+    }
+
+    fn move_file(settings: Pairs, source: String, destination: String, overwrite: bool) -> Result<(), Error> {
+        answer(&settings, |_, roots| {
+            change::move_file(roots, &roots.locate(&source)?, &roots.locate(&destination)?, overwrite)
+        })
+    }
+
+    fn copy_file(
+        settings: Pairs,
+        source: String,
+        destination: String,
+        overwrite: bool,
+    ) -> Result<Option<String>, Error> {
+        answer(&settings, |_, roots| {
+            change::copy_file(roots, &roots.locate(&source)?, &roots.locate(&destination)?, overwrite)
+        })
+    }
+}

@@ -1,0 +1,57 @@
+//! Editing a file: all of the edits, or none.
+
+use rootbound_kit::{Code, Error, Result, Settings};
+
+use super::diff::Diff;
+use super::replace::{Edit, MAX_EDITED, replace};
+use super::write::store;
+use crate::fs::{Contents, Place};
+use crate::read::{hash, require_hash};
+use crate::text::Format;
+
+const MAX_EDITS: usize = 1000;
+
+/// Returns a short diff, and a remark if the encoding was a guess.
+pub fn edit_file(
+    settings: &Settings,
+    place: &Place<'_>,
+    edits: &[Edit<'_>],
+    dry_run: bool,
+    if_hash: Option<&str>,
+) -> Result<(String, Option<String>)> {
+    if !(1..=MAX_EDITS).contains(&edits.len()) {
+        return Err(Error::invalid(format!("`edits` must hold 1 to {MAX_EDITS} edits.")));
+    }
+    settings.check_write_size("The new text", edits.iter().map(|edit| edit.new_text.len()).sum())?;
+    let file = place.open_file()?;
+    let too_large =
+        || place.error(Code::TOO_LARGE, "is over 16 MiB, too large to edit. It can be appended to.");
+    if file.stat()?.size > MAX_EDITED as u64 {
+        return Err(too_large());
+    }
+    let original = Some(file.read(0, MAX_EDITED + 1)?)
+        .filter(|bytes| bytes.len() <= MAX_EDITED)
+        .ok_or_else(too_large)?;
+    require_hash(place, if_hash, || Ok(Some(hash(&original))))?;
+    let mut text = match Format::sniff(&original) {
+        Format::Text(text) => text,
+        Format::Binary(binary) => {
+            return Err(place.error(Code::NOT_TEXT, &binary.refusal(original.len() as u64)));
+        }
+    };
+    text.settle(&original[..], 0, &original)?;
+
+    let (mark, body) = original.split_at(text.start as usize);
+    let (mut edited, mut diff) = (body.to_vec(), Diff::default());
+    for (number, edit) in (1..).zip(edits) {
+        edited = replace(&edited, text.codec, edit, &mut diff).map_err(|error| {
+            let which =
+                if edits.len() > 1 { format!("edit {number} of {}: ", edits.len()) } else { String::new() };
+            Error::new(error.code, format!("{place} was not changed: {which}{}", error.message))
+        })?;
+    }
+    if !dry_run && edited != body {
+        store(settings, &place.link_target()?, &[mark, &edited].concat())?;
+    }
+    Ok((diff.finish(), text.guessed.then(|| format!("Edited as {}, which is a guess.", text.codec.name()))))
+}

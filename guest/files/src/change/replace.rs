@@ -1,0 +1,156 @@
+//! One edit of a text's bytes. It is found in the decoded text and made in the bytes, so that
+//! everything else stays as it was, valid or not.
+
+use std::borrow::Cow;
+
+use memchr::memmem::{self, Finder};
+use rootbound_kit::{Code, Error, Result};
+
+use super::diff::{Changes, Diff};
+use super::nearest::nearest;
+use crate::text::{Codec, Offsets};
+
+/// The largest file that is edited, which is held in memory several times over.
+pub const MAX_EDITED: usize = 16 << 20;
+const MAX_LISTED_MATCHES: usize = 10;
+
+pub struct Edit<'a> {
+    pub old_text: &'a str,
+    pub new_text: &'a str,
+    pub replace_all: bool,
+}
+
+/// A text as it is searched: with LF for CRLF, unless the edit spells its line ends out.
+struct View<'a> {
+    text: Cow<'a, str>,
+    /// The offsets in `text` of the line feeds that lost a CR.
+    crlf: Vec<usize>,
+}
+
+impl<'a> View<'a> {
+    fn new(text: &'a str, is_exact: bool) -> Self {
+        let pairs = memmem::find_iter(text.as_bytes(), "\r\n").take_while(|_| !is_exact);
+        let crlf: Vec<_> = pairs.enumerate().map(|(earlier, at)| at - earlier).collect();
+        Self { text: if crlf.is_empty() { text.into() } else { text.replace("\r\n", "\n").into() }, crlf }
+    }
+
+    /// The same place in the original. Before a line feed means before its CR too.
+    fn original(&self, at: usize) -> usize {
+        at + self.crlf.partition_point(|line_feed| *line_feed < at)
+    }
+
+    /// The line feed that ends the line at `at`, or for a last line without one, the one before.
+    fn line_feed_near(&self, at: usize) -> Option<usize> {
+        self.text[at..].find('\n').map(|distance| at + distance).or_else(|| self.text.rfind('\n'))
+    }
+}
+
+pub fn replace(bytes: &[u8], codec: Codec, edit: &Edit<'_>, diff: &mut Diff) -> Result<Vec<u8>> {
+    if edit.old_text.is_empty() {
+        return Err(Error::invalid("`old_text` is empty. Quote text to replace, or append with write_file."));
+    }
+    let (text, _) = codec.decode(bytes);
+    let spells_out_cr = edit.old_text.contains('\r');
+    let is_exact = spells_out_cr && text.contains(edit.old_text);
+    let view = View::new(&text, is_exact);
+    let unify = |text: &str| if is_exact { text.to_owned() } else { text.replace("\r\n", "\n") };
+    let old = unify(edit.old_text);
+    let new =
+        if spells_out_cr || !view.crlf.is_empty() { unify(edit.new_text) } else { edit.new_text.into() };
+    let finder = Finder::new(&old);
+    check_matches(&view.text, &finder, edit.replace_all, &old)?;
+
+    // What old and new text share at their ends is left alone, whatever its bytes are.
+    let (kept_start, kept_end) = shared_ends(&old, &new);
+    let with_lf = &new[kept_start..new.len() - kept_end];
+    let with_crlf = with_lf.replace('\n', "\r\n");
+    let encoded = [codec.encode(with_lf)?, codec.encode(&with_crlf)?];
+
+    let mut offsets = Offsets::new(codec, bytes, &text);
+    let (mut edited, mut copied, mut changes) = (Vec::with_capacity(bytes.len()), 0, Changes::default());
+    let (mut line_end, mut is_crlf) = (None, false);
+    for found in finder.find_iter(view.text.as_bytes()) {
+        let start = found + kept_start;
+        if !view.crlf.is_empty() && line_end.is_none_or(|end| end < start) {
+            let line_feed = view.line_feed_near(start);
+            is_crlf = line_feed.is_some_and(|at| view.crlf.binary_search(&at).is_ok());
+            line_end = Some(line_feed.filter(|at| *at >= start).unwrap_or(usize::MAX));
+        }
+        let span = view.original(start)..view.original(found + old.len() - kept_end);
+        edited.extend(&bytes[copied..offsets.in_bytes(span.start)]);
+        edited.extend(&encoded[usize::from(is_crlf)]);
+        copied = offsets.in_bytes(span.end);
+        changes.add(&text, span, if is_crlf { with_crlf.len() } else { with_lf.len() });
+        if edited.len() + bytes.len() - copied > 2 * MAX_EDITED {
+            return Err(Error::new(Code::TOO_LARGE, "the result would be over 32 MiB."));
+        }
+    }
+    edited.extend(&bytes[copied..]);
+    diff.add(&text, &codec.decode(&edited).0, &changes);
+    Ok(edited)
+}
+
+fn check_matches(text: &str, finder: &Finder<'_>, replace_all: bool, old: &str) -> Result<()> {
+    // Overlapping matches count: `aa` is not unique in `aaa`.
+    let after = |at: usize| finder.find(&text.as_bytes()[at..]).map(|distance| at + distance);
+    let found: Vec<_> =
+        std::iter::successors(after(0), |at| after(at + 1)).take(MAX_LISTED_MATCHES + 1).collect();
+    if found.is_empty() {
+        let advice =
+            nearest(text, old).unwrap_or_else(|| "Nothing resembles it. Read the file again.".into());
+        return Err(Error::new(Code::NO_MATCH, format!("`old_text` is not in the file. {advice}")));
+    }
+    if found.len() == 1 || replace_all {
+        return Ok(());
+    }
+    let line = |at: &usize| (Codec::UTF_8.count_line_ends(&text.as_bytes()[..*at]) + 1).to_string();
+    let lines: Vec<_> = found.iter().take(MAX_LISTED_MATCHES).map(line).collect();
+    let more = if found.len() > lines.len() { " and more" } else { "" };
+    let message = format!(
+        "`old_text` matches at lines {}{more}. Add surrounding text to pick one, or set `replace_all`.",
+        lines.join(", ")
+    );
+    Err(Error::new(Code::AMBIGUOUS, message))
+}
+
+/// The lengths of the start and of the end that two texts share, without overlap.
+fn shared_ends(old: &str, new: &str) -> (usize, usize) {
+    fn shared(pairs: impl Iterator<Item = (char, char)>) -> usize {
+        pairs.take_while(|(old, new)| old == new).map(|(character, _)| character.len_utf8()).sum()
+    }
+    let start = shared(old.chars().zip(new.chars()));
+    (start, shared(old[start..].chars().rev().zip(new[start..].chars().rev())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn edited(bytes: &[u8], old_text: &str, new_text: &str) -> Result<Vec<u8>> {
+        replace(bytes, Codec::UTF_8, &Edit { old_text, new_text, replace_all: false }, &mut Diff::default())
+    }
+
+    #[test]
+    fn line_ends_follow_the_line_that_changes() {
+        assert_eq!(edited(b"a\r\nb\nc\r\n", "a\nb\nc", "a\nB\nb\nc").unwrap(), b"a\r\nB\nb\nc\r\n");
+        assert_eq!(edited(b"a\r\nb", "b", "b\nc").unwrap(), b"a\r\nb\r\nc");
+        assert_eq!(edited(b"a\r\nb\r\n", "\nb", "").unwrap(), b"a\r\n");
+        assert_eq!(edited(b"a\nb\n", "a\r\nb", "a\r\nc\r\nd").unwrap(), b"a\nc\nd\n");
+    }
+
+    #[test]
+    fn line_ends_that_are_spelt_out_are_taken_as_given() {
+        assert_eq!(edited(b"a\r\nb\n", "a\r\n", "a\n").unwrap(), b"a\nb\n");
+        assert_eq!(edited(b"a\nb\n", "a\n", "a\r\n").unwrap(), b"a\r\nb\n");
+    }
+
+    #[test]
+    fn invalid_bytes_inside_the_match_survive() {
+        assert_eq!(edited(b"a\xFFb=1", "a\u{FFFD}b=1", "a\u{FFFD}b=2").unwrap(), b"a\xFFb=2");
+    }
+
+    #[test]
+    fn overlapping_matches_are_ambiguous() {
+        assert_eq!(edited("ééé".as_bytes(), "éé", "b").unwrap_err().code, Code::AMBIGUOUS);
+    }
+}

@@ -1,0 +1,129 @@
+//! Writing and deleting one file.
+
+use rootbound_kit::{Code, Result, Settings};
+
+use super::folders::{sync_parent, with_folder};
+use super::staged::{Purpose, Staged};
+use crate::fs::{Contents, DescriptorFlags, DescriptorStat, ErrorCode, File, Kind, OpenFlags, Place};
+use crate::read::require_hash;
+use crate::text::{Format, HEAD};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Overwrite,
+    Create,
+    Append,
+}
+
+#[derive(Clone, Copy)]
+pub enum Content<'a> {
+    /// Written as UTF-8, or appended in the file's own encoding.
+    Text(&'a str),
+    Bytes(&'a [u8]),
+}
+
+/// How many bytes were written, and a remark if their encoding was a guess.
+pub fn write_file(
+    settings: &Settings,
+    place: &Place<'_>,
+    content: Content<'_>,
+    mode: Mode,
+    if_hash: Option<&str>,
+) -> Result<(usize, Option<String>)> {
+    let bytes = match content {
+        Content::Text(text) => text.as_bytes(),
+        Content::Bytes(bytes) => bytes,
+    };
+    let target = place.link_target()?;
+    let existing = target.look(false)?;
+    existing.as_ref().map_or(Ok(()), |stat| place.require_file(stat))?;
+    if place.wants_directory {
+        return Err(
+            place.error(Code::IS_DIRECTORY, "was given with a final slash. Name a file, or use make_dir.")
+        );
+    }
+    settings.check_write_size("The content", bytes.len())?;
+    require_hash(place, if_hash, || existing.map(|_| target.open_file()?.hash()).transpose())?;
+
+    match (mode, existing, content) {
+        (Mode::Create, Some(_), _) => {
+            return Err(
+                place.error(Code::ALREADY_EXISTS, "already exists. Choose another name, or overwrite it.")
+            );
+        }
+        (Mode::Append, Some(stat), Content::Text(addition)) => {
+            let file = target.open_file()?;
+            let mut text = match Format::sniff(&file.read(0, HEAD)?) {
+                Format::Text(text) => text,
+                Format::Binary(binary) => return Err(place.error(Code::NOT_TEXT, &binary.refusal(stat.size))),
+            };
+            if !addition.is_ascii() {
+                text.settle_unread(&file)?;
+            }
+            let encoded = text.codec.encode(addition)?;
+            append(settings, &target, &stat, &encoded)?;
+            let note = text.guessed.then(|| format!("Appended in {}, which is a guess.", text.codec.name()));
+            return Ok((encoded.len(), note));
+        }
+        (Mode::Append, Some(stat), Content::Bytes(_)) => append(settings, &target, &stat, bytes)?,
+        (_, Some(_), _) => store(settings, &target, bytes)?,
+        (_, None, _) => with_folder(&target.parent(), || store(settings, &target, bytes))?,
+    }
+    Ok((bytes.len(), None))
+}
+
+pub fn delete_file(place: &Place<'_>) -> Result<()> {
+    if Kind::of(&place.stat(false)?) == Kind::Directory {
+        return Err(
+            place.error(Code::IS_DIRECTORY, "is a folder. Delete what it holds, then use remove_dir.")
+        );
+    }
+    place.root.preopen.unlink_file_at(&place.path).map_err(|code| place.change_failure(code))?;
+    sync_parent(place)
+}
+
+/// Makes `bytes` the content of `target`, which is not a link.
+pub(super) fn store(settings: &Settings, target: &Place<'_>, bytes: &[u8]) -> Result<()> {
+    if settings.in_place {
+        let file = open_for_writing(target, OpenFlags::CREATE | OpenFlags::TRUNCATE)?;
+        file.write(0, bytes)?;
+        file.sync()?;
+        return sync_parent(target);
+    }
+    let (staged, file) = Staged::file(target, Purpose::Replacement)?;
+    file.write(0, bytes)?;
+    file.sync()?;
+    staged.commit()
+}
+
+fn append(settings: &Settings, target: &Place<'_>, stat: &DescriptorStat, bytes: &[u8]) -> Result<()> {
+    // The file's other names may lie outside the root, and must keep their content.
+    if stat.link_count > 1 && !settings.in_place {
+        let (staged, file) = Staged::file(target, Purpose::Replacement)?;
+        let size = copy_contents(&target.open_file()?, &file)?;
+        file.write(size, bytes)?;
+        file.sync()?;
+        return staged.commit();
+    }
+    let file = open_for_writing(target, OpenFlags::empty())?;
+    let size = file.stat()?.size;
+    file.write(size, bytes).and_then(|()| file.sync()).inspect_err(|_| {
+        let _ = file.set_size(size);
+    })
+}
+
+/// Returns the size.
+pub(super) fn copy_contents(from: &File, to: &File) -> Result<u64> {
+    let mut size = 0;
+    from.scan(0, |offset, block| {
+        size = offset + block.len() as u64;
+        to.write(offset, block).map(|()| true)
+    })?;
+    Ok(size)
+}
+
+fn open_for_writing(target: &Place<'_>, how: OpenFlags) -> Result<File> {
+    let opened =
+        target.open(how, DescriptorFlags::WRITE).map_err(|code: ErrorCode| target.change_failure(code))?;
+    Ok(File::new(opened, target.shown()))
+}

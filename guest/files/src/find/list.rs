@@ -1,0 +1,62 @@
+//! Listing a folder, and finding files by name.
+
+use rootbound_kit::Result;
+
+use super::filter::Filter;
+use super::{Flow, Outcome, Position, Reason, Scope, walk};
+use crate::fs::{Kind, PathFlags, Roots};
+
+pub struct Entry<'a> {
+    pub name: &'a str,
+    pub kind: Kind,
+    pub size: u64,
+}
+
+pub fn list(
+    roots: &Roots,
+    path: &str,
+    scope: Scope,
+    resume: Option<&Position>,
+    sink: &mut dyn FnMut(Entry<'_>) -> Flow,
+) -> Result<Outcome> {
+    walk(roots, roots.locate_below_top(path)?.as_ref(), scope, resume, &mut |found, skipped| {
+        let file_in = found.folder.filter(|_| found.kind == Kind::File);
+        let Ok(stat) = file_in.map(|folder| folder.stat_at(PathFlags::empty(), found.name)).transpose()
+        else {
+            skipped.add(Reason::Unreadable, found.path);
+            return Ok(Flow::Go);
+        };
+        Ok(sink(Entry { name: found.relative, kind: found.kind, size: stat.map_or(0, |stat| stat.size) }))
+    })
+}
+
+pub fn glob(
+    roots: &Roots,
+    (path, pattern): (&str, &str),
+    include_ignored: bool,
+    resume: Option<&Position>,
+    sink: &mut dyn FnMut(&str) -> Flow,
+) -> Result<Outcome> {
+    let start = roots.locate_below_top(path)?;
+    let filter = Filter::new(pattern, start.as_ref())?;
+    walk(roots, start.as_ref(), Scope::new(u64::MAX, include_ignored), resume, &mut |found, skipped| {
+        Ok(if found.is_taken(Some(&filter), skipped) { sink(found.path) } else { Flow::Go })
+    })
+}
+
+impl super::Found<'_> {
+    /// Whether a search takes this entry. If it would have but for some reason, that is recorded.
+    pub(super) fn is_taken(&self, filter: Option<&Filter>, skipped: &mut super::Skipped) -> bool {
+        let is_picked = filter.map_or(self.kind != Kind::Directory, |filter| filter.picks(self));
+        let reason = match self.kind {
+            // The walk itself records the folders that it does not enter.
+            Kind::Directory => return is_picked && self.excluded != Some(Reason::Ignored),
+            // It may be a folder that holds matches, whatever its name.
+            Kind::Link => self.excluded.or(Some(Reason::Link)),
+            _ if !is_picked => return false,
+            Kind::Other => Some(Reason::Special),
+            Kind::File => self.excluded,
+        };
+        reason.inspect(|reason| skipped.add(*reason, self.path)).is_none()
+    }
+}

@@ -1,0 +1,31 @@
+//! Listing, globbing and searching. Each hands its results to a sink that can stop it, and then
+//! returns the position of the result that the sink did not take.
+
+mod filter;
+mod grep;
+mod ignores;
+mod list;
+mod literals;
+mod matcher;
+mod search;
+mod skipped;
+mod walk;
+
+use serde::{Deserialize, Serialize};
+
+pub use grep::{Hit, Query, Report, grep};
+pub use list::{glob, list};
+pub use skipped::{Reason, Skipped};
+pub use walk::{Flow, Found, Scope, walk};
+
+/// A path relative to where the walk began, and for a search, a place within that file.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Position(String, Option<search::Resume>);
+
+/// How a page of results ended.
+pub struct Outcome {
+    pub next: Option<Position>,
+    pub skipped: Skipped,
+    /// How many results there are in all, where that is known without finding them.
+    pub total: Option<usize>,
+}

@@ -1,0 +1,222 @@
+//! Searching one file, a chunk of whole lines at a time.
+
+use std::collections::VecDeque;
+
+use rootbound_kit::Result;
+use serde::{Deserialize, Serialize};
+
+use super::matcher::Matcher;
+use super::{Flow, Hit, Reason, Report, Skipped};
+use crate::fs::{Contents, File, Stamp};
+use crate::read::lines;
+use crate::text::{Codec, Format, HEAD, Text, window};
+
+const CHUNK: usize = 2 * HEAD;
+const MAX_LINE: usize = 8 << 20;
+
+/// Where to search again from, and the first line that has not been reported.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Resume(Stamp, Anchor, u64);
+
+/// The start of a chunk: its offset, its first line's number, and the matches before it.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Anchor(u64, u64, u64);
+
+pub struct Search<'a> {
+    pub matcher: Matcher,
+    pub report: Report,
+    pub context: usize,
+    pub sink: &'a mut dyn FnMut(Hit<'_>) -> Flow,
+    /// Bytes left to search before this call returns a cursor.
+    pub budget: u64,
+    /// A file with a match whose encoding was guessed.
+    pub guessed: Option<(String, Codec)>,
+}
+
+pub enum Ending {
+    Done,
+    /// The next page starts with this file, or within it.
+    Stopped(Option<Resume>),
+}
+
+/// The state of the search in one file.
+#[derive(Default)]
+struct Pass {
+    line: u64,
+    matches: u64,
+    unreported: u64,
+    /// Lines that a coming match would show, each with the chunk that it is in.
+    before: VecDeque<(Anchor, u64, String)>,
+    /// How many lines the last match still shows, and the chunk that it is in.
+    after: Option<(usize, Anchor)>,
+}
+
+impl Search<'_> {
+    pub fn file(&mut self, file: &File, resume: Option<Resume>, skipped: &mut Skipped) -> Result<Ending> {
+        if self.budget == 0 {
+            return Ok(Ending::Stopped(resume));
+        }
+        let head = file.read(0, CHUNK)?;
+        let Format::Text(mut text) = Format::sniff(&head) else {
+            skipped.add(Reason::Binary, &file.shown);
+            return Ok(Ending::Done);
+        };
+        let (Anchor(mut offset, line, matches), unreported) = match resume {
+            Some(Resume(stamp, anchor, unreported)) => {
+                file.require_continuation(stamp).map(|()| (anchor, unreported))?
+            }
+            None => (Anchor(text.start, 1, 0), 1),
+        };
+        // A cursor can hold anything, and counting on from it must not overflow.
+        let mut pass =
+            Pass { line: line.min(1 << 62), matches: matches.min(1 << 62), unreported, ..Pass::default() };
+        let mut head = (offset == 0).then_some(head);
+        let stop =
+            |anchor, pass: &Pass| Ok(Ending::Stopped(Some(Resume(file.stamp()?, anchor, pass.unreported))));
+
+        let (mut is_last, first_offset) = (false, offset);
+        let mut anchor = Anchor(offset, pass.line, pass.matches);
+        while !is_last && (self.report != Report::Files || pass.matches == 0) {
+            anchor = Anchor(offset, pass.line, pass.matches);
+            let context_from =
+                pass.after.map(|(_, anchor)| anchor).or(pass.before.front().map(|line| line.0));
+            let again_from = context_from.unwrap_or(anchor);
+            if self.budget == 0 && again_from.0 > first_offset {
+                return stop(again_from, &pass);
+            }
+            let Some((chunk, ends_file)) = whole_lines(file, &text, offset, head.take())? else {
+                skipped.add(Reason::LongLine, &format!("{}:{}", file.shown, pass.line));
+                let next_line = pass.line + 1;
+                lines::advance(file, &text, (&mut offset, &mut pass.line), (u64::MAX, next_line))?;
+                self.budget = self.budget.saturating_sub(offset - anchor.0);
+                (pass.before, pass.after) = Default::default();
+                continue;
+            };
+            text.settle(file, offset, &chunk)?;
+            let decoded = (text.codec != Codec::UTF_8).then(|| text.codec.decode(&chunk).0);
+            let lines = decoded.as_deref().map_or(&*chunk, str::as_bytes);
+            let stopped = self.chunk(&file.shown, lines, ends_file, anchor, &mut pass).err();
+            if text.guessed && pass.matches > 0 && self.guessed.is_none() {
+                self.guessed = Some((file.shown.clone(), text.codec));
+            }
+            if let Some(anchor) = stopped {
+                return stop(anchor, &pass);
+            }
+            self.budget = self.budget.saturating_sub(chunk.len() as u64);
+            (offset, is_last) = (offset + chunk.len() as u64, ends_file);
+        }
+
+        let summary = Hit::File { path: &file.shown, matches: pass.matches };
+        if self.report != Report::Lines && pass.matches > 0 && (self.sink)(summary) == Flow::Stop {
+            return stop(anchor, &pass);
+        }
+        Ok(Ending::Done)
+    }
+
+    /// If the sink stops, the error is where to search again from.
+    fn chunk(
+        &mut self,
+        path: &str,
+        lines: &[u8],
+        ends_file: bool,
+        anchor: Anchor,
+        pass: &mut Pass,
+    ) -> std::result::Result<(), Anchor> {
+        let mut from = 0;
+        while let Some(found) = self.matcher.next(lines, from) {
+            pass.matches += 1;
+            match self.report {
+                Report::Files => return Ok(()),
+                Report::Counts => {}
+                Report::Lines => {
+                    self.pass_over(path, &lines[from..found.line.start], anchor, pass)?;
+                    while let Some((anchor, number, text)) = pass.before.pop_front() {
+                        self.line(path, (anchor, number), false, || text, pass)?;
+                    }
+                    self.line(
+                        path,
+                        (anchor, pass.line),
+                        true,
+                        || window(&lines[found.line.clone()], found.focus),
+                        pass,
+                    )?;
+                    pass.line += 1;
+                    pass.after = (self.context > 0).then_some((self.context, anchor));
+                }
+            }
+            from = found.line.end;
+        }
+        match self.report {
+            // Most files are one chunk without a match, and their lines need not be counted.
+            _ if ends_file && pass.after.is_none() => {}
+            Report::Lines => self.pass_over(path, &lines[from..], anchor, pass)?,
+            Report::Files | Report::Counts => pass.line += Codec::UTF_8.count_line_ends(lines),
+        }
+        Ok(())
+    }
+
+    /// Counts lines that do not match, and takes the context from them.
+    fn pass_over(
+        &mut self,
+        path: &str,
+        mut lines: &[u8],
+        anchor: Anchor,
+        pass: &mut Pass,
+    ) -> std::result::Result<(), Anchor> {
+        while let Some((left, match_anchor)) = pass.after.filter(|_| !lines.is_empty()) {
+            let (line, rest) =
+                lines.split_at(memchr::memchr(b'\n', lines).map_or(lines.len(), |end| end + 1));
+            self.line(path, (match_anchor, pass.line), false, || window(line, 0), pass)?;
+            (lines, pass.line) = (rest, pass.line + 1);
+            pass.after = (left > 1).then_some((left - 1, match_anchor));
+        }
+        pass.line += Codec::UTF_8.count_line_ends(lines);
+        if lines.ends_with(b"\n") {
+            let last: Vec<_> =
+                lines.split_inclusive(|byte| *byte == b'\n').rev().take(self.context).collect();
+            let numbered = (pass.line - last.len() as u64..).zip(last.iter().rev());
+            pass.before.extend(numbered.map(|(number, line)| (anchor, number, window(line, 0))));
+            pass.before.drain(..pass.before.len().saturating_sub(self.context));
+        }
+        Ok(())
+    }
+
+    fn line(
+        &mut self,
+        path: &str,
+        (anchor, number): (Anchor, u64),
+        is_match: bool,
+        text: impl FnOnce() -> String,
+        pass: &mut Pass,
+    ) -> std::result::Result<(), Anchor> {
+        if number >= pass.unreported {
+            pass.unreported = number;
+            if (self.sink)(Hit::Line { path, number, text: text(), is_match }) == Flow::Stop {
+                return Err(anchor);
+            }
+            pass.unreported += 1;
+        }
+        Ok(())
+    }
+}
+
+/// The whole lines at `offset`, and whether they end the file. `None` if the first is too long.
+fn whole_lines(
+    file: &File,
+    text: &Text,
+    offset: u64,
+    mut read: Option<Vec<u8>>,
+) -> Result<Option<(Vec<u8>, bool)>> {
+    for size in [CHUNK, 8 * CHUNK, MAX_LINE + 2] {
+        let mut chunk = read.take().map_or_else(|| file.read(offset, size), Ok)?;
+        if chunk.len() < size {
+            return Ok(Some((chunk, true)));
+        }
+        let last_end = text.codec.line_ends(&chunk).next_back();
+        if let Some(end) = last_end {
+            chunk.truncate(end);
+            return Ok(Some((chunk, false)));
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,62 @@
+//! What a walk left out, so that "no match" can be trusted.
+
+use std::collections::BTreeMap;
+
+use crate::fs::printable;
+
+const MAX_EXAMPLES: usize = 2;
+const MAX_EXAMPLE_LENGTH: usize = 80;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reason {
+    Ignored,
+    Git,
+    Binary,
+    Link,
+    Special,
+    Unreadable,
+    BadName,
+    TooDeep,
+    LongLine,
+}
+
+#[derive(Default)]
+pub struct Skipped(BTreeMap<Reason, (u64, Vec<String>)>);
+
+impl Reason {
+    fn words(self) -> &'static str {
+        match self {
+            Self::Ignored => "ignored",
+            Self::Git => "git data",
+            Self::Binary => "binary",
+            Self::Link => "symlinked",
+            Self::Special => "not a regular file",
+            Self::Unreadable => "unreadable",
+            Self::BadName => "with a non-UTF-8 name, in",
+            Self::TooDeep => "over 100 folders deep",
+            Self::LongLine => "line over 8 MiB long",
+        }
+    }
+}
+
+impl Skipped {
+    pub fn add(&mut self, reason: Reason, path: &str) {
+        let (count, examples) = self.0.entry(reason).or_default();
+        *count += 1;
+        if examples.len() < MAX_EXAMPLES {
+            let start = path.ceil_char_boundary(path.len().saturating_sub(MAX_EXAMPLE_LENGTH));
+            examples.push(format!("{}{}", if start > 0 { "…" } else { "" }, printable(&path[start..])));
+        }
+    }
+
+    pub fn note(&self) -> Option<String> {
+        let describe = |(reason, (count, examples)): (&Reason, &(u64, Vec<String>))| {
+            let more = if *count > examples.len() as u64 { ", …" } else { "" };
+            format!("{count} {} ({}{more})", reason.words(), examples.join(", "))
+        };
+        let parts: Vec<_> = self.0.iter().map(describe).collect();
+        let advice =
+            if self.0.contains_key(&Reason::Ignored) { " include_ignored adds the ignored." } else { "" };
+        (!parts.is_empty()).then(|| format!("Skipped: {}.{advice}", parts.join("; ")))
+    }
+}

@@ -1,0 +1,244 @@
+//! A depth-first walk in name order that follows no link and can resume at any path.
+
+use rootbound_kit::Result;
+
+use super::ignores::{Ignores, RULE_FILES};
+use super::{Outcome, Position, Reason, Skipped};
+use crate::fs::{
+    Descriptor, DescriptorFlags, ErrorCode, Kind, OpenFlags, PathFlags, Place, Root, Roots, TEMP_PREFIX,
+};
+
+/// Each level holds a handle, and hosts limit those.
+const MAX_DEPTH: u64 = 100;
+/// How many entries one call visits before it returns a cursor instead.
+const BUDGET: u64 = 200_000;
+
+#[derive(Clone, Copy)]
+pub struct Scope {
+    depth: u64,
+    uses_ignore_files: bool,
+    /// Enters `.git` too, and has no budget.
+    is_exhaustive: bool,
+}
+
+pub struct Found<'a> {
+    /// As the agent can use it.
+    pub path: &'a str,
+    /// Relative to where the walk began.
+    pub relative: &'a str,
+    pub name: &'a str,
+    pub kind: Kind,
+    /// `None` for a mount.
+    pub folder: Option<&'a Descriptor>,
+    /// Why a search should pass over this entry. Such a folder is visited but not entered.
+    pub excluded: Option<Reason>,
+}
+
+#[derive(PartialEq, Eq)]
+pub enum Flow {
+    Go,
+    /// The next page starts with this entry.
+    Stop,
+}
+
+impl Scope {
+    pub const EVERYTHING: Self = Self { depth: u64::MAX, uses_ignore_files: false, is_exhaustive: true };
+
+    pub fn new(depth: u64, include_ignored: bool) -> Self {
+        Self { depth, uses_ignore_files: depth > 1 && !include_ignored, is_exhaustive: false }
+    }
+}
+
+struct Child<'a> {
+    name: String,
+    kind: Kind,
+    mount: Option<&'a Root>,
+}
+
+struct Walker<'a> {
+    scope: Scope,
+    visit: &'a mut dyn FnMut(&Found<'_>, &mut Skipped) -> Result<Flow>,
+    /// The current entry's path; between entries, its folder's path and a slash.
+    path: String,
+    /// The length of the starting folder's prefix in `path`.
+    base: usize,
+    ignores: Ignores,
+    skipped: Skipped,
+    visited: u64,
+}
+
+/// Walks below `start`, or below the root and the mounts if that is `None`.
+pub fn walk(
+    roots: &Roots,
+    start: Option<&Place<'_>>,
+    scope: Scope,
+    resume: Option<&Position>,
+    visit: &mut dyn FnMut(&Found<'_>, &mut Skipped) -> Result<Flow>,
+) -> Result<Outcome> {
+    let path = start.map_or_else(String::new, prefix_of);
+    let (ignores, skipped) = Default::default();
+    let mut walker = Walker { scope, visit, base: path.len(), path, ignores, skipped, visited: 0 };
+
+    let main = roots.main().map(|_| roots.locate(".")).transpose()?;
+    let (mut folder, mut children) = (None, Vec::new());
+    if let Some(place) = start.or(main.as_ref()) {
+        let opened = place.open_directory()?;
+        children = walker.read(&opened).map_err(|code| place.failure(code))?;
+        folder = Some(opened);
+    }
+    match start {
+        Some(start) if scope.uses_ignore_files => walker.load_rules_above(start),
+        Some(_) => {}
+        None => {
+            children.retain(|child| roots.mounts().all(|mount| mount.name != child.name));
+            for mount in roots.mounts() {
+                children.push(Child { name: mount.name.clone(), kind: Kind::Directory, mount: Some(mount) });
+            }
+        }
+    }
+
+    let total = (scope.depth == 1).then_some(children.len());
+    let flow = walker.visit_all(folder.as_ref(), children, 1, resume.map_or("", |position| &position.0))?;
+    let next = (flow == Flow::Stop).then(|| Position(walker.path[walker.base..].into(), None));
+    Ok(Outcome { next, skipped: walker.skipped, total })
+}
+
+impl Walker<'_> {
+    fn load_rules_above(&mut self, start: &Place<'_>) {
+        for above in start.lineage().map(|place| place.parent()) {
+            if let Ok(folder) = above.open(OpenFlags::DIRECTORY, DescriptorFlags::READ) {
+                RULE_FILES.iter().for_each(|file| self.ignores.load(&folder, file, prefix_of(&above).len()));
+            }
+        }
+    }
+
+    fn read<'r>(&mut self, folder: &Descriptor) -> std::result::Result<Vec<Child<'r>>, ErrorCode> {
+        let entries = folder.read_directory()?;
+        let (mut children, mut failures_in_a_row) = (Vec::new(), 0);
+        loop {
+            match entries.read_directory_entry() {
+                Ok(None) => return Ok(children),
+                Ok(Some(entry)) if entry.name.starts_with(TEMP_PREFIX) => {}
+                Ok(Some(entry)) => {
+                    children.push(Child { name: entry.name, kind: entry.type_.into(), mount: None });
+                    failures_in_a_row = 0;
+                }
+                Err(ErrorCode::IllegalByteSequence) => {
+                    self.skipped.add(Reason::BadName, folder_name(&self.path))
+                }
+                // It vanished since the folder was read.
+                Err(ErrorCode::NoEntry) if failures_in_a_row < 1000 => failures_in_a_row += 1,
+                Err(code) => return Err(code),
+            }
+        }
+    }
+
+    /// On `Stop`, `self.path` is left at the entry to resume with.
+    fn visit_all(
+        &mut self,
+        folder: Option<&Descriptor>,
+        mut children: Vec<Child<'_>>,
+        depth: u64,
+        resume: &str,
+    ) -> Result<Flow> {
+        let prefix = self.path.len();
+        if let Some(folder) = folder.filter(|_| self.scope.uses_ignore_files) {
+            let present = RULE_FILES.iter().filter(|file| children.iter().any(|child| child.name == **file));
+            present.for_each(|file| self.ignores.load(folder, file, prefix));
+        }
+        // A mount's name may hold slashes.
+        let mount = children.iter().find(|child| child.mount.is_some() && is_within(resume, &child.name));
+        let first = mount.map_or(resume.find('/').unwrap_or(resume.len()), |mount| mount.name.len());
+        let (first, below_first) = (&resume[..first], resume.get(first + 1..).unwrap_or_default());
+        children.retain(|child| child.name.as_str() >= first);
+        children.sort_unstable_by(|left, right| left.name.cmp(&right.name));
+
+        for child in children {
+            self.path.push_str(&child.name);
+            let resume = if child.name == first { below_first } else { "" };
+            if self.visit_one(folder, &child, depth, resume)? == Flow::Stop {
+                return Ok(Flow::Stop);
+            }
+            self.path.truncate(prefix);
+        }
+        self.ignores.leave(prefix);
+        Ok(Flow::Go)
+    }
+
+    fn visit_one(
+        &mut self,
+        folder: Option<&Descriptor>,
+        child: &Child<'_>,
+        depth: u64,
+        resume: &str,
+    ) -> Result<Flow> {
+        let is_directory = child.kind == Kind::Directory;
+        let excluded = if self.scope.is_exhaustive || child.mount.is_some() {
+            None
+        } else if child.name == ".git" {
+            Some(Reason::Git)
+        } else {
+            self.ignores.ignores(&self.path, is_directory).then_some(Reason::Ignored)
+        };
+        // A folder that holds the place to resume was visited on an earlier page.
+        if resume.is_empty() {
+            self.visited += 1;
+            let (path, relative) = (&self.path, &self.path[self.base..]);
+            let folder = folder.filter(|_| child.mount.is_none());
+            let found = Found { path, relative, name: &child.name, kind: child.kind, folder, excluded };
+            let is_spent = self.visited > BUDGET && !self.scope.is_exhaustive;
+            if is_spent || (self.visit)(&found, &mut self.skipped)? == Flow::Stop {
+                return Ok(Flow::Stop);
+            }
+        }
+        if !is_directory || depth >= self.scope.depth {
+            return Ok(Flow::Go);
+        }
+        if let Some(reason) = excluded.or((depth >= MAX_DEPTH).then_some(Reason::TooDeep)) {
+            self.skipped.add(reason, &self.path);
+            return Ok(Flow::Go);
+        }
+        self.enter(folder, child, depth, resume)
+    }
+
+    fn enter(
+        &mut self,
+        folder: Option<&Descriptor>,
+        child: &Child<'_>,
+        depth: u64,
+        resume: &str,
+    ) -> Result<Flow> {
+        let opened = match (child.mount, folder) {
+            (Some(mount), _) => mount.open(),
+            (None, Some(folder)) => {
+                folder.open_at(PathFlags::empty(), &child.name, OpenFlags::DIRECTORY, DescriptorFlags::READ)
+            }
+            (None, None) => Err(ErrorCode::NoEntry),
+        };
+        self.path.push('/');
+        let Ok((children, opened)) = opened.and_then(|opened| Ok((self.read(&opened)?, opened))) else {
+            self.skipped.add(Reason::Unreadable, folder_name(&self.path));
+            return Ok(Flow::Go);
+        };
+        // The root's rules do not reach into a mount.
+        let outer = child.mount.map(|_| std::mem::take(&mut self.ignores));
+        let flow = self.visit_all(Some(&opened), children, depth + 1, resume)?;
+        if let Some(outer) = outer {
+            self.ignores = outer;
+        }
+        Ok(flow)
+    }
+}
+
+/// What the paths of a folder's entries start with.
+fn prefix_of(folder: &Place<'_>) -> String {
+    Some(folder.shown()).filter(|shown| shown != ".").map_or_else(String::new, |shown| shown + "/")
+}
+
+fn folder_name(prefix: &str) -> &str {
+    prefix.strip_suffix('/').unwrap_or(".")
+}
+
+fn is_within(path: &str, folder: &str) -> bool {
+    path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}

@@ -1,0 +1,82 @@
+//! WASI's error codes as messages that say what to do next.
+
+use rootbound_kit::{Code, Error};
+
+use super::roots::steps;
+use super::{DescriptorFlags, ErrorCode, OpenFlags, PathFlags, Place, names, printable};
+
+/// How many names are compared in one folder before the search for a near miss gives up.
+const MAX_CANDIDATES: usize = 10_000;
+
+impl Place<'_> {
+    /// The error for a failed attempt to look at or read this place.
+    pub fn failure(&self, code: ErrorCode) -> Error {
+        match code {
+            ErrorCode::NotPermitted => self.roots.outside(&self.shown()),
+            ErrorCode::NoEntry => match self.near_miss() {
+                Some(real) => self.error(Code::NOT_FOUND, &format!("does not exist. Did you mean {real}?")),
+                None => self.error(Code::NOT_FOUND, "does not exist. Use list_dir or glob to find the name."),
+            },
+            code => describe(&self.shown(), code),
+        }
+    }
+
+    /// The error for a failed change. WASI has one code for leaving the root and for read-only;
+    /// a change looks at its path first, which reports the former.
+    pub fn change_failure(&self, code: ErrorCode) -> Error {
+        if code == ErrorCode::NotPermitted && !self.root.writable() {
+            return self.error(Code::READ_ONLY, "is in a read-only folder, so nothing was changed.");
+        }
+        self.failure(code)
+    }
+
+    /// An existing place whose path differs from this one only in ways that are hard to see.
+    fn near_miss(&self) -> Option<Self> {
+        let path = self.path.replace('\\', "/");
+        let mut place = self.at(".".into());
+        for name in steps(&path) {
+            let exact = place.join(name);
+            let exists = self.root.preopen.stat_at(PathFlags::empty(), &exact.path).is_ok();
+            place = if exists { exact } else { place.join(&place.child_resembling(name)?) };
+        }
+        (place.path != self.path).then_some(place)
+    }
+
+    fn child_resembling(&self, name: &str) -> Option<String> {
+        self.root.preopen.stat_at(PathFlags::SYMLINK_FOLLOW, &self.join(".").path).ok()?;
+        let entries = self.open(OpenFlags::DIRECTORY, DescriptorFlags::READ).ok()?.read_directory().ok()?;
+        let wanted = names::skeleton(name);
+        std::iter::from_fn(|| entries.read_directory_entry().transpose())
+            .take(MAX_CANDIDATES)
+            .filter_map(|entry| Some(entry.ok()?.name))
+            .filter(|candidate| names::skeleton(candidate) == wanted)
+            .min()
+    }
+}
+
+pub(super) fn describe(shown: &str, code: ErrorCode) -> Error {
+    let (kind, predicate) = match code {
+        ErrorCode::Access => (Code::DENIED, "is off limits. Work without it."),
+        ErrorCode::ReadOnly => (Code::READ_ONLY, "is write-protected, so it was not changed."),
+        ErrorCode::Exist => (Code::ALREADY_EXISTS, "already exists. Choose another name."),
+        ErrorCode::IsDirectory => (Code::IS_DIRECTORY, "is a folder. Use list_dir to see what it holds."),
+        ErrorCode::NotDirectory => {
+            (Code::NOT_DIRECTORY, "names a folder where there is none. Check with list_dir.")
+        }
+        ErrorCode::NotEmpty => (Code::NOT_EMPTY, "is a folder that is not empty. Empty it first."),
+        ErrorCode::NoDevice => (Code::NOT_REGULAR_FILE, "is a pipe, socket or device."),
+        ErrorCode::Quota => (Code::QUOTA, "does not fit in the quota. Delete files or write less."),
+        ErrorCode::NameTooLong => (Code::INVALID_ARGUMENT, "has a name that is too long for the filesystem."),
+        ErrorCode::InsufficientSpace => (Code::IO, "was not written: the disk is full."),
+        ErrorCode::FileTooLarge => (Code::IO, "was not written: it would be larger than the system allows."),
+        ErrorCode::Loop => (Code::IO, "goes through a loop of links."),
+        ErrorCode::Busy => (Code::IO, "is being changed by another program. Try again."),
+        code => {
+            return Error::new(
+                Code::IO,
+                format!("{} failed with the error {}.", printable(shown), code.name()),
+            );
+        }
+    };
+    Error::new(kind, format!("{} {predicate}", printable(shown)))
+}

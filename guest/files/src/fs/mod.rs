@@ -1,0 +1,19 @@
+//! The filesystem as an agent names it, and WASI's failures as an agent should hear them.
+
+mod errors;
+mod file;
+mod names;
+mod place;
+mod roots;
+
+pub use file::{Contents, File, Stamp};
+pub use names::{printable, printable_before_colon};
+pub use place::{Kind, Place};
+pub use roots::{Root, Roots};
+
+pub use crate::bindings::wasi::filesystem::types::{
+    Descriptor, DescriptorFlags, DescriptorStat, ErrorCode, OpenFlags, PathFlags,
+};
+
+/// Files and folders whose names start with this are unfinished writes, and never show in results.
+pub const TEMP_PREFIX: &str = ".rootbound-tmp-";

@@ -1,0 +1,202 @@
+//! A path within one preopen, and the WASI calls that look at it.
+
+use rootbound_kit::{Code, Error, Result};
+
+use super::roots::steps;
+use super::{
+    Descriptor, DescriptorFlags, DescriptorStat, ErrorCode, File, OpenFlags, PathFlags, Root, Roots,
+    printable,
+};
+use crate::bindings::wasi::filesystem::types::DescriptorType;
+
+/// As many links as Linux follows.
+const MAX_LINKS: usize = 40;
+
+#[derive(Clone)]
+pub struct Place<'a> {
+    pub(super) roots: &'a Roots,
+    pub root: &'a Root,
+    /// Relative to the root; `.` is the root itself. It may hold `..`, which the runtime judges.
+    pub path: String,
+    /// Whether the path was written with a final slash.
+    pub wants_directory: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    Directory,
+    Link,
+    Other,
+}
+
+impl From<DescriptorType> for Kind {
+    fn from(kind: DescriptorType) -> Self {
+        match kind {
+            DescriptorType::RegularFile => Self::File,
+            DescriptorType::Directory => Self::Directory,
+            DescriptorType::SymbolicLink => Self::Link,
+            _ => Self::Other,
+        }
+    }
+}
+
+impl Kind {
+    pub fn of(stat: &DescriptorStat) -> Self {
+        stat.type_.into()
+    }
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::File => "file",
+            Self::Directory => "dir",
+            Self::Link => "link",
+            Self::Other => "other",
+        }
+    }
+}
+
+impl<'a> Place<'a> {
+    pub(super) fn new(roots: &'a Roots, root: &'a Root, path: &str) -> Self {
+        // The runtime stops at a missing folder. Dropping `missing/..` lets it judge the rest, so
+        // that no folder is made for a path that then leads out.
+        let is_missing = |names: &[&str]| {
+            root.preopen.stat_at(PathFlags::empty(), &names.join("/")).err() == Some(ErrorCode::NoEntry)
+        };
+        let mut names: Vec<&str> = Vec::new();
+        for name in steps(path) {
+            if name == ".." && names.last().is_some_and(|last| *last != "..") && is_missing(&names) {
+                names.pop();
+            } else {
+                names.push(name);
+            }
+        }
+        let wants_directory = path.ends_with('/') || path.ends_with("/.");
+        Self {
+            roots,
+            root,
+            path: if names.is_empty() { ".".into() } else { names.join("/") },
+            wants_directory,
+        }
+    }
+
+    /// The path as the agent can use it again.
+    pub fn shown(&self) -> String {
+        match (self.root.is_main(), self.path.as_str()) {
+            (true, path) => path.into(),
+            (false, ".") => self.root.name.clone(),
+            (false, path) => format!("{}/{path}", self.root.name),
+        }
+    }
+
+    /// The folder that holds this place. The root is its own parent.
+    pub fn parent(&self) -> Self {
+        self.at(self.path.rsplit_once('/').map_or(".", |(parent, _)| parent).into())
+    }
+
+    pub fn join(&self, name: &str) -> Self {
+        self.at(if self.path == "." { name.into() } else { format!("{}/{name}", self.path) })
+    }
+
+    pub fn name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// The places from the root's child down to this one.
+    pub fn lineage(&self) -> impl DoubleEndedIterator<Item = Self> {
+        let ends = self.path.match_indices('/').map(|(end, _)| end).chain([self.path.len()]);
+        ends.filter(|_| self.path != ".").map(|end| self.at(self.path[..end].into()))
+    }
+
+    pub(super) fn at(&self, path: String) -> Self {
+        Self { roots: self.roots, root: self.root, path, wants_directory: false }
+    }
+
+    /// What is here, if anything. `follow` says whether a final link stands for its target.
+    pub fn look(&self, follow: bool) -> Result<Option<DescriptorStat>> {
+        let flags = if follow { PathFlags::SYMLINK_FOLLOW } else { PathFlags::empty() };
+        let stat = match self.path.as_str() {
+            // Some hosts cannot describe a preopen itself.
+            "." => self.root.open().and_then(|folder| folder.stat()),
+            path => self.root.preopen.stat_at(flags, path),
+        };
+        match stat {
+            Ok(stat) if self.wants_directory && Kind::of(&stat) != Kind::Directory => {
+                // A final slash looks through a link, so one that leads out is reported as that.
+                self.at(self.path.clone()).look(true)?;
+                Err(self.failure(ErrorCode::NotDirectory))
+            }
+            Ok(stat) => Ok(Some(stat)),
+            Err(ErrorCode::NoEntry) => Ok(None),
+            Err(code) => Err(self.failure(code)),
+        }
+    }
+
+    pub fn stat(&self, follow: bool) -> Result<DescriptorStat> {
+        self.look(follow)?.ok_or_else(|| self.failure(ErrorCode::NoEntry))
+    }
+
+    /// Where this place's links end, which need not exist.
+    pub fn link_target(&self) -> Result<Self> {
+        let mut place = self.clone();
+        for _ in 0..MAX_LINKS {
+            if place.look(false)?.is_none_or(|stat| Kind::of(&stat) != Kind::Link) {
+                return Ok(place);
+            }
+            let target = self.root.preopen.readlink_at(&place.path).map_err(|code| self.failure(code))?;
+            if target.starts_with('/') {
+                return Err(self.failure(ErrorCode::NotPermitted));
+            }
+            place = Self::new(self.roots, self.root, &place.parent().join(&target).path);
+            // An error speaks of the link, because its target may name something outside.
+            if let Err(ErrorCode::NotPermitted) = self.root.preopen.stat_at(PathFlags::empty(), &place.path) {
+                return Err(self.failure(ErrorCode::NotPermitted));
+            }
+        }
+        Err(self.failure(ErrorCode::Loop))
+    }
+
+    pub fn require_file(&self, stat: &DescriptorStat) -> Result<()> {
+        match Kind::of(stat) {
+            Kind::File => Ok(()),
+            Kind::Directory => Err(self.failure(ErrorCode::IsDirectory)),
+            Kind::Link | Kind::Other => {
+                Err(self.error(Code::NOT_REGULAR_FILE, "is a pipe, socket or device."))
+            }
+        }
+    }
+
+    pub fn open_file(&self) -> Result<File> {
+        // Looking first keeps hosts without Rootbound's wall from blocking on a pipe.
+        self.require_file(&self.stat(true)?)?;
+        let descriptor =
+            self.open(OpenFlags::empty(), DescriptorFlags::READ).map_err(|code| self.failure(code))?;
+        Ok(File::new(descriptor, self.shown()))
+    }
+
+    pub fn open_directory(&self) -> Result<Descriptor> {
+        if Kind::of(&self.stat(true)?) != Kind::Directory {
+            return Err(self.error(Code::NOT_DIRECTORY, "is not a folder. Use read_file or file_info."));
+        }
+        self.open(OpenFlags::DIRECTORY, DescriptorFlags::READ).map_err(|code| self.failure(code))
+    }
+
+    pub fn open(
+        &self,
+        how: OpenFlags,
+        access: DescriptorFlags,
+    ) -> std::result::Result<Descriptor, ErrorCode> {
+        self.root.preopen.open_at(PathFlags::SYMLINK_FOLLOW, &self.path, how, access)
+    }
+
+    /// An error whose message starts with this place and goes on with `predicate`.
+    pub fn error(&self, code: Code, predicate: &str) -> Error {
+        Error::new(code, format!("{self} {predicate}"))
+    }
+}
+
+impl std::fmt::Display for Place<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&printable(&self.shown()))
+    }
+}

@@ -1,0 +1,170 @@
+//! The preopens, and which of them a path starts in. `wit/types.wit` has the rules.
+
+use std::cell::OnceCell;
+
+use rootbound_kit::{Code, Error, Result, Settings, excerpt};
+
+use super::{Descriptor, DescriptorFlags, OpenFlags, PathFlags, Place, TEMP_PREFIX, names};
+use crate::bindings::wasi::filesystem::preopens;
+
+/// The longest path that Linux takes.
+const MAX_PATH: usize = 4095;
+
+pub struct Roots(Vec<Root>);
+
+pub struct Root {
+    /// `.`, a mount's name, or an absolute path.
+    pub name: String,
+    pub preopen: Descriptor,
+    /// Absolute paths that also lead here.
+    aliases: Vec<String>,
+    writable: OnceCell<bool>,
+}
+
+impl Root {
+    pub fn is_main(&self) -> bool {
+        self.name == "."
+    }
+
+    pub fn writable(&self) -> bool {
+        *self.writable.get_or_init(|| match self.preopen.get_flags() {
+            Ok(flags) => flags.contains(DescriptorFlags::MUTATE_DIRECTORY),
+            // Hosts that cannot answer this have no read-only preopens either.
+            Err(_) => true,
+        })
+    }
+
+    pub fn open(&self) -> std::result::Result<Descriptor, super::ErrorCode> {
+        self.preopen.open_at(PathFlags::empty(), ".", OpenFlags::DIRECTORY, DescriptorFlags::READ)
+    }
+}
+
+impl Roots {
+    pub fn new(settings: &Settings) -> Self {
+        let preopens = preopens::get_directories();
+        let alone = preopens.len() == 1;
+        let root = |(preopen, given): (Descriptor, String)| {
+            let aliases = settings.aliases.iter().filter(|(root, _)| *root == given);
+            let mut aliases: Vec<_> = aliases.map(|(_, alias)| alias.clone()).collect();
+            let is_absolute = given.starts_with('/');
+            let is_main = matches!(given.as_str(), "" | "." | "./" | "/") || (is_absolute && alone);
+            let name =
+                if is_main { "." } else { given.trim_start_matches("./").trim_end_matches('/') }.into();
+            aliases.extend(is_absolute.then_some(given));
+            Root { name, preopen, aliases, writable: OnceCell::new() }
+        };
+        let mut roots: Vec<_> = preopens.into_iter().map(root).collect();
+        roots.sort_by_key(|root| !root.is_main());
+        Self(roots)
+    }
+
+    /// The main root comes first.
+    pub fn all(&self) -> &[Root] {
+        &self.0
+    }
+
+    pub fn main(&self) -> Option<&Root> {
+        self.0.first().filter(|root| root.is_main())
+    }
+
+    pub fn mounts(&self) -> impl Iterator<Item = &Root> {
+        self.0.iter().filter(|root| !root.is_main())
+    }
+
+    pub fn locate(&self, path: &str) -> Result<Place<'_>> {
+        let path = &*names::unquoted(path);
+        check_form(path)?;
+        let found = if path.starts_with('/') { self.by_alias(path) } else { self.by_name(path) };
+        let (root, rest) = found.ok_or_else(|| self.outside(path))?;
+        Ok(Place::new(self, root, rest))
+    }
+
+    /// Like [`Self::locate`], but `None` for `.` itself, which shows the mounts beside the root.
+    pub fn locate_below_top(&self, path: &str) -> Result<Option<Place<'_>>> {
+        let is_top = !path.starts_with('/') && !path.is_empty() && steps(path).next().is_none();
+        if is_top {
+            return Ok(None);
+        }
+        Ok(Some(self.locate(path)?).filter(|place| !(place.root.is_main() && place.path == ".")))
+    }
+
+    fn by_name<'p>(&self, path: &'p str) -> Option<(&Root, &'p str)> {
+        let mounts = self.mounts().filter(|mount| !mount.name.starts_with('/'));
+        longest(mounts.map(|mount| (mount, &*mount.name)), path).or(self.main().map(|main| (main, path)))
+    }
+
+    fn by_alias<'p>(&self, path: &'p str) -> Option<(&Root, &'p str)> {
+        longest(self.0.iter().flat_map(|root| root.aliases.iter().map(move |alias| (root, &**alias))), path)
+    }
+
+    pub(super) fn outside(&self, path: &str) -> Error {
+        let mounts: Vec<_> = self.mounts().map(|mount| format!("{}/", mount.name)).collect();
+        let advice = match (self.main(), mounts.is_empty()) {
+            (Some(_), _) => "Use a path inside it; list_dir shows what is there.".into(),
+            (None, false) => format!("Use a path that starts with {}.", mounts.join(" or ")),
+            (None, true) => "No folder has been granted.".into(),
+        };
+        Error::new(Code::OUTSIDE_ROOT, format!("{} leads outside the root. {advice}", excerpt(path)))
+    }
+}
+
+fn check_form(path: &str) -> Result<()> {
+    if path.is_empty() {
+        return Err(Error::invalid("the path is empty. Name a file, or use \".\" for the root."));
+    }
+    if path.contains('\0') {
+        return Err(Error::invalid(format!("the path {} holds a NUL character.", excerpt(path))));
+    }
+    if path.len() > MAX_PATH {
+        return Err(Error::new(Code::LIMIT, format!("the path is longer than {MAX_PATH} bytes.")));
+    }
+    if steps(path).any(|name| name.starts_with(TEMP_PREFIX)) {
+        let message = format!("names that start with {TEMP_PREFIX} are reserved. Choose another.");
+        return Err(Error::new(Code::DENIED, message));
+    }
+    Ok(())
+}
+
+/// The names in a path, without those that lead nowhere.
+pub(super) fn steps(path: &str) -> impl Iterator<Item = &str> {
+    path.split('/').filter(|name| !matches!(*name, "" | "."))
+}
+
+/// The root with the longest prefix of `path`, and the rest of the path.
+fn longest<'r, 'p>(
+    prefixes: impl Iterator<Item = (&'r Root, &'r str)>,
+    path: &'p str,
+) -> Option<(&'r Root, &'p str)> {
+    prefixes
+        .filter_map(|(root, prefix)| Some((root, after(prefix, path)?)))
+        .min_by_key(|(_, rest)| rest.len())
+}
+
+fn after<'p>(prefix: &str, mut path: &'p str) -> Option<&'p str> {
+    for wanted in steps(prefix) {
+        loop {
+            let (name, rest) = path.split_once('/').unwrap_or((path, ""));
+            let leads_nowhere = matches!(name, "" | ".") && !path.is_empty();
+            path = rest;
+            if name == wanted {
+                break;
+            } else if !leads_nowhere {
+                return None;
+            }
+        }
+    }
+    Some(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::after;
+
+    #[test]
+    fn prefixes_match_whole_names() {
+        assert_eq!(after("/srv/root", "/srv//./root/a/../b"), Some("a/../b"));
+        assert_eq!(after("data", "./data"), Some(""));
+        assert_eq!(after("/srv/root", "/srv/root-other/a"), None);
+        assert_eq!(after("/srv/root", "/srv"), None);
+    }
+}

@@ -1,0 +1,12 @@
+//! The files component: the typed interfaces and the agent's tools, on `wasi:filesystem` alone.
+//!
+//! Nothing here confines. [`fs`] picks a preopen and hands the rest of the path to the runtime,
+//! which refuses to leave it.
+
+mod bindings;
+mod change;
+mod find;
+mod fs;
+mod read;
+mod text;
+mod tools;

@@ -1,0 +1,245 @@
+//! What a file is, judged by its content and never by its name.
+
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use rootbound_kit::Result;
+
+use super::Codec;
+use crate::fs::Contents;
+
+/// How much of a file's start decides between text and binary.
+pub const HEAD: usize = 64 << 10;
+/// How far into a file the first byte beyond ASCII is looked for.
+const MAX_ASCII_SCAN: u64 = 64 << 20;
+
+pub enum Format {
+    Text(Text),
+    Binary(Binary),
+}
+
+#[derive(Clone, Copy)]
+pub struct Binary {
+    pub media_type: &'static str,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Text {
+    pub codec: Codec,
+    /// The length of the byte order mark, where the text starts.
+    pub start: u64,
+    pub guessed: bool,
+    /// False while only ASCII has been seen, which says nothing about the rest.
+    pub settled: bool,
+}
+
+impl Format {
+    /// `start` is the start of a file: [`HEAD`] bytes or more, or all of it.
+    pub fn sniff(start: &[u8]) -> Self {
+        let head = &start[..start.len().min(HEAD)];
+        let text = |codec, start, guessed, settled| Self::Text(Text { codec, start, guessed, settled });
+        let binary = |media_type| Self::Binary(Binary { media_type });
+        if head.starts_with(b"%PDF-") {
+            return binary("application/pdf");
+        }
+        if is_plain_ascii(head) {
+            return text(Codec::UTF_8, 0, false, false);
+        }
+        let is_utf32 = head.starts_with(b"\xFF\xFE\0\0");
+        if let Some((encoding, length)) = Encoding::for_bom(head).filter(|_| !is_utf32) {
+            return text(Codec(encoding), length as u64, false, true);
+        }
+        let has_nul = memchr::memchr(0, head).is_some();
+        let could_be_utf8 = !has_nul
+            && is_mostly_utf8(if head.len() < HEAD { head } else { without_partial_character(head) });
+        match signature(head).filter(|_| !could_be_utf8) {
+            Some(media_type) => binary(media_type),
+            None if !has_nul && (could_be_utf8 || !is_noise(head)) => text(Codec::UTF_8, 0, false, false),
+            None => match utf16_without_mark(head) {
+                Some(codec) => text(codec, 0, true, true),
+                None => binary("application/octet-stream"),
+            },
+        }
+    }
+}
+
+impl Binary {
+    /// Whether models take it as an image.
+    pub fn is_image(self) -> bool {
+        matches!(self.media_type, "image/png" | "image/jpeg" | "image/gif" | "image/webp")
+    }
+
+    /// Completes a sentence that starts with the file's name.
+    pub fn refusal(self, size: u64) -> String {
+        let is_document = self.media_type == "application/pdf" || self.media_type.contains("officedocument");
+        let advice = if is_document { " Use read_document for its text." } else { "" };
+        format!("is not text but {} ({size} bytes).{advice}", self.media_type)
+    }
+}
+
+impl Text {
+    /// Text in an encoding that the caller named.
+    pub fn known(codec: Codec, head: &[u8]) -> Self {
+        let (codec, start) = match Encoding::for_bom(head) {
+            // "utf-16" does not say which byte order; the mark does.
+            Some((marked, length)) if Codec(marked) == codec || (codec.is_utf16() && length == 2) => {
+                (Codec(marked), length as u64)
+            }
+            _ => (codec, 0),
+        };
+        Self { codec, start, guessed: false, settled: true }
+    }
+
+    /// Decides the encoding, if `seen` (read at `offset`) is the first sight of more than ASCII.
+    /// The sample is the same for every tool and page: it starts where the file's ASCII ends.
+    pub fn settle(&mut self, file: &(impl Contents + ?Sized), offset: u64, seen: &[u8]) -> Result<()> {
+        if self.settled || is_plain_ascii(seen) || seen.is_ascii() {
+            return Ok(());
+        }
+        let mut first = offset + Encoding::ascii_valid_up_to(seen) as u64;
+        if offset > 0 {
+            file.scan(0, |at, block| {
+                let ascii = Encoding::ascii_valid_up_to(block);
+                if ascii < block.len() {
+                    first = at + ascii as u64;
+                }
+                Ok(ascii == block.len() && at < MAX_ASCII_SCAN)
+            })?;
+        }
+        // A little of the ASCII before it helps the guess.
+        let sample = file.read(first.saturating_sub(64), HEAD)?;
+        let is_whole = sample.len() < HEAD;
+        self.settled = true;
+        if !is_mostly_utf8(if is_whole { &sample } else { without_partial_character(&sample) }) {
+            let mut detector = chardetng::EncodingDetector::new();
+            detector.feed(&sample, is_whole);
+            let guess = Some(detector.guess(None, false)).filter(|guess| guess.is_ascii_compatible());
+            (self.codec, self.guessed) = (Codec(guess.unwrap_or(encoding_rs::WINDOWS_1252)), true);
+        }
+        Ok(())
+    }
+
+    /// Decides the encoding of a file that is not otherwise being read.
+    pub fn settle_unread(&mut self, file: &impl Contents) -> Result<()> {
+        file.scan(0, |offset, block| {
+            self.settle(file, offset, block)?;
+            Ok(!self.settled && offset < MAX_ASCII_SCAN)
+        })
+    }
+
+    pub fn guess_note(&self) -> Option<String> {
+        self.guessed
+            .then(|| format!("The encoding, {}, is a guess; `encoding` overrides it.", self.codec.name()))
+    }
+}
+
+/// ASCII without NUL. It has no early exit within a block, so that it compiles to SIMD.
+fn is_plain_ascii(bytes: &[u8]) -> bool {
+    bytes
+        .chunks(4096)
+        .all(|block| block.iter().fold(i8::MAX, |least, byte| least.min(byte.cast_signed())) > 0)
+}
+
+/// Legacy text is seldom valid UTF-8 by chance, so a few bad bytes among good ones are damage.
+fn is_mostly_utf8(bytes: &[u8]) -> bool {
+    if simdutf8::basic::from_utf8(bytes).is_ok() {
+        return true;
+    }
+    let (good, bad) = bytes.utf8_chunks().fold((0, 0), |(good, bad), chunk| {
+        let beyond_ascii = chunk.valid().chars().filter(|character| !character.is_ascii()).count();
+        (good + beyond_ascii, bad + usize::from(!chunk.invalid().is_empty()))
+    });
+    good >= 2 * bad
+}
+
+/// UTF-8 without its last character, if the end of the sample may have split that.
+pub fn without_partial_character(sample: &[u8]) -> &[u8] {
+    let last_lead = sample.iter().rev().take(3).position(|byte| *byte >= 0xC0);
+    &sample[..sample.len() - last_lead.map_or(0, |distance| distance + 1)]
+}
+
+fn is_control(unit: u16) -> bool {
+    matches!(unit, 0..=6 | 0x0E..=0x19 | 0x1C..=0x1F)
+}
+
+fn is_noise(head: &[u8]) -> bool {
+    head.iter().filter(|byte| is_control(u16::from(**byte))).count() * 20 > head.len()
+}
+
+/// Mostly Latin text in UTF-16 has NULs in every other byte.
+fn utf16_without_mark(head: &[u8]) -> Option<Codec> {
+    let (units, odd) = head.as_chunks::<2>();
+    let fits = |unit: fn([u8; 2]) -> u16| {
+        let ascii = units.iter().filter(|pair| unit(**pair) < 0x80).count();
+        odd.is_empty()
+            && ascii >= 2
+            && ascii * 2 >= units.len()
+            && !units.iter().any(|pair| is_control(unit(*pair)))
+    };
+    fits(u16::from_le_bytes)
+        .then_some(Codec(UTF_16LE))
+        .or_else(|| fits(u16::from_be_bytes).then_some(Codec(UTF_16BE)))
+}
+
+fn signature(head: &[u8]) -> Option<&'static str> {
+    const SIGNATURES: &[(&[u8], &str)] = &[
+        (b"\x89PNG\r\n\x1a\n", "image/png"),
+        (b"\xFF\xD8\xFF", "image/jpeg"),
+        (b"GIF87a", "image/gif"),
+        (b"GIF89a", "image/gif"),
+        (b"II*\0", "image/tiff"),
+        (b"MM\0*", "image/tiff"),
+        (b"PK\x03\x04", "application/zip"),
+        (b"\x1F\x8B", "application/gzip"),
+        (b"\x28\xB5\x2F\xFD", "application/zstd"),
+        (b"\xD0\xCF\x11\xE0", "application/x-ole-storage"),
+        (b"\x7FELF", "application/x-executable"),
+        (b"\0asm", "application/wasm"),
+        (b"SQLite format 3\0", "application/vnd.sqlite3"),
+    ];
+    if head.starts_with(b"RIFF") && head.get(8..12) == Some(b"WEBP") {
+        return Some("image/webp");
+    }
+    let holds = |name: &[u8]| memchr::memmem::find(head, name).is_some();
+    Some(match SIGNATURES.iter().find(|(magic, _)| head.starts_with(magic))?.1 {
+        "application/zip" if holds(b"word/") => {
+            "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+        }
+        "application/zip" if holds(b"xl/work") || holds(b"xl/_rels/") => {
+            "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+        }
+        media_type => media_type,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn judge(bytes: &[u8]) -> String {
+        match Format::sniff(bytes) {
+            Format::Binary(binary) => binary.media_type.into(),
+            Format::Text(mut text) => {
+                text.settle(bytes, 0, bytes).unwrap();
+                format!("{}{}", text.codec.name(), if text.guessed { "?" } else { "" })
+            }
+        }
+    }
+
+    #[test]
+    fn content_decides() {
+        assert_eq!(judge(b""), "UTF-8");
+        assert_eq!(judge("GIF89a is a format, Zoë".as_bytes()), "UTF-8");
+        assert_eq!(judge(b"Zo\xC3\xAB, Zo\xC3\xAB, Zo\xEB"), "UTF-8");
+        assert_eq!(judge(b"M\xFCller;5 \x80"), "windows-1252?");
+        assert_eq!(judge(b"caf\xE9"), "windows-1252?");
+        assert_eq!(judge(b"\xFE\xFF\0Z\0o\0\xEB"), "UTF-16BE");
+        assert_eq!(judge(b"Z\0o\0\xEB\0\n\0"), "UTF-16LE?");
+        assert_eq!(judge(b"\xFF\xD8\xFF\xE0"), "image/jpeg");
+        assert_eq!(judge(b"\x01\0\x02\0\x03\0"), "application/octet-stream");
+    }
+
+    #[test]
+    fn an_encoding_can_show_late() {
+        let late = [&b"id;name\n".repeat(20_000)[..], b"7;M\xFCller\n"].concat();
+        assert_eq!(judge(&late), "windows-1252?");
+    }
+}

@@ -1,0 +1,65 @@
+//! A page made of one line per result.
+
+use rootbound_kit::{Call, Page, Result, Room};
+
+use super::remarks;
+use crate::find::{Flow, Outcome, Position};
+
+pub const DEFAULT_MAX_RESULTS: u64 = 300;
+
+pub struct Lines {
+    content: String,
+    room: Room,
+    most: u64,
+    /// Whole lines on earlier pages, and on this one.
+    earlier: u64,
+    count: u64,
+    /// How much of the next line has been shown, for a line that is longer than a page.
+    partly_shown: usize,
+}
+
+impl Lines {
+    /// The page for `call`, and where its results start.
+    pub fn new(call: &Call<'_>, default_most: u64) -> Result<(Self, Option<Position>)> {
+        let (resume, earlier, partly_shown) = match call.position::<(Position, u32, usize)>()? {
+            Some((position, earlier, partly_shown)) => (Some(position), earlier.into(), partly_shown),
+            None => (None, 0, 0),
+        };
+        let most = call.arguments.count("max_results").unwrap_or(default_most);
+        Ok((Self { content: String::new(), room: call.room, most, earlier, count: 0, partly_shown }, resume))
+    }
+
+    pub fn add(&mut self, line: std::fmt::Arguments<'_>) -> Flow {
+        let line = format!("{line}\n");
+        let rest = line.get(self.partly_shown..).filter(|rest| !rest.is_empty()).unwrap_or(&line);
+        let part =
+            if self.content.is_empty() { self.room.fitting_some(rest) } else { self.room.fitting(rest) };
+        let is_whole = part.len() == rest.len();
+        if self.count == self.most || (!is_whole && !self.content.is_empty()) {
+            return Flow::Stop;
+        }
+        self.content.push_str(part);
+        self.room.spend(part);
+        self.count += u64::from(is_whole);
+        self.partly_shown = if is_whole { 0 } else { line.len() - rest.len() + part.len() };
+        if is_whole { Flow::Go } else { Flow::Stop }
+    }
+
+    /// Whether the whole result, on all pages, has no line.
+    pub fn is_empty(&self, outcome: &Outcome) -> bool {
+        self.earlier == 0 && self.content.is_empty() && outcome.next.is_none()
+    }
+
+    pub fn finish(self, outcome: &Outcome, remark: Option<String>) -> Page {
+        let (first, last) = (self.earlier + 1, self.earlier + self.count);
+        let page = Page::new(self.content).with_note(remarks([remark, outcome.skipped.note()]));
+        let Some(next) = &outcome.next else { return page };
+        let shown = match (self.count, outcome.total) {
+            (0, _) if self.partly_shown > 0 => format!("part of line {first}"),
+            (0, _) => "no more results yet; not everything has been searched".into(),
+            (_, Some(total)) => format!("lines {first}-{last} of {total}"),
+            (_, None) => format!("lines {first}-{last} of a total not yet known"),
+        };
+        page.cut(shown, &(next, u32::try_from(last).unwrap_or(u32::MAX), self.partly_shown))
+    }
+}

@@ -1,0 +1,49 @@
+//! Cursors: a tool, its arguments and a position, as one word.
+//!
+//! A cursor carries no authority, so it is not signed. Its checksum only catches a model's
+//! copying mistakes, which could otherwise skip text unnoticed.
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Error, Result};
+
+pub fn encode_token(value: &impl Serialize) -> String {
+    let mut bytes = serde_json::to_vec(value).expect("positions are plain data");
+    bytes.extend(checksum(&bytes));
+    URL_SAFE_NO_PAD.encode(bytes)
+}
+
+pub fn decode_token<T: DeserializeOwned>(token: &str) -> Result<T> {
+    let bytes = URL_SAFE_NO_PAD.decode(token.trim().trim_matches('"')).map_err(|_| damaged())?;
+    match bytes.split_last_chunk() {
+        Some((json, sum)) if *sum == checksum(json) => serde_json::from_slice(json).map_err(|_| damaged()),
+        _ => Err(damaged()),
+    }
+}
+
+pub(crate) fn damaged() -> Error {
+    Error::invalid("the cursor is damaged. Copy it exactly as the result gave it, or repeat the first call.")
+}
+
+fn checksum(bytes: &[u8]) -> [u8; 2] {
+    bytes.iter().fold(1_u16, |sum, byte| sum.wrapping_mul(31).wrapping_add((*byte).into())).to_le_bytes()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_one_wrong_character_is_noticed() {
+        let token = encode_token(&("read_file", 1_048_576));
+        assert_eq!(decode_token::<(String, u64)>(&token).unwrap().1, 1_048_576);
+        for at in 0..token.len() {
+            let mut wrong = token.clone();
+            wrong.replace_range(at..=at, if &token[at..=at] == "A" { "B" } else { "A" });
+            assert!(decode_token::<(String, u64)>(&wrong).is_err(), "{wrong}");
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! One page of a result, and the room that it may take.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::{Call, Result};
+
+/// How much more content fits.
+#[derive(Clone, Copy, Debug)]
+pub struct Room {
+    pub bytes: usize,
+    pub chars: Option<usize>,
+}
+
+#[derive(Debug, Default)]
+pub struct Page {
+    pub content: String,
+    /// A remark that is not part of the content, such as what was skipped. One line.
+    pub note: Option<String>,
+    pub attachments: Vec<Attachment>,
+    pub(crate) cut: Option<Cut>,
+}
+
+#[derive(Debug)]
+pub struct Attachment {
+    pub media_type: String,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Cut {
+    pub shown: String,
+    pub position: Value,
+}
+
+impl Room {
+    /// The longest start of `text` that fits. No character is split.
+    pub fn fitting(self, text: &str) -> &str {
+        let text = &text[..text.floor_char_boundary(self.bytes)];
+        let past_chars =
+            self.chars.filter(|chars| *chars < text.len()).and_then(|chars| text.char_indices().nth(chars));
+        past_chars.map_or(text, |(end, _)| &text[..end])
+    }
+
+    /// Like [`Self::fitting`], but at least one character, so that paging always advances.
+    pub fn fitting_some(self, text: &str) -> &str {
+        match self.fitting(text) {
+            "" => &text[..text.ceil_char_boundary(1)],
+            some => some,
+        }
+    }
+
+    /// Accounts for `text` having been added to the page.
+    pub fn spend(&mut self, text: &str) {
+        self.bytes = self.bytes.saturating_sub(text.len());
+        self.chars = self.chars.map(|chars| chars.saturating_sub(text.chars().count()));
+    }
+}
+
+impl Page {
+    pub fn new(content: impl Into<String>) -> Self {
+        Self { content: content.into(), ..Self::default() }
+    }
+
+    /// The page that `call` asks for of a text that is made whole each time.
+    pub fn of_text(call: &Call<'_>, text: &str) -> Result<Self> {
+        let start = text.floor_char_boundary(call.position()?.unwrap_or(0));
+        let part = call.room.fitting_some(&text[start..]);
+        let (page, end) = (Self::new(part), start + part.len());
+        Ok(if end < text.len() {
+            page.cut(format!("bytes {start}-{end} of {}", text.len()), &end)
+        } else {
+            page
+        })
+    }
+
+    #[must_use]
+    pub fn with_note(self, note: Option<String>) -> Self {
+        Self { note, ..self }
+    }
+
+    /// Marks the page as cut. `shown` completes "Showed …", and the next page's run gets `position`.
+    #[must_use]
+    pub fn cut(self, shown: String, position: &impl Serialize) -> Self {
+        let position = serde_json::to_value(position).expect("positions are plain data");
+        Self { cut: Some(Cut { shown, position }), ..self }
+    }
+}

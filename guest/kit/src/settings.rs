@@ -1,0 +1,71 @@
+//! The settings that travel with every call; `wit/types.wit` documents them.
+
+use crate::{Error, Result, excerpt};
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub max_bytes: usize,
+    pub max_chars: Option<usize>,
+    pub json: bool,
+    pub read_only: bool,
+    pub in_place: bool,
+    pub tools: Option<Vec<String>>,
+    /// Pairs of a preopen's name and an absolute path that leads to it.
+    pub aliases: Vec<(String, String)>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            max_bytes: 1 << 20,
+            max_chars: None,
+            json: false,
+            read_only: false,
+            in_place: false,
+            tools: None,
+            aliases: Vec::new(),
+        }
+    }
+}
+
+impl Settings {
+    /// Of two values for one name, the later wins.
+    pub fn parse(pairs: &[(String, String)]) -> Result<Self> {
+        let mut settings = Self::default();
+        for (name, value) in pairs {
+            let wrong = |wanted| {
+                Error::invalid(format!("the setting {name} must be {wanted}, not {}", excerpt(value)))
+            };
+            let flag = || value.parse::<bool>().map_err(|_| wrong("true or false"));
+            // Far more than fits in a 32-bit memory, and low enough that sums cannot overflow.
+            let count = || match value.parse::<u64>() {
+                Ok(count @ 1..) => Ok(count.min(1 << 30) as usize),
+                _ => Err(wrong("a positive whole number")),
+            };
+            match name.as_str() {
+                "maxBytes" => settings.max_bytes = count()?,
+                "maxChars" => settings.max_chars = Some(count()?),
+                "json" => settings.json = flag()?,
+                "readOnly" => settings.read_only = flag()?,
+                "inPlace" => settings.in_place = flag()?,
+                "tools" => settings.tools = Some(value.split(',').map(|tool| tool.trim().into()).collect()),
+                _ => settings
+                    .aliases
+                    .extend(name.strip_prefix("alias:").map(|root| (root.into(), value.clone()))),
+            }
+        }
+        Ok(settings)
+    }
+
+    /// Refuses content that is too large for one write.
+    pub fn check_write_size(&self, what: &str, size: usize) -> Result<()> {
+        if size <= self.max_bytes {
+            return Ok(());
+        }
+        let most = self.max_bytes;
+        let message = format!(
+            "{what} is {size} bytes and one call takes at most {most} (maxBytes). Send less at a time."
+        );
+        Err(Error::new(crate::Code::TOO_LARGE, message))
+    }
+}
