@@ -1,0 +1,128 @@
+//! Compiled code, kept per user so that only the first start compiles. Any trouble with the cache
+//! costs time and nothing else.
+//!
+//! A file is wasmtime's output followed by its CRC-32, named after the component and the engine.
+
+use std::fs::{DirBuilder, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Read, Write};
+use std::os::fd::{AsFd, AsRawFd};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{Mode, OFlags};
+use wasmtime::Engine;
+use wasmtime::component::Component;
+
+/// Each upgrade and each `--component` adds a file of several megabytes.
+const MAX_FILES: usize = 12;
+
+/// The folders that this user's processes may take compiled code from, the one to use first.
+pub fn usual_folders() -> Vec<PathBuf> {
+    let variable = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let in_home = if cfg!(target_os = "macos") { "Library/Caches/rootbound" } else { ".cache/rootbound" };
+    let in_xdg = variable("XDG_CACHE_HOME").map(|cache| cache.join("rootbound"));
+    [variable("ROOTBOUND_CACHE_DIR"), in_xdg, std::env::home_dir().map(|home| home.join(in_home))]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+/// `digest` is the SHA-256 of `wasm`, in hex.
+pub fn load(
+    engine: &Engine,
+    folder: Option<&Path>,
+    wasm: &[u8],
+    digest: &str,
+) -> wasmtime::Result<Component> {
+    let mut settings = DefaultHasher::new();
+    engine.precompile_compatibility_hash().hash(&mut settings);
+    let name = format!("{digest}-{:016x}.cwasm", settings.finish());
+    if let Some(Ok(component)) = folder.map(|folder| read(engine, folder, &name)) {
+        return Ok(component);
+    }
+    let component = compile(engine, wasm)?;
+    let stored =
+        folder.map(|folder| write(folder, &name, &component).and_then(|()| read(engine, folder, &name)));
+    match stored {
+        // Mapped from the file, only the code that runs is ever resident.
+        Some(Ok(mapped)) => return Ok(mapped),
+        Some(Err(error)) => {
+            tracing::warn!(%error, "compiled code cannot be cached, so every start will be slow")
+        }
+        None => {}
+    }
+    Ok(component)
+}
+
+/// On threads that have ended when this returns, so that the process can still restrict itself whole.
+fn compile(engine: &Engine, wasm: &[u8]) -> wasmtime::Result<Component> {
+    rayon::ThreadPoolBuilder::new().build_scoped(rayon::ThreadBuilder::run, |pool| {
+        pool.install(|| Component::from_binary(engine, wasm))
+    })?
+}
+
+fn read(engine: &Engine, folder: &Path, name: &str) -> wasmtime::Result<Component> {
+    let opened = open_private(rustix::fs::CWD, folder, OFlags::DIRECTORY)?;
+    let mut file = open_private(&opened, Path::new(name), OFlags::NOFOLLOW)?;
+    let mut code = (&file).take(file.metadata()?.len().saturating_sub(4));
+    let (mut checksum, mut block) = (crc32fast::Hasher::new(), vec![0; 128 << 10]);
+    while let length @ 1.. = code.read(&mut block)? {
+        checksum.update(&block[..length]);
+    }
+    let mut stored = [0; 4];
+    file.read_exact(&mut stored)?;
+    wasmtime::ensure!(stored == checksum.finalize().to_le_bytes(), "the file is damaged");
+    // wasmtime takes a path. The first leads to the very file that was checked.
+    let by_descriptor = PathBuf::from(format!("/dev/fd/{}", file.as_raw_fd()));
+    let path = if by_descriptor.exists() { by_descriptor } else { folder.join(name) };
+    // SAFETY: wasmtime runs this file as native code, so it must be wasmtime's own output and must not
+    // change while it is mapped. Only this user can write it, no grant reaches its folder, its checksum
+    // has just been verified, and `write` replaces files and never changes them in place.
+    #[allow(unsafe_code, reason = "the only way to load precompiled code")]
+    unsafe {
+        Component::deserialize_file(engine, path)
+    }
+}
+
+/// Opens what nobody but this user and root can have written.
+fn open_private(folder: impl AsFd, path: &Path, flags: OFlags) -> io::Result<File> {
+    let file = File::from(rustix::fs::openat(
+        folder,
+        path,
+        flags | OFlags::NONBLOCK | OFlags::CLOEXEC,
+        Mode::empty(),
+    )?);
+    let metadata = file.metadata()?;
+    if ![0, rustix::process::geteuid().as_raw()].contains(&metadata.uid()) || metadata.mode() & 0o022 != 0 {
+        return Err(io::Error::other(format!("others can write {}", path.display())));
+    }
+    Ok(file)
+}
+
+fn write(folder: &Path, name: &str, component: &Component) -> wasmtime::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    open_private(rustix::fs::CWD, folder, OFlags::DIRECTORY)?;
+    remove_oldest(folder)?;
+    let code = component.serialize()?;
+    let mut file = tempfile::Builder::new().suffix(".cwasm").tempfile_in(folder)?;
+    file.write_all(&code)?;
+    file.write_all(&crc32fast::hash(&code).to_le_bytes())?;
+    file.persist(folder.join(name))?;
+    Ok(())
+}
+
+fn remove_oldest(folder: &Path) -> io::Result<()> {
+    let ours = folder
+        .read_dir()?
+        .flatten()
+        .filter(|entry| entry.file_name().as_encoded_bytes().ends_with(b".cwasm"));
+    let mut files: Vec<_> =
+        ours.filter_map(|entry| Some((entry.metadata().ok()?.mtime(), entry.path()))).collect();
+    files.sort();
+    for (_, path) in files.iter().rev().skip(MAX_FILES - 1) {
+        // Another process may have got there first.
+        let _ = std::fs::remove_file(path);
+    }
+    Ok(())
+}

@@ -1,0 +1,112 @@
+//! What each command does.
+
+use std::io::{IsTerminal, Read, Write, stdout};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail};
+use clap::CommandFactory;
+use rootbound::{Component, Output, Sandbox};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use serde_json::{Value, json};
+
+use crate::arguments::{Cli, Command, TokenCommand, Which};
+use crate::config::{Config, TENANT};
+use crate::{FAILED, check, http, mcp, second_wall, stdio, tokens};
+
+pub fn run(command: Command) -> Result<ExitCode> {
+    // Parallel calls hold more files than the usual soft limit allows. Failing to raise it only
+    // makes some of them fail.
+    let files = getrlimit(Resource::Nofile);
+    let _ = setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
+
+    match command {
+        Command::Serve { http: Some(address), tokens, grant } => {
+            http::serve(&address, tokens, Config::new(grant)?)?
+        }
+        Command::Serve { grant, .. } => {
+            let config = Config::new(grant)?;
+            stdio::serve(confined_sandbox(&config)?, &config)?;
+        }
+        Command::Call { tool, arguments, grant } => return call(&tool, arguments, &Config::new(grant)?),
+        Command::Tools { grant } => list_tools(&Config::new(grant)?)?,
+        Command::Check { grant } => return check::run(Config::new(grant)?),
+        Command::Component { which, output } => {
+            let component = match which {
+                Which::Full => Component::Full,
+                Which::Files => Component::Files,
+                Which::Flat => Component::Flat,
+            };
+            std::fs::write(&output, component.bytes())
+                .with_context(|| format!("cannot write {}", output.display()))?;
+        }
+        Command::Token(TokenCommand::Add(flags)) => {
+            writeln!(stdout(), "{}", tokens::add(&flags.tokens, &flags.tenant)?)?
+        }
+        Command::Token(TokenCommand::Remove(flags)) => tokens::remove(&flags.tokens, &flags.tenant)?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "rootbound", &mut script);
+            stdout().write_all(&script)?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The one sandbox of this process, which from here on can reach nothing else.
+fn confined_sandbox(config: &Config) -> Result<Sandbox> {
+    if config.has_tenants() {
+        bail!(
+            "{TENANT} stands for the tenant that a token proves, so it needs `serve --http` with `--tokens`"
+        );
+    }
+    let sandbox = config.runtime()?.sandbox(config.grant()?)?;
+    let status = second_wall::raise(&sandbox.roots())?;
+    tracing::debug!(%status, "Landlock");
+    Ok(sandbox)
+}
+
+fn call(tool: &str, mut arguments: String, config: &Config) -> Result<ExitCode> {
+    let sandbox = confined_sandbox(config)?;
+    if arguments == "-" {
+        // One byte over is enough for the sandbox to refuse it.
+        let mut bytes = Vec::new();
+        std::io::stdin().take(config.grant()?.max_argument_bytes() + 1).read_to_end(&mut bytes)?;
+        arguments = String::from_utf8(bytes).context("the arguments on stdin are not UTF-8")?;
+    }
+    let output = match sandbox.call(tool, arguments.trim_start_matches('\u{FEFF}')) {
+        Ok(output) => output,
+        Err(error) => {
+            let text = mcp::error_text(&error, config.json);
+            if config.json { writeln!(stdout(), "{text}") } else { writeln!(std::io::stderr(), "{text}") }?;
+            return Ok(ExitCode::from(FAILED));
+        }
+    };
+    let text = if config.json { with_attachments(output) } else { output.text };
+    // Into a pipe, a file's text goes exactly as it is.
+    let ends_line = !text.ends_with('\n') && (config.json || stdout().is_terminal());
+    stdout().write_all([text.as_str(), if ends_line { "\n" } else { "" }].concat().as_bytes())?;
+    stdout().flush()?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A command line has no place for an image but the JSON itself.
+fn with_attachments(output: Output) -> String {
+    let object = (!output.attachments.is_empty()).then(|| serde_json::from_str(&output.text));
+    let Some(Ok(Value::Object(mut object))) = object else { return output.text };
+    let attachments =
+        output.attachments.iter().map(|file| json!({"mimeType": file.media_type, "data": mcp::base64(file)}));
+    object.insert("attachments".into(), attachments.collect());
+    Value::Object(object).to_string()
+}
+
+fn list_tools(config: &Config) -> Result<()> {
+    let sandbox = config.runtime()?.sandbox(config.grant()?)?;
+    if config.json {
+        return Ok(writeln!(stdout(), "{}", serde_json::to_string(&mcp::definitions(&sandbox))?)?);
+    }
+    for tool in sandbox.tools() {
+        let summary = tool.description.split_inclusive(". ").next().unwrap_or_default().trim();
+        writeln!(stdout(), "{:<18} {}", tool.name, summary.replace(char::is_control, " "))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,92 @@
+//! Each tenant's sandbox, made on first use and kept while there is room.
+
+use std::io::ErrorKind;
+use std::num::NonZeroUsize;
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context, Result, ensure};
+use lru::LruCache;
+use rootbound::{Grant, Runtime, Sandbox};
+
+use crate::config::{Config, Mount};
+
+pub struct Tenants {
+    pub config: Config,
+    runtime: Runtime,
+    open: Mutex<LruCache<String, Open>>,
+}
+
+#[derive(Clone)]
+pub struct Open {
+    pub sandbox: Sandbox,
+    pub max_argument_bytes: u64,
+    /// Each folder and its inode, to notice one that an operator has removed or replaced.
+    folders: Vec<(PathBuf, u64)>,
+}
+
+impl Tenants {
+    pub fn new(config: Config) -> Result<Self> {
+        let runtime = config.runtime()?;
+        // A grant that would be refused for a tenant stops the start instead.
+        runtime.sandbox(config.grant()?)?;
+        let room = NonZeroUsize::new(config.http.max_open_tenants).unwrap_or(NonZeroUsize::MIN);
+        Ok(Self { config, runtime, open: Mutex::new(LruCache::new(room)) })
+    }
+
+    pub fn count(&self) -> usize {
+        self.cache().len()
+    }
+
+    /// `tenant` is a checked id, or empty on a server without tokens.
+    pub fn open(&self, tenant: &str) -> Result<Open> {
+        let is_same =
+            |(path, inode): &(PathBuf, u64)| path.symlink_metadata().is_ok_and(|now| now.ino() == *inode);
+        let cached = self.cache().get(tenant).cloned();
+        if let Some(open) = cached.filter(|open| open.folders.iter().all(is_same)) {
+            return Ok(open);
+        }
+        let grant = self.grant(tenant)?;
+        let (max_argument_bytes, sandbox) = (grant.max_argument_bytes(), self.runtime.sandbox(grant)?);
+        let identify =
+            |root: rootbound::Root| root.path.symlink_metadata().map(|found| (root.path, found.ino()));
+        let folders = sandbox.roots().into_iter().map(identify).collect::<Result<_, _>>()?;
+        let open = Open { sandbox, max_argument_bytes, folders };
+        self.cache().put(tenant.into(), open.clone());
+        Ok(open)
+    }
+
+    fn grant(&self, tenant: &str) -> Result<Grant> {
+        let mut folders = Vec::new();
+        for (name, mount) in &self.config.folders {
+            let path = match mount.split_at_tenant()? {
+                Some((base, after)) => make_folders(base, &PathBuf::from(tenant).join(after))?,
+                None => mount.path.clone(),
+            };
+            folders.push((name.as_str(), Mount { path, ..*mount }));
+        }
+        let grant = self.config.grant_of(folders, self.config.tenant_terms(tenant));
+        Ok(if tenant.is_empty() { grant } else { grant.tenant(tenant) })
+    }
+
+    fn cache(&self) -> MutexGuard<'_, LruCache<String, Open>> {
+        self.open.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Makes the folders of `own` below `path`. None may be a link, which could lead to another tenant's.
+fn make_folders(mut path: PathBuf, own: &std::path::Path) -> Result<PathBuf> {
+    for name in own {
+        let parent = path.clone();
+        path.push(name);
+        match std::fs::create_dir(&path) {
+            // A write into it is reported as being on disk, so the folder must be too.
+            Ok(()) => std::fs::File::open(parent)?.sync_all()?,
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+            Err(error) => return Err(error).with_context(|| format!("cannot make {}", path.display())),
+        }
+        ensure!(path.symlink_metadata()?.is_dir(), "{} is a link or a file, not a folder", path.display());
+    }
+    Ok(path)
+}

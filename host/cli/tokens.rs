@@ -1,0 +1,163 @@
+//! The token file: which tenant each bearer token proves.
+//!
+//! It holds hashes only. A token is 256 random bits, so a fast hash without salt is enough.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{ErrorKind, Write};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+const VERSION: u64 = 1;
+/// Lets secret scanners know a token.
+const PREFIX: &str = "rbt_";
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    version: u64,
+    tokens: Vec<Entry>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    tenant: String,
+    sha256: String,
+    created: String,
+}
+
+/// The file as a server sees it: read again whenever it has changed.
+pub struct Tokens {
+    path: PathBuf,
+    known: Mutex<Option<(Stamp, HashMap<String, String>)>>,
+}
+
+/// Inode, size, and time of last change.
+type Stamp = (u64, u64, i64, i64);
+
+/// A tenant id names a folder. With one case and only ASCII, no filesystem takes two for the same.
+pub fn check_tenant(id: &str) -> Result<()> {
+    let is_plain = |character: char| character.is_ascii_lowercase() || character.is_ascii_digit();
+    let is_valid = id.len() <= 64
+        && id.starts_with(is_plain)
+        && id.ends_with(is_plain)
+        && id.chars().all(|character| is_plain(character) || "-_.".contains(character));
+    ensure!(
+        is_valid,
+        "{id:?} is not a tenant id: use up to 64 lower-case letters and digits, with - _ . between them"
+    );
+    Ok(())
+}
+
+/// Returns the new token. A tenant can have several, so that one can be changed without a gap.
+pub fn add(path: &Path, tenant: &str) -> Result<String> {
+    check_tenant(tenant)?;
+    let mut secret = [0; 32];
+    getrandom::fill(&mut secret).map_err(|error| anyhow!("no random numbers: {error}"))?;
+    let token = format!("{PREFIX}{}", URL_SAFE_NO_PAD.encode(secret));
+    let created = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
+    update(path, |tokens| {
+        tokens.push(Entry { tenant: tenant.into(), sha256: hash(&token), created });
+        Ok(())
+    })?;
+    Ok(token)
+}
+
+pub fn remove(path: &Path, tenant: &str) -> Result<()> {
+    update(path, |tokens| {
+        ensure!(
+            tokens.iter().any(|entry| entry.tenant == tenant),
+            "{tenant:?} has no token in {}",
+            path.display()
+        );
+        tokens.retain(|entry| entry.tenant != tenant);
+        Ok(())
+    })
+}
+
+impl Tokens {
+    pub fn open(path: PathBuf) -> Result<Self> {
+        let tokens = Self { path, known: Mutex::default() };
+        tokens.tenant("").context("`rootbound token add` makes a token file")?;
+        Ok(tokens)
+    }
+
+    /// An error if the file cannot be read: old contents could let a revoked token in.
+    pub fn tenant(&self, token: &str) -> Result<Option<String>> {
+        let metadata =
+            self.path.metadata().with_context(|| format!("cannot read {}", self.path.display()))?;
+        let stamp = (metadata.ino(), metadata.size(), metadata.ctime(), metadata.ctime_nsec());
+        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        if known.as_ref().is_none_or(|(read_at, _)| *read_at != stamp) {
+            *known = Some((
+                stamp,
+                read(&self.path)?.into_iter().map(|entry| (entry.sha256, entry.tenant)).collect(),
+            ));
+        }
+        // The time that this look-up takes can tell of a hash, which does not help to find a token.
+        Ok(known.as_ref().and_then(|(_, tenants)| tenants.get(&hash(token)).cloned()))
+    }
+}
+
+fn hash(token: &str) -> String {
+    format!("{:x}", Sha256::digest(token))
+}
+
+fn read(path: &Path) -> Result<Vec<Entry>> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u64,
+    }
+    let parse = || {
+        let text = std::fs::read_to_string(path)?;
+        let text = text.trim_start_matches('\u{FEFF}');
+        // As `touch` or `mktemp` leaves it.
+        if text.trim().is_empty() {
+            return Ok(Vec::new());
+        }
+        let version = serde_json::from_str::<Versioned>(text)?.version;
+        ensure!(
+            version == VERSION,
+            "it has format version {version}, and this Rootbound reads version {VERSION}"
+        );
+        let tokens = serde_json::from_str::<Stored>(text)?.tokens;
+        tokens.iter().try_for_each(|entry| check_tenant(&entry.tenant))?;
+        Ok(tokens)
+    };
+    parse().with_context(|| format!("cannot read the token file {}", path.display()))
+}
+
+/// Under a lock, and in one step, so that no token is lost and no server sees half a file.
+fn update(path: &Path, change: impl FnOnce(&mut Vec<Entry>) -> Result<()>) -> Result<()> {
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let Some(folder) = path.parent() else { bail!("{} is not a file", path.display()) };
+    let lock = File::open(folder).with_context(|| format!("cannot open {}", folder.display()))?;
+    lock.lock()?;
+    let existing = match path.metadata() {
+        Err(error) if error.kind() == ErrorKind::NotFound => None,
+        metadata => Some(metadata?),
+    };
+    let mut tokens = if existing.is_some() { read(&path)? } else { Vec::new() };
+    change(&mut tokens)?;
+
+    let write = || {
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        if let Some(existing) = &existing {
+            // The server may run as another user.
+            std::os::unix::fs::fchown(&file, Some(existing.uid()), Some(existing.gid()))?;
+            file.as_file().set_permissions(existing.permissions())?;
+        }
+        writeln!(file, "{}", serde_json::to_string_pretty(&Stored { version: VERSION, tokens })?)?;
+        file.as_file().sync_all()?;
+        file.persist(&path)?;
+        lock.sync_all()
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,140 @@
+//! A loaded component, shared by all sandboxes.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use sha2::{Digest, Sha256};
+use wasmtime::Engine;
+use wasmtime::component::InstancePre;
+
+use crate::bindings::toolbox::ToolboxIndices;
+use crate::bindings::typed::TypedIndices;
+use crate::ticker::{Running, Ticker};
+use crate::wall::{self, Bounds, Cancel, Stop, Wall};
+use crate::{Code, Component, Error, Grant, Sandbox, SetupError, Tool, cache, component, engine};
+
+/// The compiled component. Make one for the process; clones share it.
+///
+/// Making one leaves no thread running. The first call starts one, which keeps deadlines.
+#[derive(Clone)]
+pub struct Runtime(pub(crate) Arc<Loaded>);
+
+/// Options for a [`Runtime`].
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct RuntimeBuilder {
+    component: Option<PathBuf>,
+    cache: Option<Option<PathBuf>>,
+}
+
+pub(crate) struct Loaded {
+    pub engine: Engine,
+    pub linked: InstancePre<Wall>,
+    pub toolbox: ToolboxIndices,
+    /// Absent if the component exports only `tools`.
+    pub typed: Option<TypedIndices>,
+    pub tools: Vec<Tool>,
+    /// The component's file and the caches, which no grant may change.
+    pub file: Option<PathBuf>,
+    pub caches: Vec<PathBuf>,
+    imports: Vec<String>,
+    ticker: OnceLock<std::io::Result<Ticker>>,
+}
+
+impl Runtime {
+    /// Loads the embedded component. The first time for a user, this compiles it, which takes seconds.
+    pub fn new() -> Result<Self, SetupError> {
+        Self::builder().build()
+    }
+
+    /// For another component or cache folder.
+    pub fn builder() -> RuntimeBuilder {
+        RuntimeBuilder::default()
+    }
+
+    /// Checks `grant` and opens its folders. This is cheap, and sandboxes share no scope.
+    pub fn sandbox(&self, grant: Grant) -> Result<Sandbox, SetupError> {
+        Sandbox::new(self.clone(), grant)
+    }
+
+    /// The interfaces that the component imports.
+    pub fn imports(&self) -> &[String] {
+        &self.0.imports
+    }
+}
+
+impl RuntimeBuilder {
+    /// Runs this component, which exports `rootbound:files/tools`, instead of the embedded one.
+    pub fn component(self, file: impl Into<PathBuf>) -> Self {
+        Self { component: Some(file.into()), ..self }
+    }
+
+    /// Keeps compiled code in this folder, or with `None` nowhere.
+    pub fn cache(self, folder: Option<PathBuf>) -> Self {
+        Self { cache: Some(folder), ..self }
+    }
+
+    /// Loads the component and reads its list of tools.
+    pub fn build(self) -> Result<Runtime, SetupError> {
+        let unfit = |error: wasmtime::Error| SetupError::Component(format!("{error:#}"));
+        let engine = engine::new().map_err(unfit)?;
+        let mut caches = cache::usual_folders();
+        let cache = self.cache.unwrap_or_else(|| caches.first().cloned());
+        caches.extend(cache.clone().filter(|cache| !caches.contains(cache)));
+
+        let component = match &self.component {
+            None => cache::load(&engine, cache.as_deref(), Component::Full.bytes(), component::FULL_DIGEST),
+            Some(path) => {
+                let failed =
+                    |source| SetupError::Io { action: "read the component", path: path.clone(), source };
+                let wasm = std::fs::read(path).map_err(failed)?;
+                cache::load(&engine, cache.as_deref(), &wasm, &format!("{:x}", Sha256::digest(&wasm)))
+            }
+        }
+        .map_err(unfit)?;
+
+        let imports: Vec<_> =
+            component.component_type().imports(&engine).map(|(name, _)| name.to_owned()).collect();
+        let refused: Vec<_> = imports.iter().filter(|import| !wall::is_allowed(import)).collect();
+        if !refused.is_empty() {
+            let why = "and a component that holds files gets nothing that could carry them out";
+            return Err(SetupError::Component(format!("it imports {refused:?}, {why}")));
+        }
+        let linked =
+            wall::linker(&engine).and_then(|linker| linker.instantiate_pre(&component)).map_err(unfit)?;
+        let toolbox = ToolboxIndices::new(&linked).map_err(unfit)?;
+        let listed = list_tools(&engine, &linked, &toolbox).map_err(unfit)?;
+        let tools = listed.into_iter().map(Tool::new).collect::<Result<_, _>>()?;
+        let (typed, file, ticker) = (TypedIndices::new(&linked).ok(), self.component, OnceLock::new());
+        Ok(Runtime(Arc::new(Loaded { engine, linked, toolbox, typed, tools, file, caches, imports, ticker })))
+    }
+}
+
+impl Loaded {
+    /// Keeps deadlines while the result lives.
+    pub fn keep_time(&self) -> Result<Running, Error> {
+        let ticker = self.ticker.get_or_init(|| Ticker::start(&self.engine)).as_ref();
+        ticker
+            .map(Ticker::run)
+            .map_err(|error| Error::new(Code::Io, format!("no thread can keep the deadline: {error}")))
+    }
+}
+
+/// With no folders at all, and a ticker of its own that ends with it.
+fn list_tools(
+    engine: &Engine,
+    linked: &InstancePre<Wall>,
+    toolbox: &ToolboxIndices,
+) -> wasmtime::Result<Vec<crate::bindings::tools::Tool>> {
+    let ticker = Ticker::start(engine)?;
+    let (_running, bounds) = (ticker.run(), Arc::new(Bounds::default()));
+    let mut store = Wall::store(engine, &bounds, Stop::new(bounds.limits.timeout, Cancel::default()), false);
+    let instance = linked.instantiate(&mut store)?;
+    toolbox.load(&mut store, &instance)?.rootbound_files_tools().call_list_tools(&mut store, &Vec::new())
+}
+
+impl std::fmt::Debug for Runtime {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Runtime").field("component", &self.0.file).finish_non_exhaustive()
+    }
+}

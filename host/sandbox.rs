@@ -1,0 +1,299 @@
+//! Calls under one grant, each in a fresh instance.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use wasmtime::component::{Instance, ResourceTableError};
+use wasmtime::{PoolConcurrencyLimitError, Store, Trap};
+
+use crate::audit::{self, Record};
+use crate::bindings::{self, Settings};
+use crate::wall::{Bounds, Cancel, Limit, Stop, Trail, Wall, WriteLock};
+use crate::{Code, Error, Grant, Limits, Output, Runtime, SetupError, Tool};
+
+/// The tool that continues a cut result. It is offered whatever else is.
+const FETCH: &str = "fetch_full_result";
+
+/// The tools under one [`Grant`]. It is cheap to clone, and calls may run in parallel.
+///
+/// Its methods block. In async code, use [`Self::call_async`] or [`Self::unblock`].
+#[derive(Clone)]
+pub struct Sandbox {
+    pub(crate) shared: Arc<Shared>,
+    cancel: Cancel,
+}
+
+/// A folder that a sandbox reaches.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Root {
+    /// `.` for the root, otherwise the mount's name.
+    pub name: String,
+    /// Where it is, with links resolved.
+    pub path: PathBuf,
+    /// Whether writing tools may change it.
+    pub writable: bool,
+}
+
+pub(crate) struct Shared {
+    pub runtime: Runtime,
+    pub grant: Grant,
+    pub settings: Settings,
+    bounds: Arc<Bounds>,
+    is_read_only: bool,
+}
+
+/// What a call is, for the lock and the audit log.
+pub(crate) struct Request<'a> {
+    pub name: &'a str,
+    pub writes: bool,
+    pub paths: &'a dyn Fn() -> Vec<String>,
+}
+
+/// A guest function's result: a trap, the guest's own error, or a value.
+pub(crate) type Answer<T> = wasmtime::Result<Result<T, bindings::Error>>;
+
+impl Sandbox {
+    pub(crate) fn new(runtime: Runtime, grant: Grant) -> Result<Self, SetupError> {
+        let loaded = &runtime.0;
+        let is_known = |name: &&String| loaded.tools.iter().any(|tool| tool.name == plain(name));
+        if let Some(unknown) = grant.tools.iter().flatten().find(|name| !is_known(name)) {
+            let known = names(loaded.tools.iter());
+            return Err(SetupError::Grant(format!("there is no tool {unknown:?}. The tools are {known}")));
+        }
+        if grant.max_bytes == Some(0) || grant.max_chars == Some(0) {
+            return Err(SetupError::Grant("maxBytes and maxChars must be at least 1".into()));
+        }
+        let protected = grant.protected.iter().chain(&loaded.file).map(PathBuf::as_path);
+        let protected: Vec<_> = protected.chain(grant.audit.as_ref().map(|log| log.path())).collect();
+        let bounds = Arc::new(Bounds::new(&grant, &protected, &loaded.caches)?);
+        grant.audit.iter().try_for_each(|log| log.open())?;
+        let is_read_only = !bounds.roots.iter().any(|root| root.writable);
+        let settings = settings(&grant, &bounds);
+        Ok(Self {
+            shared: Arc::new(Shared { runtime, grant, settings, bounds, is_read_only }),
+            cancel: Cancel::default(),
+        })
+    }
+
+    /// The tools that this grant offers.
+    pub fn tools(&self) -> impl Iterator<Item = &Tool> {
+        self.shared
+            .runtime
+            .0
+            .tools
+            .iter()
+            .filter(|tool| self.is_named(tool) && !(tool.writes && self.shared.is_read_only))
+    }
+
+    /// The folders that this grant reaches.
+    pub fn roots(&self) -> Vec<Root> {
+        let roots = self.shared.bounds.roots.iter();
+        roots
+            .map(|root| Root { name: root.name.clone(), path: root.real.clone(), writable: root.writable })
+            .collect()
+    }
+
+    /// What one call may use.
+    pub fn limits(&self) -> &Limits {
+        &self.shared.bounds.limits
+    }
+
+    /// Calls a tool as an agent does. `arguments` is a JSON object.
+    pub fn call(&self, tool: &str, arguments: &str) -> Result<Output, Error> {
+        let name = plain(tool);
+        let tool = self.admit(name, arguments);
+        let paths = || audit::requested_paths(arguments);
+        let request = Request { name, writes: tool.as_ref().is_ok_and(|tool| tool.writes), paths: &paths };
+        self.run(&request, tool.map(drop), |store, instance| {
+            let toolbox = self.shared.runtime.0.toolbox.load(&mut *store, instance)?;
+            let answer = toolbox.rootbound_files_tools().call_call_tool(
+                store,
+                &self.shared.settings,
+                name,
+                arguments,
+            )?;
+            let answer = answer.map(Output::new);
+            let size = answer.as_ref().map_or_else(|error| error.message.len() as u64, Output::size);
+            Limit::check("bytesReturned", size, self.limits().bytes_returned)?;
+            Ok(answer)
+        })
+    }
+
+    /// [`Self::call`] for any async executor. Dropping the future stops the call.
+    pub async fn call_async(
+        &self,
+        tool: impl Into<String>,
+        arguments: impl Into<String>,
+    ) -> Result<Output, Error> {
+        let (tool, arguments) = (tool.into(), arguments.into());
+        self.unblock(move |sandbox| sandbox.call(&tool, &arguments)).await
+    }
+
+    /// Runs blocking calls on another thread, for any async executor. Dropping the future stops
+    /// the call that is running and fails those that follow.
+    pub async fn unblock<T: Send + 'static>(&self, calls: impl FnOnce(&Self) -> T + Send + 'static) -> T {
+        struct CancelOnDrop(Cancel);
+        impl Drop for CancelOnDrop {
+            fn drop(&mut self) {
+                self.0.cancel();
+            }
+        }
+        let guard = CancelOnDrop(Cancel::default());
+        let sandbox = Self { shared: self.shared.clone(), cancel: guard.0.clone() };
+        blocking::unblock(move || calls(&sandbox)).await
+    }
+
+    fn is_named(&self, tool: &Tool) -> bool {
+        let named = self.shared.grant.tools.as_ref();
+        tool.name == FETCH || named.is_none_or(|named| named.iter().any(|name| plain(name) == tool.name))
+    }
+
+    fn admit(&self, name: &str, arguments: &str) -> Result<&Tool, Error> {
+        let tool = self.shared.runtime.0.tools.iter().find(|tool| tool.name == name);
+        if tool.is_some_and(|tool| tool.writes && self.shared.is_read_only) {
+            return Err(Error::new(
+                Code::ReadOnly,
+                format!("{name} changes files, and this grant is read-only."),
+            ));
+        }
+        let tool = tool.filter(|tool| self.is_named(tool)).ok_or_else(|| {
+            let (name, offered) = (&name[..name.floor_char_boundary(64)], names(self.tools()));
+            Error::new(
+                Code::InvalidArgument,
+                format!("there is no tool {name:?} here. Use one of {offered}."),
+            )
+        })?;
+        self.check_size(arguments.len()).map(|()| tool)
+    }
+
+    pub(crate) fn check_size(&self, size: usize) -> Result<(), Error> {
+        let most = self.shared.grant.max_argument_bytes();
+        if size as u64 > most {
+            return Err(Error::new(
+                Code::TooLarge,
+                format!("the arguments are over {most} bytes. Send less at a time."),
+            ));
+        }
+        Ok(())
+    }
+
+    /// Runs `call` if the request was `admitted`, and audits it either way.
+    pub(crate) fn run<T>(
+        &self,
+        request: &Request<'_>,
+        admitted: Result<(), Error>,
+        call: impl FnOnce(&mut Store<Wall>, &Instance) -> Answer<T>,
+    ) -> Result<T, Error> {
+        let (started, mut trail) = (Instant::now(), Trail::default());
+        let result = admitted.and_then(|()| self.run_in_instance(request.writes, &mut trail, call));
+        if let Some(log) = &self.shared.grant.audit {
+            log.append(&Record {
+                tenant: self.shared.grant.tenant.as_deref(),
+                tool: request.name,
+                requested: &(request.paths)(),
+                trail: &trail,
+                failure: result.as_ref().err().map(Error::code),
+                duration: started.elapsed(),
+            });
+        }
+        result.map_err(|error| within_cap(error, self.shared.grant.max_chars))
+    }
+
+    fn run_in_instance<T>(
+        &self,
+        writes: bool,
+        trail: &mut Trail,
+        call: impl FnOnce(&mut Store<Wall>, &Instance) -> Answer<T>,
+    ) -> Result<T, Error> {
+        let Shared { runtime: Runtime(loaded), bounds, grant, .. } = &*self.shared;
+        let stop = Stop::new(bounds.limits.timeout, self.cancel.clone());
+        let _running = loaded.keep_time()?;
+        let lock = writes.then(|| WriteLock::acquire(bounds, &stop)).transpose()?;
+        let (mut store, instance) = stop.wait_for(|| {
+            let mut store = Wall::store(&loaded.engine, bounds, stop.clone(), grant.audit.is_some());
+            let instance = loaded.linked.instantiate(&mut store);
+            let pool_is_full = instance.as_ref().is_err_and(wasmtime::Error::is::<PoolConcurrencyLimitError>);
+            (!pool_is_full).then_some((store, instance))
+        })?;
+        store.data_mut().allow_writes(lock);
+
+        let answer = instance.and_then(|instance| call(&mut store, &instance));
+        let synced;
+        (*trail, synced) = store.data_mut().finish();
+        let value = answer
+            .map_err(|trap| explain_trap(&trap, &bounds.limits))?
+            .map_err(|error| explain(error, trail))?;
+        synced.map_err(|error| Error::new(Code::Io, format!("the change may not be on disk: {error}")))?;
+        Ok(value)
+    }
+}
+
+impl std::fmt::Debug for Sandbox {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Sandbox").field("grant", &self.shared.grant).finish_non_exhaustive()
+    }
+}
+
+/// The Render harness calls its tools `fs.NAME`.
+fn plain(name: &str) -> &str {
+    name.strip_prefix("fs.").unwrap_or(name)
+}
+
+fn names<'a>(tools: impl Iterator<Item = &'a Tool>) -> String {
+    tools.map(|tool| tool.name.as_str()).collect::<Vec<_>>().join(", ")
+}
+
+/// Read-only is not among them: it is for the runtime to enforce, and the guest need not be told.
+fn settings(grant: &Grant, bounds: &Bounds) -> Settings {
+    let mut settings = vec![("maxBytes".into(), grant.content_size().to_string())];
+    settings.extend(grant.max_chars.map(|chars| ("maxChars".into(), chars.to_string())));
+    settings.extend(grant.json.then(|| ("json".into(), "true".into())));
+    settings.extend(grant.tools.as_ref().map(|tools| ("tools".into(), tools.join(","))));
+    for root in &bounds.roots {
+        let aliases = [&root.real].into_iter().chain((root.given != root.real).then_some(&root.given));
+        settings
+            .extend(aliases.filter_map(|path| Some((format!("alias:{}", root.name), path.to_str()?.into()))));
+    }
+    settings
+}
+
+/// WASI's error codes cannot say why the wall refused, so the host does.
+fn explain(error: bindings::Error, trail: &Trail) -> Error {
+    let code = Code::parse(&error.code).unwrap_or(Code::Io);
+    match trail.refusal {
+        Some(refusal) if code == refusal.code() || code == Code::Io => {
+            Error::new(refusal.code(), format!("{} {refusal}", error.message))
+        }
+        _ => Error::new(code, error.message),
+    }
+}
+
+fn explain_trap(error: &wasmtime::Error, limits: &Limits) -> Error {
+    // wasmtime does not export the types of its own two limits.
+    let cause = error.root_cause().to_string();
+    let is_table_full = matches!(error.downcast_ref(), Some(ResourceTableError::Full));
+    if let Some(limit) = error.downcast_ref::<Limit>() {
+        Error::new(Code::Limit, &limit.0)
+    } else if is_table_full || cause.contains("handles") {
+        Limit::passed("handles", limits.handles as u64).into()
+    } else if cause.contains("fuel allocated for hostcalls") {
+        Limit::passed("bytesReturned", limits.bytes_returned).into()
+    } else if error.downcast_ref() == Some(&Trap::StackOverflow) {
+        Error::new(Code::Limit, "the call ran out of stack. Its input may be nested too deeply.")
+    } else {
+        Error::new(Code::Io, format!("the tool crashed ({}). Try another way.", audit::bounded(&cause)))
+    }
+}
+
+fn within_cap(error: Error, max_chars: Option<u64>) -> Error {
+    let prefix = error.code().as_str().len() + ": ".len();
+    match max_chars.map(|cap| (cap as usize).saturating_sub(prefix)) {
+        Some(room) if error.message().chars().nth(room).is_some() => {
+            let start = error.message().chars().take(room.saturating_sub(1));
+            Error::new(error.code(), start.chain(['…']).collect::<String>())
+        }
+        _ => error,
+    }
+}

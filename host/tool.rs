@@ -1,0 +1,76 @@
+//! Tools and their results, as the guest defines them.
+
+use crate::SetupError;
+use crate::bindings::tools;
+
+/// A tool's definition, to hand to a model.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Tool {
+    /// What to call it by.
+    pub name: String,
+    /// When to use it.
+    pub description: String,
+    /// A JSON Schema object for its arguments, as text.
+    pub input_schema: String,
+    /// Whether it gets writable folders.
+    pub writes: bool,
+    /// Whether it can remove or replace what was there.
+    pub destructive: bool,
+    /// Whether repeating a call changes nothing more.
+    pub idempotent: bool,
+}
+
+/// What a tool answered.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Output {
+    /// The text to show the model, with any notice and cursor.
+    pub text: String,
+    /// Images that go with it.
+    pub attachments: Vec<Attachment>,
+    /// If the result was cut, the cursor for `fetch_full_result`.
+    pub cursor: Option<String>,
+}
+
+/// A file in a result.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Attachment {
+    /// Such as `image/png`.
+    pub media_type: String,
+    /// The file's content.
+    pub bytes: Vec<u8>,
+}
+
+impl Tool {
+    pub(crate) fn new(tool: tools::Tool) -> Result<Self, SetupError> {
+        let wrong = |why| Err(SetupError::Component(format!("its tool {:?} {why}", tool.name)));
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
+        if !(1..=64).contains(&tool.name.len()) || !tool.name.bytes().all(is_plain) {
+            return wrong("needs a name of 1 to 64 letters, digits, _ and -");
+        }
+        if serde_json::from_str::<serde_json::Map<_, _>>(&tool.input_schema).is_err() {
+            return wrong("has a schema that is not a JSON object");
+        }
+        let [writes, destructive, idempotent] =
+            ["writes", "destructive", "idempotent"].map(|hint| tool.hints.iter().any(|given| given == hint));
+        let tools::Tool { name, description, input_schema, .. } = tool;
+        Ok(Self { name, description, input_schema, writes, destructive, idempotent })
+    }
+}
+
+impl Output {
+    pub(crate) fn new(output: tools::Output) -> Self {
+        let attachments = output.attachments.into_iter();
+        let attachments =
+            attachments.map(|file| Attachment { media_type: file.media_type, bytes: file.bytes });
+        Self { text: output.text, attachments: attachments.collect(), cursor: output.cursor }
+    }
+
+    pub(crate) fn size(&self) -> u64 {
+        let attached: usize =
+            self.attachments.iter().map(|file| file.media_type.len() + file.bytes.len()).sum();
+        (self.text.len() + attached) as u64
+    }
+}
