@@ -21,12 +21,15 @@ const VERSION: u64 = 1;
 const PREFIX: &str = "rbt_";
 
 #[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Stored {
     version: u64,
     tokens: Vec<Entry>,
 }
 
+/// An unknown key is an error, because ignoring one such as `expires` would grant more than was meant.
 #[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Entry {
     tenant: String,
     sha256: String,
@@ -36,11 +39,17 @@ struct Entry {
 /// The file as a server sees it: read again whenever it has changed.
 pub struct Tokens {
     path: PathBuf,
-    known: Mutex<Option<(Stamp, HashMap<String, String>)>>,
+    known: Mutex<Option<Known>>,
 }
 
-/// Inode, size, and time of last change.
-type Stamp = (u64, u64, i64, i64);
+struct Known {
+    /// Inode, size, and time of last change.
+    stamp: (u64, u64, i64, i64),
+    /// Held open, so that no later file gets its inode, and with a coarse clock its whole stamp.
+    _file: File,
+    /// By the hash of the token.
+    tenants: HashMap<String, String>,
+}
 
 /// A tenant id names a folder. With one case and only ASCII, no filesystem takes two for the same.
 pub fn check_tenant(id: &str) -> Result<()> {
@@ -84,25 +93,25 @@ pub fn remove(path: &Path, tenant: &str) -> Result<()> {
 
 impl Tokens {
     pub fn open(path: PathBuf) -> Result<Self> {
+        ensure!(path.exists(), "there is no token file {}: `rootbound token add` makes one", path.display());
         let tokens = Self { path, known: Mutex::default() };
-        tokens.tenant("").context("`rootbound token add` makes a token file")?;
+        tokens.tenant("")?;
         Ok(tokens)
     }
 
     /// An error if the file cannot be read: old contents could let a revoked token in.
     pub fn tenant(&self, token: &str) -> Result<Option<String>> {
-        let metadata =
-            self.path.metadata().with_context(|| format!("cannot read {}", self.path.display()))?;
+        let file = File::open(&self.path).with_context(|| unreadable(&self.path))?;
+        let metadata = file.metadata()?;
         let stamp = (metadata.ino(), metadata.size(), metadata.ctime(), metadata.ctime_nsec());
         let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
-        if known.as_ref().is_none_or(|(read_at, _)| *read_at != stamp) {
-            *known = Some((
-                stamp,
-                read(&self.path)?.into_iter().map(|entry| (entry.sha256, entry.tenant)).collect(),
-            ));
+        if known.as_ref().is_none_or(|known| known.stamp != stamp) {
+            let entries = read(&file).with_context(|| unreadable(&self.path))?;
+            let tenants = entries.into_iter().map(|entry| (entry.sha256, entry.tenant)).collect();
+            *known = Some(Known { stamp, _file: file, tenants });
         }
         // The time that this look-up takes can tell of a hash, which does not help to find a token.
-        Ok(known.as_ref().and_then(|(_, tenants)| tenants.get(&hash(token)).cloned()))
+        Ok(known.as_ref().and_then(|known| known.tenants.get(&hash(token)).cloned()))
     }
 }
 
@@ -110,28 +119,29 @@ fn hash(token: &str) -> String {
     format!("{:x}", Sha256::digest(token))
 }
 
-fn read(path: &Path) -> Result<Vec<Entry>> {
+fn unreadable(path: &Path) -> String {
+    format!("cannot read the token file {}", path.display())
+}
+
+fn read(file: &File) -> Result<Vec<Entry>> {
     #[derive(Deserialize)]
     struct Versioned {
         version: u64,
     }
-    let parse = || {
-        let text = std::fs::read_to_string(path)?;
-        let text = text.trim_start_matches('\u{FEFF}');
-        // As `touch` or `mktemp` leaves it.
-        if text.trim().is_empty() {
-            return Ok(Vec::new());
-        }
-        let version = serde_json::from_str::<Versioned>(text)?.version;
-        ensure!(
-            version == VERSION,
-            "it has format version {version}, and this Rootbound reads version {VERSION}"
-        );
-        let tokens = serde_json::from_str::<Stored>(text)?.tokens;
-        tokens.iter().try_for_each(|entry| check_tenant(&entry.tenant))?;
-        Ok(tokens)
-    };
-    parse().with_context(|| format!("cannot read the token file {}", path.display()))
+    let text = std::io::read_to_string(file)?;
+    let text = text.trim_start_matches('\u{FEFF}');
+    // As `touch` or `mktemp` leaves it.
+    if text.trim().is_empty() {
+        return Ok(Vec::new());
+    }
+    let version = serde_json::from_str::<Versioned>(text)?.version;
+    ensure!(
+        version == VERSION,
+        "it has format version {version}, and this Rootbound reads version {VERSION}"
+    );
+    let tokens = serde_json::from_str::<Stored>(text)?.tokens;
+    tokens.iter().try_for_each(|entry| check_tenant(&entry.tenant))?;
+    Ok(tokens)
 }
 
 /// Under a lock, and in one step, so that no token is lost and no server sees half a file.
@@ -140,11 +150,13 @@ fn update(path: &Path, change: impl FnOnce(&mut Vec<Entry>) -> Result<()>) -> Re
     let Some(folder) = path.parent() else { bail!("{} is not a file", path.display()) };
     let lock = File::open(folder).with_context(|| format!("cannot open {}", folder.display()))?;
     lock.lock()?;
-    let existing = match path.metadata() {
-        Err(error) if error.kind() == ErrorKind::NotFound => None,
-        metadata => Some(metadata?),
+    let (existing, mut tokens) = match File::open(&path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => (None, Vec::new()),
+        file => {
+            let file = file.with_context(|| unreadable(&path))?;
+            (Some(file.metadata()?), read(&file).with_context(|| unreadable(&path))?)
+        }
     };
-    let mut tokens = if existing.is_some() { read(&path)? } else { Vec::new() };
     change(&mut tokens)?;
 
     let write = || {

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::config::Http;
 
@@ -31,7 +31,7 @@ pub enum Full {
 pub struct Ticket {
     admission: Arc<Admission>,
     tenant: String,
-    pub turns: Arc<Semaphore>,
+    turns: Arc<Semaphore>,
 }
 
 impl Admission {
@@ -66,6 +66,13 @@ impl Admission {
 
     fn counts(&self) -> MutexGuard<'_, Counts> {
         self.counts.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Ticket {
+    /// Waits until fewer than the tenant's share of calls are running.
+    pub async fn turn(&self) -> OwnedSemaphorePermit {
+        self.turns.clone().acquire_owned().await.expect("the semaphore is never closed")
     }
 }
 

@@ -16,20 +16,27 @@ pub struct Metrics {
     requests: Family<[(&'static str, u16); 1], Counter>,
     calls: Family<[(&'static str, String); 2], Counter>,
     call_seconds: Histogram,
+    refused_connections: Counter,
     in_flight: Gauge,
     open_tenants: Gauge,
 }
 
 impl Metrics {
     pub fn new() -> Self {
-        let (requests, calls, in_flight, open_tenants) = Default::default();
+        let (requests, calls, refused_connections, in_flight, open_tenants) = Default::default();
         let (registry, call_seconds) =
             (Registry::with_prefix("rootbound"), Histogram::new(exponential_buckets(1e-4, 4.0, 10)));
-        let mut metrics = Self { registry, requests, calls, call_seconds, in_flight, open_tenants };
+        let mut metrics =
+            Self { registry, requests, calls, call_seconds, refused_connections, in_flight, open_tenants };
         let registry = &mut metrics.registry;
         registry.register("requests", "Requests to /mcp, by HTTP status", metrics.requests.clone());
         registry.register("calls", "Tool calls, by tool and outcome", metrics.calls.clone());
         registry.register("call_seconds", "Time that tool calls ran", metrics.call_seconds.clone());
+        registry.register(
+            "refused_connections",
+            "Connections over the limit",
+            metrics.refused_connections.clone(),
+        );
         registry.register(
             "requests_in_flight",
             "Requests being read, waiting or running",
@@ -41,6 +48,10 @@ impl Metrics {
 
     pub fn count_request(&self, status: StatusCode) {
         self.requests.get_or_create(&[("status", status.as_u16())]).inc();
+    }
+
+    pub fn count_refused_connection(&self) {
+        self.refused_connections.inc();
     }
 
     pub fn count_call(&self, tool: &str, outcome: &str, time: Duration) {

@@ -2,36 +2,31 @@
 //! another replica would need.
 
 mod admission;
+mod body;
+mod connection;
 mod metrics;
 mod routes;
 mod tenants;
 
-use std::convert::Infallible;
-use std::os::fd::AsFd;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use hyper::server::conn::http1;
-use hyper::service::service_fn;
-use hyper_util::rt::{TokioIo, TokioTimer};
-use hyper_util::server::graceful::GracefulShutdown;
-use tokio::net::{TcpListener, TcpStream};
+use anyhow::{Context, Result, bail, ensure};
+use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
 
 use self::routes::Routes;
 use self::tenants::Tenants;
 use crate::config::{Config, TENANT};
 use crate::tokens::Tokens;
 
-const MAX_HEADER_BYTES: usize = 64 << 10;
-const TOO_MANY_CONNECTIONS: &[u8] =
-    b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 1\r\nconnection: close\r\ncontent-length: 0\r\n\r\n";
-const HEADERS_TOO_SLOW: &[u8] =
-    b"HTTP/1.1 408 Request Timeout\r\nconnection: close\r\ncontent-length: 0\r\n\r\n";
+/// Connections over the limit that are being told so. Any more are closed without a word.
+const MAX_REFUSALS: usize = 64;
+const PAUSE: Duration = Duration::from_millis(50);
 
 pub fn serve(address: &str, tokens: Option<PathBuf>, mut config: Config) -> Result<()> {
     ensure!(
@@ -63,71 +58,53 @@ pub fn serve(address: &str, tokens: Option<PathBuf>, mut config: Config) -> Resu
     })
 }
 
-/// Until SIGTERM or SIGINT, and then until the calls in flight are answered.
+/// Until SIGTERM or SIGINT, and then until the calls in flight have ended or a second signal comes.
 async fn accept(listener: TcpListener, routes: Arc<Routes>) -> Result<()> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    let http = &routes.tenants.config.http;
-    let (connections, open) = (Arc::new(Semaphore::new(http.max_connections)), GracefulShutdown::new());
-    let mut builder = http1::Builder::new();
-    builder.timer(TokioTimer::new()).header_read_timeout(http.client_timeout).max_buf_size(MAX_HEADER_BYTES);
+    let mut stop_signal = async || {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    };
+    let places = Arc::new(Semaphore::new(routes.tenants.config.http.max_connections));
+    let refusals = Arc::new(Semaphore::new(MAX_REFUSALS));
+    let (connections, stopping) = (TaskTracker::new(), CancellationToken::new());
     tracing::info!(address = %listener.local_addr()?, "listening");
 
     loop {
         let accepted = tokio::select! {
             accepted = listener.accept() => accepted,
-            _ = terminate.recv() => break,
-            _ = interrupt.recv() => break,
+            () = stop_signal() => break,
         };
         let Ok((stream, _)) = accepted.inspect_err(|error| tracing::warn!(%error, "cannot accept")) else {
             // Out of file descriptors, most likely. Trying again at once would spin.
-            tokio::time::sleep(Duration::from_millis(50)).await;
+            tokio::time::sleep(PAUSE).await;
             continue;
         };
-        let Ok(place) = connections.clone().try_acquire_owned() else {
-            answer_now(&stream, TOO_MANY_CONNECTIONS);
+        if let Ok(place) = places.clone().try_acquire_owned() {
+            let served = connection::serve(stream, routes.clone(), stopping.clone());
+            connections.spawn(holding(place, served));
             continue;
-        };
-        tune(&stream, http.client_timeout);
-        let (routes, has_asked) = (routes.clone(), Arc::new(AtomicBool::new(false)));
-        let asked = has_asked.clone();
-        let service = service_fn(move |request| {
-            asked.store(true, Ordering::Relaxed);
-            let routes = routes.clone();
-            async move { Ok::<_, Infallible>(routes.answer(request).await) }
-        });
-        // hyper closes the socket without a word when headers are late, so a copy stays open to say why.
-        let spare = stream.as_fd().try_clone_to_owned();
-        let connection = open.watch(builder.serve_connection(TokioIo::new(stream), service));
-        tokio::spawn(async move {
-            let timed_out = connection.await.is_err_and(|error| error.is_timeout());
-            // A connection that has been used is only idle, and a 408 could pass for its next answer.
-            if let Some(spare) = spare.ok().filter(|_| timed_out && !has_asked.load(Ordering::Relaxed)) {
-                answer_now(spare, HEADERS_TOO_SLOW);
-            }
-            drop(place);
-        });
+        }
+        routes.metrics.count_refused_connection();
+        if let Ok(place) = refusals.clone().try_acquire_owned() {
+            tokio::spawn(holding(place, connection::refuse(stream)));
+        }
     }
 
     drop(listener);
+    stopping.cancel();
     tracing::info!("finishing the calls in flight");
-    open.shutdown().await;
+    // A call whose client has hung up has no connection, but may still be undoing a write.
+    while !connections.is_empty() || routes.admission.in_flight() > 0 {
+        if tokio::time::timeout(PAUSE, stop_signal()).await.is_ok() {
+            bail!("stopped by a second signal, with calls in flight");
+        }
+    }
     Ok(())
 }
 
-/// For a connection that is about to be closed: it never waits, and failing is fine.
-fn answer_now(socket: impl AsFd, response: &[u8]) {
-    let _ = rustix::io::write(socket, response);
-}
-
-/// Neither option is needed for correctness.
-fn tune(stream: &TcpStream, client_timeout: Duration) {
-    let _ = stream.set_nodelay(true);
-    // Drops a client that stops reading its answer.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::net::sockopt::set_tcp_user_timeout(
-        stream,
-        client_timeout.as_millis().try_into().unwrap_or(u32::MAX),
-    );
-    #[cfg(not(target_os = "linux"))]
-    let _ = client_timeout;
+async fn holding(_place: OwnedSemaphorePermit, work: impl Future<Output = ()>) {
+    work.await;
 }

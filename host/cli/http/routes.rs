@@ -7,8 +7,8 @@ use std::time::Instant;
 
 use bytes::Bytes;
 use http_body_util::combinators::BoxBody;
-use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
-use hyper::body::{Body, Incoming};
+use http_body_util::{BodyExt, Full};
+use hyper::body::Incoming;
 use hyper::header::{
     ALLOW, AUTHORIZATION, CONNECTION, CONTENT_TYPE, HeaderName, HeaderValue, RETRY_AFTER, WWW_AUTHENTICATE,
 };
@@ -16,8 +16,10 @@ use hyper::{Method, Request, StatusCode};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use rootbound::{Error, Output, Sandbox};
+use tokio::sync::OwnedSemaphorePermit;
 
 use super::admission::{self, Admission, Ticket};
+use super::body;
 use super::metrics::{self, Metrics};
 use super::tenants::Tenants;
 use crate::mcp::{Caller, ENVELOPE, Server};
@@ -27,9 +29,9 @@ type Response = hyper::Response<BoxBody<Bytes, Infallible>>;
 
 pub struct Routes {
     pub tenants: Tenants,
+    pub admission: Arc<Admission>,
+    pub metrics: Arc<Metrics>,
     tokens: Option<Tokens>,
-    admission: Arc<Admission>,
-    metrics: Arc<Metrics>,
     mcp: StreamableHttpService<Server<Remote>, NeverSessionManager>,
 }
 
@@ -37,6 +39,8 @@ pub struct Routes {
 struct Remote {
     sandbox: Sandbox,
     ticket: Ticket,
+    /// The turn of a request that needed it before its call.
+    turn: Option<OwnedSemaphorePermit>,
     metrics: Arc<Metrics>,
 }
 
@@ -139,29 +143,14 @@ impl Routes {
         let open = open.map_err(|error| unavailable("This tenant's root cannot be opened.", &error))?;
 
         let http = &self.tenants.config.http;
-        let most = http.max_body_bytes.unwrap_or(open.max_argument_bytes + ENVELOPE);
-        let closing = |status, reason: String| Rejection(status, reason, (CONNECTION, "close"));
-        let too_large = || closing(StatusCode::PAYLOAD_TOO_LARGE, format!("The body is over {most} bytes."));
+        let most = http.max_body_bytes.unwrap_or(open.max_argument_bytes.saturating_add(ENVELOPE));
         let (mut parts, body) = request.into_parts();
-        if body.size_hint().lower() > most {
-            return Err(too_large());
-        }
-        let body = match tokio::time::timeout(
-            http.client_timeout,
-            Limited::new(body, most as usize).collect(),
-        )
-        .await
-        {
-            Ok(Ok(body)) => body.to_bytes(),
-            Ok(Err(error)) if error.is::<LengthLimitError>() => return Err(too_large()),
-            Ok(Err(_)) => return Err(closing(StatusCode::BAD_REQUEST, "The body is broken.".into())),
-            Err(_) => return Err(closing(StatusCode::REQUEST_TIMEOUT, "The body came too slowly.".into())),
-        };
-        parts.extensions.insert(Arc::new(Remote {
-            sandbox: open.sandbox,
-            ticket,
-            metrics: self.metrics.clone(),
-        }));
+        let body = body::read(body, most, http.client_timeout).await;
+        let body = body.map_err(|(status, reason)| Rejection(status, reason, (CONNECTION, "close")))?;
+        // Parsing a large body is work too, on threads that all tenants share.
+        let turn = if body.len() as u64 > ENVELOPE { Some(ticket.turn().await) } else { None };
+        let remote = Remote { sandbox: open.sandbox, ticket, turn, metrics: self.metrics.clone() };
+        parts.extensions.insert(Arc::new(remote));
         Ok(Request::from_parts(parts, Full::new(body)))
     }
 }
@@ -172,7 +161,7 @@ impl Caller for Remote {
     }
 
     async fn call(self: Arc<Self>, tool: String, arguments: String) -> Result<Output, Error> {
-        let turn = self.ticket.turns.clone().acquire_owned().await;
+        let turn = if self.turn.is_none() { Some(self.ticket.turn().await) } else { None };
         let remote = self.clone();
         // The turn and the ticket go with the call, so hanging up does not free them before it ends.
         let call = move |sandbox: &Sandbox| {

@@ -22,7 +22,7 @@ pub struct Tenants {
 pub struct Open {
     pub sandbox: Sandbox,
     pub max_argument_bytes: u64,
-    /// Each folder and its inode, to notice one that an operator has removed or replaced.
+    /// Each folder's real path and inode, to notice one that an operator has moved or replaced.
     folders: Vec<(PathBuf, u64)>,
 }
 
@@ -31,6 +31,7 @@ impl Tenants {
         let runtime = config.runtime()?;
         // A grant that would be refused for a tenant stops the start instead.
         runtime.sandbox(config.grant()?)?;
+        refuse_nesting(&config)?;
         let room = NonZeroUsize::new(config.http.max_open_tenants).unwrap_or(NonZeroUsize::MIN);
         Ok(Self { config, runtime, open: Mutex::new(LruCache::new(room)) })
     }
@@ -41,10 +42,8 @@ impl Tenants {
 
     /// `tenant` is a checked id, or empty on a server without tokens.
     pub fn open(&self, tenant: &str) -> Result<Open> {
-        let is_same =
-            |(path, inode): &(PathBuf, u64)| path.symlink_metadata().is_ok_and(|now| now.ino() == *inode);
         let cached = self.cache().get(tenant).cloned();
-        if let Some(open) = cached.filter(|open| open.folders.iter().all(is_same)) {
+        if let Some(open) = cached.filter(|open| open.folders.iter().all(is_in_place)) {
             return Ok(open);
         }
         let grant = self.grant(tenant)?;
@@ -73,6 +72,28 @@ impl Tenants {
     fn cache(&self) -> MutexGuard<'_, LruCache<String, Open>> {
         self.open.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// Whether the path still leads to that folder, and through no link.
+fn is_in_place((path, inode): &(PathBuf, u64)) -> bool {
+    path.canonicalize().is_ok_and(|real| real == *path)
+        && path.metadata().is_ok_and(|now| now.ino() == *inode)
+}
+
+/// The grant for the whole server shows only the folder that holds the tenants, not what is in each.
+fn refuse_nesting(config: &Config) -> Result<()> {
+    let own = || config.folders.iter().filter(|(_, mount)| mount.is_per_tenant());
+    for (name, outer) in own() {
+        for (_, inner) in own().filter(|(other, _)| *other != name) {
+            ensure!(
+                !std::path::absolute(&inner.path)?.starts_with(std::path::absolute(&outer.path)?),
+                "the roots {} and {} are one inside the other",
+                inner.path.display(),
+                outer.path.display()
+            );
+        }
+    }
+    Ok(())
 }
 
 /// Makes the folders of `own` below `path`. None may be a link, which could lead to another tenant's.

@@ -1,0 +1,18 @@
+//! The HTTP server, run as operators run it and spoken to over loopback.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod client;
+mod server;
+
+mod access;
+mod fairness;
+mod limits;
+mod monitoring;
+mod replicas;
+mod revisions;
+mod starting;
+mod stopping;
+mod tenants;
+mod tokens;
