@@ -28,9 +28,9 @@ impl Root {
 
     pub fn writable(&self) -> bool {
         *self.writable.get_or_init(|| match self.preopen.get_flags() {
-            Ok(flags) => flags.contains(DescriptorFlags::MUTATE_DIRECTORY),
-            // Hosts that cannot answer this have no read-only preopens either.
-            Err(_) => true,
+            Ok(flags) if !flags.is_empty() => flags.contains(DescriptorFlags::MUTATE_DIRECTORY),
+            // Hosts that fail here, or give no flags at all as jco does, have no read-only preopens.
+            _ => true,
         })
     }
 
