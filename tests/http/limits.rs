@@ -114,3 +114,16 @@ fn a_connection_too_many_gets_503() {
         server.metric("refused_connections_total") > 0
     });
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_client_that_stops_reading_loses_its_connection() {
+    let scratch = Scratch::new();
+    // More than the kernel buffers.
+    scratch.put("alice/large", "x".repeat(12 << 20));
+    let http = json!({"maxConnections": 1, "clientTimeoutMs": 2000});
+    let server = Server::start(&scratch, json!({"maxBytes": "12MiB", "http": http}));
+    let stalled = server.tenant(&scratch, "alice").start("read_file", json!({"path": "large"}));
+    stalled.0.peek(&mut [0]).unwrap();
+    wait_until("its place is free", || server.client().get("/healthz").status == 200);
+}
