@@ -276,7 +276,7 @@ fn explain_trap(error: &wasmtime::Error, limits: &Limits) -> Error {
     let is_table_full = matches!(error.downcast_ref(), Some(ResourceTableError::Full));
     if let Some(limit) = error.downcast_ref::<Limit>() {
         Error::new(Code::Limit, &limit.0)
-    } else if is_table_full || cause.contains("handles") {
+    } else if is_table_full || cause.contains("handle limit") {
         Limit::passed("handles", limits.handles as u64).into()
     } else if cause.contains("fuel allocated for hostcalls") {
         Limit::passed("bytesReturned", limits.bytes_returned).into()

@@ -31,9 +31,9 @@ impl<'a> Field<'a> {
     }
 
     pub fn flag(&self) -> Result<bool> {
-        match self.node {
-            Node::Flag(flag) => Ok(*flag),
-            Node::Text(text) if matches!(text.as_str(), "true" | "false") => Ok(text == "true"),
+        match self.text().unwrap_or_default().to_lowercase().as_str() {
+            "true" | "yes" | "on" => Ok(true),
+            "false" | "no" | "off" => Ok(false),
             _ => Err(self.error("must be true or false")),
         }
     }
@@ -95,7 +95,7 @@ impl<'a> Field<'a> {
             key,
             node,
         };
-        Ok(entries.iter().map(|(key, node)| entry(&key.value, key.referenced.line(), node)).collect())
+        Ok(entries.iter().map(|(key, node)| entry(&key.value, key.referenced.line(), &node.value)).collect())
     }
 
     pub fn get(&self, key: &str) -> Option<Self> {

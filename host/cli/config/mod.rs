@@ -114,6 +114,11 @@ impl Config {
             quota: flags.quota,
         });
         config.json |= flags.json;
+        if let Some(exception) =
+            flags.deny.iter().find(|pattern| pattern.starts_with('!') && !config.deny.is_empty())
+        {
+            bail!("--deny {exception} could undo a `deny` of the config. Put the exception there");
+        }
         config.deny.extend(flags.deny);
         config.protected.extend(flags.config);
         config.max_chars = flags.max_chars.or(config.max_chars);

@@ -9,21 +9,42 @@ use serde_saphyr::Spanned;
 
 pub enum Node {
     Null,
-    Flag(bool),
-    /// Strings and numbers alike, since the key says which is meant.
+    /// Any other single value, as it was written. The key says what is meant: to YAML, the pattern
+    /// `1.10` is the number 1.1, and `no` is false.
     Text(String),
     List(Vec<Spanned<Node>>),
-    Map(Vec<(Spanned<String>, Node)>),
+    Map(Vec<(Spanned<String>, Spanned<Node>)>),
+    /// A number or flag whose spelling has yet to be looked up.
+    Interpreted,
 }
 
 pub fn parse(path: &Path) -> Result<Node> {
     let bytes = std::fs::read(path).with_context(|| format!("cannot read the config {}", path.display()))?;
     let text = decode(&bytes).with_context(|| format!("{} is not UTF-8 or UTF-16 text", path.display()))?;
     let text = text.trim_start_matches('\u{FEFF}');
-    serde_saphyr::from_str(without_json_comments(text).as_deref().unwrap_or(text)).map_err(|error| {
+    let text = without_json_comments(text).unwrap_or_else(|| text.into());
+    let mut tree: Node = serde_saphyr::from_str(&text).map_err(|error| {
         let line = error.location().map_or(1, |location| location.line());
         anyhow!("{}:{line}: not valid YAML or JSON: {}", path.display(), error.without_snippet())
-    })
+    })?;
+    restore_spellings(&mut tree, &text);
+    Ok(tree)
+}
+
+fn restore_spellings(node: &mut Node, source: &str) {
+    let children: Vec<_> = match node {
+        Node::List(items) => items.iter_mut().collect(),
+        Node::Map(entries) => entries.iter_mut().map(|(_, value)| value).collect(),
+        _ => Vec::new(),
+    };
+    for child in children {
+        if matches!(child.value, Node::Interpreted) {
+            let span = child.defined.span();
+            child.value =
+                Node::Text(source.chars().skip(span.offset() as usize).take(span.len() as usize).collect());
+        }
+        restore_spellings(&mut child.value, source);
+    }
 }
 
 /// Windows PowerShell writes UTF-16.
@@ -69,20 +90,20 @@ impl<'de> Visitor<'de> for AnyNode {
         Ok(Node::Null)
     }
 
-    fn visit_bool<E>(self, flag: bool) -> Result<Node, E> {
-        Ok(Node::Flag(flag))
+    fn visit_bool<E>(self, _: bool) -> Result<Node, E> {
+        Ok(Node::Interpreted)
     }
 
-    fn visit_i64<E>(self, number: i64) -> Result<Node, E> {
-        Ok(Node::Text(number.to_string()))
+    fn visit_i64<E>(self, _: i64) -> Result<Node, E> {
+        Ok(Node::Interpreted)
     }
 
-    fn visit_u64<E>(self, number: u64) -> Result<Node, E> {
-        Ok(Node::Text(number.to_string()))
+    fn visit_u64<E>(self, _: u64) -> Result<Node, E> {
+        Ok(Node::Interpreted)
     }
 
-    fn visit_f64<E>(self, number: f64) -> Result<Node, E> {
-        Ok(Node::Text(number.to_string()))
+    fn visit_f64<E>(self, _: f64) -> Result<Node, E> {
+        Ok(Node::Interpreted)
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Node, E> {

@@ -1,0 +1,194 @@
+//! MCP over stdio, at the level of lines. `tests/clients` has the real clients.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdout, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::support::{PROBE, Scratch, finish, holds};
+
+struct Server(Child, BufReader<ChildStdout>);
+
+impl Server {
+    fn start(scratch: &Scratch, flags: &[&str]) -> Self {
+        let mut command = scratch.command(&[&["serve", "--root", "root"], flags].concat());
+        let mut child = command
+            .env("ROOTBOUND_LOG", "trace")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let stdout = BufReader::new(child.stdout.take().unwrap());
+        Self(child, stdout)
+    }
+
+    fn initialized(scratch: &Scratch, flags: &[&str]) -> Self {
+        let mut server = Self::start(scratch, flags);
+        server.exchange(hello("2025-06-18"));
+        server.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
+        server
+    }
+
+    fn send(&mut self, line: impl std::fmt::Display) {
+        self.0.stdin.as_mut().unwrap().write_all(format!("{line}\n").as_bytes()).unwrap();
+    }
+
+    fn exchange(&mut self, line: impl std::fmt::Display) -> Value {
+        self.send(line);
+        let mut answer = String::new();
+        self.1.read_line(&mut answer).unwrap();
+        serde_json::from_str(&answer).unwrap()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.0.kill().unwrap();
+        self.0.wait().unwrap();
+    }
+}
+
+fn request(id: u32, method: &str, params: Value) -> Value {
+    json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params})
+}
+
+fn hello(revision: &str) -> Value {
+    let (client, capabilities) =
+        (json!({"name": "test", "version": "1"}), json!({"roots": {"listChanged": true}}));
+    request(
+        0,
+        "initialize",
+        json!({"protocolVersion": revision, "capabilities": capabilities, "clientInfo": client}),
+    )
+}
+
+fn call(id: u32, tool: &str, arguments: Value) -> Value {
+    request(id, "tools/call", json!({"name": tool, "arguments": arguments}))
+}
+
+#[test]
+fn every_protocol_revision_is_served() {
+    let scratch = Scratch::new();
+    let read = call(1, "read_file", json!({"path": "a"}));
+    scratch.put("a", "text");
+    for revision in ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"] {
+        let mut server = Server::start(&scratch, &[]);
+        assert_eq!(server.exchange(hello(revision))["result"]["protocolVersion"], revision);
+        assert_eq!(
+            server.exchange(&read)["result"],
+            json!({"content": [{"type": "text", "text": "text"}], "isError": false})
+        );
+    }
+    let mut without_handshake = read;
+    without_handshake["params"]["_meta"] = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}});
+    assert_eq!(
+        Server::start(&scratch, &[]).exchange(without_handshake)["result"]["content"][0]["text"],
+        "text"
+    );
+}
+
+#[test]
+fn tools_have_annotations_images_and_errors() {
+    let scratch = Scratch::new();
+    let mut server = Server::initialized(scratch.put("x.png", b"\xFF\xD8\xFF"), &[]);
+    let listed = server.exchange(request(1, "tools/list", json!({})));
+    let hints = |name: &str| {
+        &listed["result"]["tools"].as_array().unwrap().iter().find(|tool| tool["name"] == name).unwrap()["annotations"]
+    };
+    assert_eq!(*hints("grep"), json!({"readOnlyHint": true, "openWorldHint": false}));
+    assert_eq!(
+        json!([hints("delete_file")["readOnlyHint"], hints("delete_file")["destructiveHint"]]),
+        json!([false, true])
+    );
+
+    let image = server.exchange(call(2, "read_file", json!({"path": "x.png"})));
+    assert_eq!(
+        image["result"]["content"][0],
+        json!({"type": "image", "data": "/9j/", "mimeType": "image/jpeg"})
+    );
+    let error = server.exchange(call(3, "read_file", json!({"path": "../x"})));
+    assert!(
+        error["result"]["isError"] == true
+            && error["result"]["content"][0]["text"].as_str().unwrap().starts_with("outside-root: ")
+    );
+}
+
+#[test]
+fn a_bad_message_gets_an_error_and_the_next_call_an_answer() {
+    let scratch = Scratch::new();
+    let mut server = Server::initialized(&scratch, &[]);
+    let oversized = call(7, "write_file", json!({"path": "a", "content": "x".repeat(17 << 20)})).to_string();
+    for (line, id, code) in [
+        ("not json", json!(null), -32700),
+        (r#"{"jsonrpc": "2.0", "id": 5, "method": "#, json!(5), -32700),
+        (r#"{"id": "six", "method": "ping"}"#, json!("six"), -32600),
+        ("[]", json!(null), -32600),
+        (r#"{"jsonrpc": "2.0", "id": 8, "method": "no/such"}"#, json!(8), -32601),
+        (r#"{"jsonrpc": "2.0", "id": 9, "method": "tools/call", "params": {"name": 1}}"#, json!(9), -32602),
+        (&oversized, json!(7), -32600),
+    ] {
+        let answer = server.exchange(line);
+        assert_eq!((&answer["id"], &answer["error"]["code"]), (&id, &json!(code)), "{answer}");
+        server.send("");
+        assert_eq!(
+            server.exchange(call(1, "list_dir", json!({})))["result"]["content"][0]["text"],
+            "(empty directory)"
+        );
+    }
+}
+
+#[test]
+fn the_clients_roots_do_not_widen_the_grant() {
+    let scratch = Scratch::new();
+    let mut server = Server::initialized(&scratch, &[]);
+    server.send(json!({"jsonrpc": "2.0", "method": "notifications/roots/list_changed"}));
+    server.send(json!({"jsonrpc": "2.0", "id": 0, "result": {"roots": [{"uri": format!("file://{}", scratch.outside.display())}]}}));
+    let answer = server.exchange(call(1, "list_dir", json!({"path": scratch.outside})));
+    holds(answer["result"]["content"][0]["text"].as_str().unwrap(), "outside-root");
+}
+
+#[test]
+fn reads_go_on_beside_a_call_and_cancelling_stops_it() {
+    let scratch = Scratch::new();
+    scratch.put("../limits.yaml", "limits: {timeoutMs: 3600000}");
+    let mut server = Server::initialized(&scratch, &["--component", PROBE, "--config", "limits.yaml"]);
+    server.send(call(1, "change", json!({"calls": [["create-directory-at", 0, "started"], ["spin"]]})));
+    while server
+        .exchange(call(2, "look", json!({"calls": [["stat-at", 0, "started"]]})))
+        .to_string()
+        .contains("no-entry")
+    {}
+    server.send(json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 1}}));
+    // The spinning call held the write lock.
+    assert_eq!(server.exchange(call(3, "change", json!({"calls": []})))["id"], 3);
+}
+
+#[test]
+fn calls_sent_before_the_input_ends_are_answered() {
+    let scratch = Scratch::new();
+    let writes = (1..=40).map(|id| call(id, "write_file", json!({"path": id.to_string(), "content": ""})));
+    let input: String =
+        [hello("2025-11-25")].into_iter().chain(writes).map(|line| format!("{line}\r\n")).collect();
+    let finished = finish(&mut scratch.command(&["serve", "--root", "root"]), input.trim_end());
+    assert_eq!((finished.code, finished.stdout.matches("Wrote").count()), (0, 40));
+    assert_eq!(finish(&mut scratch.command(&["serve", "--root", "root"]), "").code, 0);
+}
+
+/// Landlock sets this flag on each thread that it binds.
+#[test]
+#[ignore = "needs a kernel with Landlock"]
+fn every_thread_is_behind_the_second_wall_even_after_compiling() {
+    let scratch = Scratch::new();
+    let component =
+        [std::fs::read(PROBE).unwrap(), [0, 9, 0].into(), fastrand::u64(..).to_le_bytes().into()].concat();
+    let mut server =
+        Server::initialized(scratch.put("../uncached.wasm", component), &["--component", "uncached.wasm"]);
+    server.exchange(call(1, "look", json!({"calls": []})));
+    let threads = std::fs::read_dir(format!("/proc/{}/task", server.0.id())).unwrap();
+    let statuses: Vec<_> = threads
+        .filter_map(|thread| std::fs::read_to_string(thread.unwrap().path().join("status")).ok())
+        .collect();
+    assert!(statuses.len() > 1 && statuses.iter().all(|status| status.contains("NoNewPrivs:\t1")));
+    holds(&scratch.run(&["check", "--root", "root"]).stdout, "landlock  active");
+}

@@ -1,0 +1,16 @@
+//! The tools, in the real component, on real folders.
+
+mod arguments;
+mod components;
+mod editing;
+mod finding;
+mod library;
+mod moving;
+mod paging;
+mod reading;
+mod reference;
+mod ripgrep;
+#[path = "../support/mod.rs"]
+mod support;
+mod texts;
+mod writing;

@@ -1,0 +1,76 @@
+//! The writable roots never come to hold more than the quota.
+
+use rootbound::{Code, Grant};
+use serde_json::json;
+
+use crate::probe::Probe;
+use crate::support::{Scratch, holds, open, state};
+
+const BLOCK: usize = 4096;
+
+#[test]
+fn every_way_of_growing_is_counted() {
+    let scratch = Scratch::new();
+    let (probe, block) = (Probe::new(scratch.grant().quota(3 * BLOCK as u64)), "x".repeat(BLOCK));
+    let results = probe.run(json!([
+        ["open-at", 0, "file", "create write"],
+        ["write", 1, "x", 3 * BLOCK],
+        ["set-size", 1, 3 * BLOCK + 1],
+        ["append-via-stream", 1, block, 4],
+        ["create-directory-at", 0, "folder"],
+        ["open-at", 0, "empty", "create write"],
+    ]));
+    assert_eq!(results, json!([1, "!quota", "!quota", "!quota", "!quota", "!quota"]));
+    assert_eq!(scratch.bytes("file").len(), 3 * BLOCK);
+}
+
+#[test]
+fn a_temporary_file_is_no_way_around_it() {
+    let scratch = Scratch::new();
+    let results = Probe::new(scratch.grant().quota(2 * BLOCK as u64)).run(json!([
+        ["open-at", 0, ".rootbound-tmp-0", "create exclusive write"],
+        ["set-size", 1, 5 * BLOCK],
+        ["set-size", 1, 3 * BLOCK],
+        ["rename-at", 0, ".rootbound-tmp-0", 0, "large"],
+        ["unlink-file-at", 0, ".rootbound-tmp-0"],
+        ["open-at", 0, ".rootbound-tmp-1", "create exclusive write"],
+        ["rename-at", 0, ".rootbound-tmp-1", 0, "small"],
+        ["set-size", 2, 3 * BLOCK],
+    ]));
+    assert_eq!(results, json!([1, "!quota", "ok", "!quota", "ok", 2, "ok", "!quota"]));
+}
+
+#[test]
+fn a_full_root_can_be_rewritten_and_an_overfull_one_shrunk() {
+    let scratch = Scratch::new();
+    let sandbox = open(scratch.put("file", [b'a'; 4 * BLOCK]).grant().quota(2 * BLOCK as u64));
+    sandbox.write("file", [b'b'; 2 * BLOCK]).unwrap();
+    sandbox.write("file", [b'c'; 2 * BLOCK]).unwrap();
+    for refused in
+        [sandbox.append("file", "d"), sandbox.write("new/file", ""), sandbox.write("file", [0; 3 * BLOCK])]
+    {
+        let error = refused.unwrap_err();
+        assert_eq!(error.code(), Code::Quota);
+        holds(error.message(), "8192 bytes");
+    }
+    assert_eq!(state(&scratch.root), [("file".into(), "c".repeat(2 * BLOCK))].into());
+    sandbox.delete_file("file").unwrap();
+    sandbox.write("new/file", "").unwrap();
+}
+
+#[test]
+fn it_holds_under_parallel_calls_and_across_mounts() {
+    let scratch = Scratch::new();
+    scratch.put("../shared/large", [0; 100 * BLOCK]);
+    let grant = Grant::new().mount("0", scratch.folder("0")).mount("1", scratch.folder("1"));
+    let grant = grant.mount_read_only("shared", scratch.path("../shared")).quota(10 * BLOCK as u64);
+    let written = std::thread::scope(|scope| {
+        let writer = |number: usize| {
+            let sandbox = open(grant.clone());
+            scope.spawn(move || sandbox.write(&format!("{}/{number}", number % 2), [b'x'; BLOCK]))
+        };
+        let writers: Vec<_> = (0..32).map(writer).collect();
+        writers.into_iter().filter_map(|writer| writer.join().unwrap().ok()).count()
+    });
+    assert_eq!((written, state(&scratch.root).len()), (10, 12));
+}

@@ -1,0 +1,115 @@
+//! Other programs and other calls at the same moment.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rootbound::{Code, Sandbox};
+use rustix::fs::{CWD, RenameFlags, renameat_with};
+use serde_json::json;
+
+use crate::probe::Probe;
+use crate::support::{CANARY, Scratch, open, state};
+
+/// Runs `work` while another thread keeps exchanging two entries of the root.
+fn while_swapping(scratch: &Scratch, (one, other): (&str, &str), work: impl FnOnce() + Send) {
+    let is_done = AtomicBool::new(false);
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            while !is_done.load(Ordering::Relaxed) {
+                renameat_with(CWD, scratch.path(one), CWD, scratch.path(other), RenameFlags::EXCHANGE)
+                    .unwrap();
+                std::thread::sleep(std::time::Duration::from_micros(20));
+            }
+        });
+        let result = scope.spawn(work).join();
+        is_done.store(true, Ordering::Relaxed);
+        result.unwrap();
+    });
+}
+
+/// Asserts that the race was real: some reads got through, and some were refused with `refusal`.
+fn read_and_write(sandbox: &Sandbox, rounds: usize, refusal: Code) {
+    let (mut read, mut refused) = (0, 0);
+    for _ in 0..rounds {
+        match sandbox.read("folder/secret.txt") {
+            Ok(bytes) => {
+                assert_ne!(bytes, CANARY.as_bytes());
+                read += 1;
+            }
+            Err(error) => refused += usize::from(error.code() == refusal),
+        }
+        let _ = sandbox.write("folder/secret.txt", "written");
+    }
+    assert!(read > 0 && refused > 0, "{read} read, {refused} refused");
+}
+
+#[test]
+fn ten_thousand_calls_race_a_folder_that_becomes_a_link_out() {
+    let scratch = Scratch::new();
+    scratch.put("folder/secret.txt", "inside").link("link", "../outside");
+    let (sandbox, before) = (scratch.sandbox(), state(&scratch.outside));
+    while_swapping(&scratch, ("folder", "link"), || read_and_write(&sandbox, 5000, Code::OutsideRoot));
+    assert_eq!(state(&scratch.outside), before);
+}
+
+#[test]
+fn a_folder_that_becomes_a_link_to_a_denied_one_uncovers_nothing() {
+    let scratch = Scratch::new();
+    scratch.put("folder/secret.txt", "inside").put("private/secret.txt", CANARY).link("link", "private");
+    let probe = Probe::new(scratch.grant().deny("/private"));
+
+    while_swapping(&scratch, ("folder", "link"), || {
+        let opens = vec![json!(["open-at", 0, "folder/secret.txt"]); 100].into_iter();
+        let calls: Vec<_> = opens.chain((1..=100).map(|opened| json!(["read", opened]))).collect();
+        // `attempt` fails the test on a canary.
+        let results: String =
+            (0..200).map(|_| probe.attempt("look", calls.clone().into()).unwrap().to_string()).collect();
+        assert!(results.contains("inside") && results.contains("!access"));
+    });
+}
+
+#[test]
+fn a_file_that_becomes_a_pipe_does_not_block() {
+    let scratch = Scratch::new();
+    let probe = Probe::new(scratch.put("file", "text").pipe("pipe").grant());
+    let opens = vec![json!(["open-at", 0, "file"]); 100].into_iter();
+    let calls: Vec<_> = opens.chain((1..=100).map(|opened| json!(["read", opened]))).collect();
+    while_swapping(&scratch, ("file", "pipe"), || {
+        let results: String =
+            (0..200).map(|_| probe.attempt("look", calls.clone().into()).unwrap().to_string()).collect();
+        assert!(
+            results.contains("text") && results.contains("!no-device") && !results.contains("!invalid-seek")
+        );
+    });
+}
+
+#[test]
+fn parallel_edits_from_threads_and_processes_all_land() {
+    let scratch = Scratch::new();
+    let lines = |state: &str| (0..24).map(|number| format!("<{number}>{state}\n")).collect::<String>();
+    scratch.put("file", lines("todo"));
+    std::thread::scope(|scope| {
+        for number in 0..24 {
+            let (scratch, old, new) = (&scratch, format!("<{number}>todo"), format!("<{number}>done"));
+            scope.spawn(move || {
+                if number % 2 == 0 {
+                    return drop(open(scratch.grant()).edit("file", &old, &new).unwrap());
+                }
+                let arguments =
+                    json!({"path": "file", "edits": [{"old_text": old, "new_text": new}]}).to_string();
+                assert_eq!(scratch.run(&["call", "edit_file", &arguments, "--root", "root"]).code, 0);
+            });
+        }
+    });
+    assert_eq!(scratch.text("file"), lines("done"));
+}
+
+#[test]
+fn more_calls_than_the_pool_holds_wait_their_turn() {
+    let scratch = Scratch::new();
+    let probe = Probe::new(scratch.grant());
+    std::thread::scope(|scope| {
+        for _ in 0..300 {
+            scope.spawn(|| probe.attempt("look", json!([["sleep", 1_000_000_000]])).unwrap());
+        }
+    });
+}
