@@ -31,6 +31,7 @@ mod component;
 mod engine;
 mod error;
 mod grant;
+mod instances;
 mod runtime;
 mod sandbox;
 mod ticker;

@@ -9,8 +9,9 @@ use wasmtime::component::InstancePre;
 
 use crate::bindings::toolbox::ToolboxIndices;
 use crate::bindings::typed::TypedIndices;
+use crate::instances::Instances;
 use crate::ticker::{Running, Ticker};
-use crate::wall::{self, Bounds, Cancel, Stop, Wall};
+use crate::wall::{self, Wall};
 use crate::{Code, Component, Error, Grant, Sandbox, SetupError, Tool, cache, component, engine};
 
 /// The compiled component. Make one for the process; clones share it.
@@ -28,8 +29,7 @@ pub struct RuntimeBuilder {
 }
 
 pub(crate) struct Loaded {
-    pub engine: Engine,
-    pub linked: InstancePre<Wall>,
+    pub instances: Instances,
     pub toolbox: ToolboxIndices,
     /// Absent if the component exports only `tools`.
     pub typed: Option<TypedIndices>,
@@ -37,6 +37,7 @@ pub(crate) struct Loaded {
     /// The component's file and the caches, which no grant may change.
     pub file: Option<PathBuf>,
     pub caches: Vec<PathBuf>,
+    engine: Engine,
     imports: Vec<String>,
     ticker: OnceLock<std::io::Result<Ticker>>,
 }
@@ -55,6 +56,15 @@ impl Runtime {
     /// Checks `grant` and opens its folders. This is cheap, and sandboxes share no scope.
     pub fn sandbox(&self, grant: Grant) -> Result<Sandbox, SetupError> {
         Sandbox::new(self.clone(), grant)
+    }
+
+    /// Does now what would otherwise add to calls: it tears the last instance down and makes the
+    /// next. A server that is about to be idle can call this; nothing needs it.
+    pub fn prepare(&self) {
+        // Another component could run code of its own as it starts, outside any grant's limits.
+        if self.0.file.is_none() {
+            self.0.instances.prepare();
+        }
     }
 
     /// The interfaces that the component imports.
@@ -106,7 +116,18 @@ impl RuntimeBuilder {
         let listed = list_tools(&engine, &linked, &toolbox).map_err(unfit)?;
         let tools = listed.into_iter().map(Tool::new).collect::<Result<_, _>>()?;
         let (typed, file, ticker) = (TypedIndices::new(&linked).ok(), self.component, OnceLock::new());
-        Ok(Runtime(Arc::new(Loaded { engine, linked, toolbox, typed, tools, file, caches, imports, ticker })))
+        let instances = Instances::new(linked);
+        Ok(Runtime(Arc::new(Loaded {
+            engine,
+            instances,
+            toolbox,
+            typed,
+            tools,
+            file,
+            caches,
+            imports,
+            ticker,
+        })))
     }
 }
 
@@ -127,8 +148,7 @@ fn list_tools(
     toolbox: &ToolboxIndices,
 ) -> wasmtime::Result<Vec<crate::bindings::tools::Tool>> {
     let ticker = Ticker::start(engine)?;
-    let (_running, bounds) = (ticker.run(), Arc::new(Bounds::default()));
-    let mut store = Wall::store(engine, &bounds, Stop::new(bounds.limits.timeout, Cancel::default()), false);
+    let (_running, mut store) = (ticker.run(), Wall::store(engine));
     let instance = linked.instantiate(&mut store)?;
     toolbox.load(&mut store, &instance)?.rootbound_files_tools().call_list_tools(&mut store, &Vec::new())
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use wasmtime::component::{Instance, ResourceTableError};
-use wasmtime::{PoolConcurrencyLimitError, Store, Trap};
+use wasmtime::{Store, Trap};
 
 use crate::audit::{self, Record};
 use crate::bindings::{self, Settings};
@@ -211,20 +211,15 @@ impl Sandbox {
         let stop = Stop::new(bounds.limits.timeout, self.cancel.clone());
         let _running = loaded.keep_time()?;
         let lock = writes.then(|| WriteLock::acquire(bounds, &stop)).transpose()?;
-        let (mut store, instance) = stop.wait_for(|| {
-            let mut store = Wall::store(&loaded.engine, bounds, stop.clone(), grant.audit.is_some());
-            let instance = loaded.linked.instantiate(&mut store);
-            let pool_is_full = instance.as_ref().is_err_and(wasmtime::Error::is::<PoolConcurrencyLimitError>);
-            (!pool_is_full).then_some((store, instance))
-        })?;
-        store.data_mut().allow_writes(lock);
-
-        let answer = instance.and_then(|instance| call(&mut store, &instance));
-        let synced;
-        (*trail, synced) = store.data_mut().finish();
-        let value = answer
-            .map_err(|trap| explain_trap(&trap, &bounds.limits))?
-            .map_err(|error| explain(error, trail))?;
+        let answer = loaded.instances.with_fresh(bounds, &stop, grant.audit.is_some(), |store, instance| {
+            store.data_mut().allow_writes(lock);
+            let answer = call(store, instance);
+            let synced;
+            (*trail, synced) = store.data_mut().finish();
+            Ok((answer?, synced))
+        });
+        let (answer, synced) = answer.map_err(|trap| explain_trap(&trap, &bounds.limits))?;
+        let value = answer.map_err(|error| explain(error, trail))?;
         synced.map_err(|error| Error::new(Code::Io, format!("the change may not be on disk: {error}")))?;
         Ok(value)
     }

@@ -16,7 +16,7 @@ use crate::server::{Peer, Server, install_peers};
 pub const SEARCHES: [(&str, &str, bool); 4] = [
     ("literal", "checked_next_power_of_two", false),
     ("regex", r"fn \w+_unchecked\(", false),
-    ("case-insensitive", "thread safety", true),
+    ("case-insensitive", "thread-safe", true),
     ("three words", "deadlock|quicksort|backpressure", false),
 ];
 const DENIED: [&str; 8] =
@@ -66,7 +66,8 @@ impl Contender {
     fn grep(&self, corpus: &Corpus, pattern: &str, ignore_case: bool) -> Result<Trial<'_>> {
         let expected = corpus.ripgrep(pattern, ignore_case)?;
         ensure!(!expected.is_empty(), "{pattern} is not in the tree");
-        let arguments = json!({"path": "tree", "pattern": pattern, "ignore_case": ignore_case, "max_results": 5000});
+        let arguments =
+            json!({"path": "tree", "pattern": pattern, "ignore_case": ignore_case, "max_results": 5000});
         Ok(self.trial(["grep"; 2], arguments, move |answer| places(answer) == places(&expected)))
     }
 
@@ -135,6 +136,10 @@ pub fn peers(corpus: &Corpus) -> Result<()> {
     };
     let [one_read, ..] =
         against_native("Read 4 KiB", 3000, all.each_ref().map(|each| each.read(&small)), 1.25)?;
+    let bursts = medians(50, all.each_ref().map(|each| back_to_back(each.read(&small))))?;
+    let [ours, native, reference] = bursts.map(show);
+    let ratio = format!("{:.2} × native", bursts[0].div_duration_f64(bursts[1]));
+    row(&["Read 4 KiB, back to back", &ours, &native, &reference, &ratio, "none"]);
     against_native("Read 1 MB", 100, all.each_ref().map(|each| each.read(&large)), 1.0)?;
     against_native("List 1,000 files with sizes", 100, all.each_ref().map(|each| each.list(&flat)), 0.75)?;
     against_native("Glob over the tree", 15, all.each_ref().map(|each| each.glob(corpus)), 0.6)?;
@@ -172,6 +177,12 @@ pub fn peers(corpus: &Corpus) -> Result<()> {
         0.5,
     );
     Ok(())
+}
+
+/// The mean of a burst, in which a server has no idle time to prepare in.
+fn back_to_back(mut trial: Trial<'_>) -> Trial<'_> {
+    const BURST: u32 = 100;
+    Box::new(move || Ok((0..BURST).map(|_| trial()).sum::<Result<Duration>>()? / BURST))
 }
 
 /// It always ignores case, and lists each file once above its lines.

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use clap::CommandFactory;
-use rootbound::{Component, Output, Sandbox};
+use rootbound::{Component, Output, Runtime, Sandbox};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde_json::{Value, json};
 
@@ -25,7 +25,8 @@ pub fn run(command: Command) -> Result<ExitCode> {
         }
         Command::Serve { grant, .. } => {
             let config = Config::new(grant)?;
-            stdio::serve(confined_sandbox(&config)?, &config)?;
+            let (runtime, sandbox) = confine(&config)?;
+            stdio::serve(runtime, sandbox, &config)?;
         }
         Command::Call { tool, arguments, grant } => return call(&tool, arguments, &Config::new(grant)?),
         Command::Tools { grant } => list_tools(&Config::new(grant)?)?,
@@ -53,24 +54,27 @@ pub fn run(command: Command) -> Result<ExitCode> {
 }
 
 /// The one sandbox of this process, which from here on can reach nothing else.
-fn confined_sandbox(config: &Config) -> Result<Sandbox> {
+fn confine(config: &Config) -> Result<(Runtime, Sandbox)> {
     if config.has_tenants() {
         bail!(
             "{TENANT} stands for the tenant that a token proves, so it needs `serve --http` with `--tokens`"
         );
     }
-    let sandbox = config.runtime()?.sandbox(config.grant()?)?;
+    let runtime = config.runtime()?;
+    let sandbox = runtime.sandbox(config.grant()?)?;
     let status = second_wall::raise(&sandbox.roots())?;
     tracing::debug!(%status, "Landlock");
-    Ok(sandbox)
+    Ok((runtime, sandbox))
 }
 
 fn call(tool: &str, mut arguments: String, config: &Config) -> Result<ExitCode> {
-    let sandbox = confined_sandbox(config)?;
+    let (_, sandbox) = confine(config)?;
     if arguments == "-" {
         // One byte over is enough for the sandbox to refuse it.
         let mut bytes = Vec::new();
-        std::io::stdin().take(config.grant()?.max_argument_bytes() + 1).read_to_end(&mut bytes)?;
+        std::io::stdin()
+            .take(config.grant()?.max_argument_bytes().saturating_add(1))
+            .read_to_end(&mut bytes)?;
         arguments = String::from_utf8(bytes).context("the arguments on stdin are not UTF-8")?;
     }
     let output = match sandbox.call(tool, arguments.trim_start_matches('\u{FEFF}')) {

@@ -18,6 +18,9 @@ use serde_json::json;
 /// Room for the JSON-RPC around a call's arguments.
 pub const ENVELOPE: u64 = 64 << 10;
 
+/// Parsed, the two bytes of `0,` take hundreds, so a limit on bytes does not bound memory.
+const MAX_VALUES: usize = 100_000;
+
 /// Whose request it is, and how their call is run.
 pub trait Caller: Send + Sync + 'static {
     fn sandbox(&self) -> &Sandbox;
@@ -104,4 +107,26 @@ pub fn error_text(error: &Error, as_json: bool) -> String {
 
 pub fn base64(file: &Attachment) -> String {
     STANDARD.encode(&file.bytes)
+}
+
+/// For a message that has yet to be parsed.
+pub fn check_value_count(json: &[u8]) -> Result<(), String> {
+    if json.len() > MAX_VALUES && count_values(json) > MAX_VALUES {
+        return Err(format!("The message holds over {MAX_VALUES} JSON values."));
+    }
+    Ok(())
+}
+
+/// Each value in a list or object follows a bracket or a comma that is not in a string.
+fn count_values(json: &[u8]) -> usize {
+    let (mut count, mut in_string, mut bytes) = (0, false, json.iter());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'"' => in_string = !in_string,
+            b'[' | b'{' | b',' if !in_string => count += 1,
+            _ => {}
+        }
+    }
+    count
 }

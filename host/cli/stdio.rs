@@ -11,25 +11,29 @@ use rmcp::model::{ClientJsonRpcMessage, RequestId, ServerJsonRpcMessage};
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
 use rmcp::{ErrorData, RoleServer, ServiceExt};
-use rootbound::{Error, Output, Sandbox};
+use rootbound::{Error, Output, Runtime, Sandbox};
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use tokio::sync::{Semaphore, mpsc};
 
 use crate::config::Config;
-use crate::mcp::{Caller, ENVELOPE, Server};
+use crate::mcp::{Caller, ENVELOPE, Server, check_value_count};
 
 /// Further calls wait, so that a burst cannot take all memory.
 const MAX_RUNNING: usize = 16;
+const PIPE_SIZE: usize = 64 << 10;
 
 struct Local {
     sandbox: Sandbox,
     running: Semaphore,
 }
 
-struct Stdio(mpsc::Receiver<ClientJsonRpcMessage>);
+struct Stdio {
+    received: mpsc::Receiver<ClientJsonRpcMessage>,
+    runtime: Runtime,
+}
 
-pub fn serve(sandbox: Sandbox, config: &Config) -> Result<()> {
-    let longest = config.grant()?.max_argument_bytes() + ENVELOPE;
+pub fn serve(runtime: Runtime, sandbox: Sandbox, config: &Config) -> Result<()> {
+    let longest = config.grant()?.max_argument_bytes().saturating_add(ENVELOPE);
     let (messages, received) = mpsc::channel(1);
     std::thread::spawn(move || {
         if let Err(error) = read_messages(longest, &messages) {
@@ -41,7 +45,7 @@ pub fn serve(sandbox: Sandbox, config: &Config) -> Result<()> {
         json: config.json,
     };
     tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
-        match server.serve(Stdio(received)).await {
+        match server.serve(Stdio { received, runtime }).await {
             Ok(service) => service.waiting().await.map(drop).map_err(Into::into),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(error.into()),
@@ -67,11 +71,14 @@ impl Transport<RoleServer> for Stdio {
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        std::future::ready(write(&message))
+        let written = write(&message);
+        // The client is now busy with the answer.
+        self.runtime.prepare();
+        std::future::ready(written)
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
-        self.0.recv().await
+        self.received.recv().await
     }
 
     async fn close(&mut self) -> io::Result<()> {
@@ -80,13 +87,15 @@ impl Transport<RoleServer> for Stdio {
 }
 
 fn write(message: &ServerJsonRpcMessage) -> io::Result<()> {
-    let mut line = serde_json::to_vec(message)?;
-    line.push(b'\n');
-    io::stdout().lock().write_all(&line)
+    // In pieces, so that the client reads a long answer while the rest is being escaped.
+    let mut stdout = io::BufWriter::with_capacity(PIPE_SIZE, io::stdout().lock());
+    serde_json::to_writer(&mut stdout, message)?;
+    stdout.write_all(b"\n")?;
+    stdout.flush()
 }
 
 fn read_messages(longest: u64, messages: &mpsc::Sender<ClientJsonRpcMessage>) -> io::Result<()> {
-    let mut stdin = io::BufReader::with_capacity(64 << 10, io::stdin().lock());
+    let mut stdin = io::BufReader::with_capacity(PIPE_SIZE, io::stdin().lock());
     loop {
         let mut line = Vec::new();
         if stdin.by_ref().take(longest).read_until(b'\n', &mut line)? == 0 {
@@ -100,6 +109,8 @@ fn read_messages(longest: u64, messages: &mpsc::Sender<ClientJsonRpcMessage>) ->
                 format!("too-large: the message is over {longest} bytes. Send less."),
                 None,
             )
+        } else if let Err(reason) = check_value_count(line) {
+            ErrorData::invalid_request(format!("too-large: {reason}"), None)
         } else {
             match serde_json::from_slice(line) {
                 // The server asks nothing, so an answer can only be a stray.

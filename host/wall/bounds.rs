@@ -75,7 +75,7 @@ impl Root {
         if writable && !given.exists() {
             exposure::refuse_system_folders(&given)?;
             match std::fs::create_dir(&given) {
-                Ok(()) => tracing::info!(root = ?given, "created the missing root"),
+                Ok(()) => tracing::info!(root = %given.display(), "created the missing root"),
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
                 Err(source) => return Err(SetupError::Io { action: "create the root", path: given, source }),
             }

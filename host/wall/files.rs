@@ -23,6 +23,7 @@ pub struct OpenFile {
     pub writes: bool,
     /// Whether it came from a writable preopen.
     pub may_change: bool,
+    pub opened_size: u64,
     pub ledger: Ledger,
 }
 
@@ -40,7 +41,9 @@ impl OpenFile {
         let mut at_end = false;
         while bytes.len() < length && !at_end {
             let at = offset.saturating_add(bytes.len() as u64);
-            at_end = rustix::io::pread(&self.file, spare_capacity(&mut bytes), at)? == 0;
+            let count = rustix::io::pread(&self.file, spare_capacity(&mut bytes), at)?;
+            // A short read that stops where the file ended when it was opened needs no second try.
+            at_end = count == 0 || (bytes.len() < length && at + count as u64 == self.opened_size);
         }
         bytes.truncate(length);
         self.ledger.lock().read += bytes.len() as u64;

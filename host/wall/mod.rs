@@ -49,6 +49,7 @@ pub(crate) use self::lock::WriteLock;
 pub(crate) use self::refusal::{Limit, Refusal};
 pub(crate) use self::stop::{Cancel, Stop};
 pub(crate) use self::trail::Trail;
+use crate::Limits;
 
 /// The most core instances, memories or tables in one component.
 const MAX_PARTS: usize = 64;
@@ -72,34 +73,55 @@ pub(crate) struct Wall {
 }
 
 impl Wall {
-    /// A store for one call. `is_audited` says whether to note the paths that it touches.
-    pub fn store(engine: &Engine, bounds: &Arc<Bounds>, stop: Stop, is_audited: bool) -> Store<Self> {
-        let limits = &bounds.limits;
-        let mut table = ResourceTable::new();
-        table.set_max_capacity(limits.handles);
+    /// A store that reaches nothing, under the default limits, until it is [assigned](Self::assign).
+    pub fn store(engine: &Engine) -> Store<Self> {
+        let bounds = Arc::new(Bounds::default());
+        let stop = Stop::new(bounds.limits.timeout, Cancel::default());
         let wall = Self {
             ledger: Ledger::new(bounds.clone(), stop.clone()),
-            bounds: bounds.clone(),
+            bounds,
             lock: None,
             stop,
             engine: engine.clone(),
-            table,
+            table: ResourceTable::new(),
             wasi: WasiCtx::builder().max_random_size(1 << 20).build(),
             staging: staging::Staging::default(),
             memory_used: 0,
-            trail: Trail::new(is_audited),
+            trail: Trail::default(),
         };
         let mut store = Store::new(engine, wall);
         store.limiter(|wall| wall);
-        store.set_max_component_handles(limits.handles);
+        store.epoch_deadline_callback(|store| {
+            store.data().stop.check()?;
+            Ok(UpdateDeadline::Continue(1))
+        });
+        Self::apply_limits(&mut store);
+        store
+    }
+
+    /// Gives a store to its one call. `is_audited` says whether to note the paths that it touches.
+    pub fn assign(
+        store: &mut Store<Self>,
+        bounds: &Arc<Bounds>,
+        stop: &Stop,
+        is_audited: bool,
+    ) -> Result<(), Limit> {
+        let wall = store.data_mut();
+        (wall.bounds, wall.stop, wall.trail) = (bounds.clone(), stop.clone(), Trail::new(is_audited));
+        wall.ledger = Ledger::new(bounds.clone(), stop.clone());
+        Limit::check("memory", wall.memory_used, bounds.limits.memory)?;
+        Self::apply_limits(store);
+        Ok(())
+    }
+
+    fn apply_limits(store: &mut Store<Self>) {
+        let Limits { handles, bytes_returned, .. } = store.data().bounds.limits;
+        store.data_mut().table.set_max_capacity(handles);
+        store.set_max_component_handles(handles);
         store.set_hostcall_fuel(
-            limits.bytes_returned.saturating_add(CALL_ALLOWANCE).try_into().unwrap_or(usize::MAX),
+            bytes_returned.saturating_add(CALL_ALLOWANCE).try_into().unwrap_or(usize::MAX),
         );
         store.set_epoch_deadline(1);
-        store.epoch_deadline_callback(|store| {
-            Ok(store.data().stop.check().map(|()| UpdateDeadline::Continue(1))?)
-        });
-        store
     }
 
     /// From here on, writable roots are preopened as such.
@@ -110,6 +132,7 @@ impl Wall {
     /// Ends the call, however the guest did: removes its temporary files, puts its changes on disk,
     /// and only then lets the next writer in.
     pub fn finish(&mut self) -> (Trail, std::io::Result<()>) {
+        self.table = ResourceTable::new();
         self.staging.discard_all();
         let mut ledger = self.ledger.lock();
         let synced = ledger.sync_all();

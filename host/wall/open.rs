@@ -61,8 +61,9 @@ impl Wall {
             None => self.create(&entry)?,
         };
         self.touch(&entry);
+        let opened_size = entry.stat.as_ref().map_or(0, tree::size);
         let may_change = base.require_writable().is_ok();
-        let open = OpenFile { file, writes, may_change, ledger: self.ledger.clone() };
+        let open = OpenFile { file, writes, may_change, opened_size, ledger: self.ledger.clone() };
         if how.contains(OpenFlags::TRUNCATE) {
             open.set_size(0)?;
         }

@@ -127,6 +127,7 @@ fn a_bad_message_gets_an_error_and_the_next_call_an_answer() {
         (r#"{"jsonrpc": "2.0", "id": 8, "method": "no/such"}"#, json!(8), -32601),
         (r#"{"jsonrpc": "2.0", "id": 9, "method": "tools/call", "params": {"name": 1}}"#, json!(9), -32602),
         (&oversized, json!(7), -32600),
+        (&call(10, "read_files", json!({"paths": vec![0; 200_000]})).to_string(), json!(10), -32600),
     ] {
         let answer = server.exchange(line);
         assert_eq!((&answer["id"], &answer["error"]["code"]), (&id, &json!(code)), "{answer}");

@@ -54,7 +54,7 @@ fn the_reference_matches_the_definitions() {
     let page = std::fs::read_to_string(PAGE).unwrap();
     let (written, generated) = page.split_once(MARKER).unwrap();
     if std::env::var_os("UPDATE_DOCS").is_some() {
-        std::fs::write(PAGE, [written, MARKER, &made].concat()).unwrap();
+        return std::fs::write(PAGE, [written, MARKER, &made].concat()).unwrap();
     }
     assert!(generated == made, "docs/tools.md is out of date. {MARKER}");
 }

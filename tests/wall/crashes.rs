@@ -137,3 +137,33 @@ fn a_move_to_another_disk_takes_everything_or_nothing() {
     assert_eq!(sandbox.move_file("linked", "disk/linked").unwrap_err().code(), Code::NotRegularFile);
     assert_eq!(scratch.state(), before);
 }
+
+#[test]
+#[ignore = "needs strace"]
+fn a_change_is_synced_before_it_is_reported() {
+    let scratch = Scratch::new();
+    let program = scratch.put("file", "old").command(&[]).get_program().to_owned();
+    let system_calls = |arguments: &[&str]| {
+        let mut traced = Command::new("strace");
+        traced
+            .args(["-o", "trace", "-e", "trace=fsync,/^rename,write"])
+            .arg(&program)
+            .arg("call")
+            .args(arguments);
+        finish(
+            traced.args(["--root", "root"]).current_dir(&scratch.top).env("ROOTBOUND_CACHE_DIR", cache()),
+            "",
+        );
+        let trace = scratch.text("../trace");
+        let known =
+            |line: &str| ["fsync", "rename", "write(1"].into_iter().find(|name| line.starts_with(name));
+        trace.lines().filter_map(known).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(
+        system_calls(&["write_file", r#"{"path": "file", "content": "new"}"#]),
+        "fsync rename fsync write(1"
+    );
+    // The probe syncs nothing itself.
+    let calls = r#"{"calls": [["open-at", 0, "new", "create write"], ["write", 1, "x", 0]]}"#;
+    assert_eq!(system_calls(&["change", calls, "--component", crate::support::PROBE]), "fsync fsync write(1");
+}

@@ -163,6 +163,28 @@ fn with_only_mounts_nothing_else_exists() {
 }
 
 #[test]
+fn an_instance_made_ahead_takes_on_the_grant_of_its_call() {
+    let (one, other) = (Scratch::new(), Scratch::new());
+    let runtime = rootbound::Runtime::builder().cache(Some(crate::support::cache())).build().unwrap();
+    let mut small = rootbound::Limits::default();
+    small.memory = 1 << 20;
+    let grants = [
+        one.put("file", "one").grant(),
+        other.put("file", "other").grant().read_only(true),
+        one.grant().limits(small),
+    ];
+    let [writable, read_only, starved] = grants.map(|grant| runtime.sandbox(grant).unwrap());
+    let prepared = |sandbox| {
+        runtime.prepare();
+        sandbox
+    };
+    rootbound::Sandbox::write(prepared(&writable), "file", "new").unwrap();
+    assert_eq!(prepared(&read_only).read("file").unwrap(), b"other");
+    assert_eq!(prepared(&read_only).write("file", "").unwrap_err().code(), Code::ReadOnly);
+    assert_eq!(prepared(&starved).read("file").unwrap_err().code(), Code::Limit);
+}
+
+#[test]
 fn sandboxes_share_no_scope_and_no_instance() {
     let (one, other) = (Scratch::new(), Scratch::new());
     one.put("mine.txt", "one");

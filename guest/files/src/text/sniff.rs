@@ -8,6 +8,8 @@ use crate::fs::Contents;
 
 /// How much of a file's start decides between text and binary.
 pub const HEAD: usize = 64 << 10;
+/// Guessing is slow, and more text than this seldom changes the guess.
+const GUESS_SAMPLE: usize = 8 << 10;
 /// How far into a file the first byte beyond ASCII is looked for.
 const MAX_ASCII_SCAN: u64 = 64 << 20;
 
@@ -48,8 +50,7 @@ impl Format {
             return text(Codec(encoding), length as u64, false, true);
         }
         let has_nul = memchr::memchr(0, head).is_some();
-        let could_be_utf8 = !has_nul
-            && is_mostly_utf8(if head.len() < HEAD { head } else { without_partial_character(head) });
+        let could_be_utf8 = !has_nul && is_mostly_utf8(whole_characters(head));
         match signature(head).filter(|_| !could_be_utf8) {
             Some(media_type) => binary(media_type),
             None if !has_nul && (could_be_utf8 || !is_noise(head)) => text(Codec::UTF_8, 0, false, false),
@@ -106,11 +107,10 @@ impl Text {
         }
         // A little of the ASCII before it helps the guess.
         let sample = file.read(first.saturating_sub(64), HEAD)?;
-        let is_whole = sample.len() < HEAD;
         self.settled = true;
-        if !is_mostly_utf8(if is_whole { &sample } else { without_partial_character(&sample) }) {
+        if !is_mostly_utf8(whole_characters(&sample)) {
             let mut detector = chardetng::EncodingDetector::new();
-            detector.feed(&sample, is_whole);
+            detector.feed(&sample[..sample.len().min(GUESS_SAMPLE)], sample.len() <= GUESS_SAMPLE);
             let guess = Some(detector.guess(None, false)).filter(|guess| guess.is_ascii_compatible());
             (self.codec, self.guessed) = (Codec(guess.unwrap_or(encoding_rs::WINDOWS_1252)), true);
         }
@@ -131,11 +131,11 @@ impl Text {
     }
 }
 
-/// ASCII without NUL. It has no early exit within a block, so that it compiles to SIMD.
+/// ASCII without NUL. Blocks of a fixed size, with no early exit, compile to straight SIMD code.
 fn is_plain_ascii(bytes: &[u8]) -> bool {
-    bytes
-        .chunks(4096)
-        .all(|block| block.iter().fold(i8::MAX, |least, byte| least.min(byte.cast_signed())) > 0)
+    let is_plain = |block: &[u8]| block.iter().fold(i8::MAX, |least, byte| least.min(byte.cast_signed())) > 0;
+    let (blocks, rest) = bytes.as_chunks::<256>();
+    blocks.iter().all(|block| is_plain(block)) && is_plain(rest)
 }
 
 /// Legacy text is seldom valid UTF-8 by chance, so a few bad bytes among good ones are damage.
@@ -154,6 +154,11 @@ fn is_mostly_utf8(bytes: &[u8]) -> bool {
 pub fn without_partial_character(sample: &[u8]) -> &[u8] {
     let last_lead = sample.iter().rev().take(3).position(|byte| *byte >= 0xC0);
     &sample[..sample.len() - last_lead.map_or(0, |distance| distance + 1)]
+}
+
+/// A sample of [`HEAD`] bytes may end within a character; a shorter one ends with its file.
+fn whole_characters(sample: &[u8]) -> &[u8] {
+    if sample.len() < HEAD { sample } else { without_partial_character(sample) }
 }
 
 fn is_control(unit: u16) -> bool {

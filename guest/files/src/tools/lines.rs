@@ -1,5 +1,7 @@
 //! A page made of one line per result.
 
+use std::fmt::Write;
+
 use rootbound_kit::{Call, Page, Result, Room};
 
 use super::remarks;
@@ -9,6 +11,8 @@ pub const DEFAULT_MAX_RESULTS: u64 = 300;
 
 pub struct Lines {
     content: String,
+    /// Kept only for its capacity.
+    line: String,
     room: Room,
     most: u64,
     /// Whole lines on earlier pages, and on this one.
@@ -26,12 +30,26 @@ impl Lines {
             None => (None, 0, 0),
         };
         let most = call.arguments.count("max_results").unwrap_or(default_most);
-        Ok((Self { content: String::new(), room: call.room, most, earlier, count: 0, partly_shown }, resume))
+        Ok((
+            Self {
+                content: String::new(),
+                line: String::new(),
+                room: call.room,
+                most,
+                earlier,
+                count: 0,
+                partly_shown,
+            },
+            resume,
+        ))
     }
 
     pub fn add(&mut self, line: std::fmt::Arguments<'_>) -> Flow {
-        let line = format!("{line}\n");
-        let rest = line.get(self.partly_shown..).filter(|rest| !rest.is_empty()).unwrap_or(&line);
+        self.line.clear();
+        // Writing to a string cannot fail.
+        let _ = writeln!(self.line, "{line}");
+        let line = &self.line;
+        let rest = line.get(self.partly_shown..).filter(|rest| !rest.is_empty()).unwrap_or(line);
         let part =
             if self.content.is_empty() { self.room.fitting_some(rest) } else { self.room.fitting(rest) };
         let is_whole = part.len() == rest.len();
