@@ -21,7 +21,7 @@ fn imports(wasm: &[u8]) -> (Vec<String>, Vec<Vec<String>>) {
             Payload::Version { .. } => depth += 1,
             Payload::End(_) => depth -= 1,
             Payload::ComponentSection { unchecked_range: range, .. } if depth == 1 => {
-                inner.push(imports(&wasm[range.start as usize..range.end as usize]).0);
+                inner.push(imports(&wasm[range]).0);
             }
             Payload::ComponentImportSection(section) if depth == 1 => {
                 own.extend(section.into_iter().map(|import| import.unwrap().name.name.to_owned()));

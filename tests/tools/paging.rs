@@ -30,7 +30,8 @@ fn any_range_of_any_text_comes_back_exactly() {
         scratch.put("file", encoding.encode(&text));
 
         let numbered = random.bool();
-        let number = |(number, line)| if numbered { format!("{number}\t{line}") } else { format!("{line}") };
+        let number =
+            |(number, line): (u32, &str)| if numbered { format!("{number}\t{line}") } else { line.into() };
         let lines: Vec<_> = (1..).zip(text.split_inclusive('\n')).map(number).collect();
         let (count, most) = (random.usize(1..30), random.bool().then(|| random.usize(1..30)));
         let (mut arguments, skipped) = match random.u8(..3) {
