@@ -58,7 +58,7 @@ fn edits_apply_in_order_and_all_or_none() {
 
     let scratch = Scratch::new();
     let sandbox = scratch.put("file", "a a\nx\na\n").sandbox();
-    let diff = "file\n@@ line 1 @@\n-a a\n+b b\n@@ line 3 @@\n-a\n+b\n@@ line 1 @@\n-b b\n+c\n+d\n";
+    let diff = "file\n@@ line 1 @@\n-a a\n+b b\n@@ line 3 @@\n-a\n+b\n(3 replacements)\n@@ line 1 @@\n-b b\n+c\n+d\n";
     let mut dry = edits("b b");
     dry["dry_run"] = true.into();
     assert_eq!(
@@ -118,4 +118,17 @@ fn a_random_edit_leaves_all_other_bytes_alone() {
         sandbox.ok("edit_file", edit(&format!("<{old}>"), &format!("<{new}>")));
         assert_eq!(scratch.bytes("file"), file(&new), "seed {seed}, {encoding:?}: {old:?} to {new:?}");
     }
+}
+
+#[test]
+fn a_difference_that_does_not_show_is_named() {
+    let scratch = Scratch::new();
+    holds(
+        &scratch.put("file", "a\r\n").sandbox().ok("edit_file", edit("a\r\n", "a\n")),
+        "only line ends differ",
+    );
+    holds(
+        &assert_refused("Mu\u{308}ller paid".as_bytes(), edit("Müller paid", ""), Code::NoMatch),
+        "another Unicode form",
+    );
 }

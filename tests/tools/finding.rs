@@ -205,3 +205,22 @@ fn limits_on_patterns_and_depth_are_said() {
         "code:1:f(x)\n"
     );
 }
+
+#[test]
+fn a_glob_may_be_absolute_or_a_folder_and_keeps_the_walk_out_of_others() {
+    let scratch = Scratch::new();
+    (0..20).for_each(|number| _ = scratch.put(&format!("crowded/{number}"), "word"));
+    let mut limits = rootbound::Limits::default();
+    limits.directory_entries = 10;
+    let sandbox = open(scratch.put("z/sub/file", "word").grant().limits(limits));
+    let absolute = format!("{}/z/*/*", scratch.root.display());
+    for glob in [&*absolute, "/z/", "z/**", "!crowded"] {
+        assert_eq!(
+            sandbox.ok("grep", json!({"pattern": "word", "glob": glob})),
+            "z/sub/file:1:word\n",
+            "{glob}"
+        );
+    }
+    assert_eq!(sandbox.ok("glob", json!({"path": "z", "pattern": absolute})), "z/sub/file\n");
+    holds(&sandbox.fails(Code::Limit, "grep", json!({"pattern": "word"})), "in the folder \"crowded\"");
+}

@@ -61,7 +61,7 @@ fn the_audit_log_has_paths_and_counts_but_no_content() {
     let grant = scratch.put("real", "private words").link("link", "real").grant().deny(".env");
     let sandbox = open(grant.audit(AuditLog::new(scratch.path("../audit.jsonl"))).tenant("acme"));
     sandbox.ok("read_file", json!({"path": "link"}));
-    sandbox.ok("write_file", json!({"path": "new\nline", "content": "private words"}));
+    sandbox.ok("write_file", json!({"path": "x.rootbound-tmp-\n", "content": "private words"}));
     sandbox.fails(
         Code::NoMatch,
         "edit_file",
@@ -81,7 +81,7 @@ fn the_audit_log_has_paths_and_counts_but_no_content() {
         lines.iter().map(fields).collect::<Value>(),
         json!([
             ["read_file", "ok", ["link"], ["real"], []],
-            ["write_file", "ok", ["new\nline"], ["new\nline"], []],
+            ["write_file", "ok", ["x.rootbound-tmp-\n"], ["x.rootbound-tmp-\n"], []],
             ["edit_file", "no-match", ["real"], ["real"], []],
             ["read_file", "denied", [".env"], [], [".env"]],
             ["read_file", "outside-root", ["/etc/passwd"], [], []],

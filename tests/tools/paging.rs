@@ -174,3 +174,16 @@ fn a_listing_resumes_after_a_path_that_is_gone() {
     std::fs::remove_dir_all(scratch.path("b")).unwrap();
     assert_eq!(sandbox.ok("fetch_full_result", json!({"cursor": first.cursor})), "e\n");
 }
+
+#[test]
+fn long_arguments_and_remarks_leave_room_for_content() {
+    let scratch = Scratch::new();
+    let paths: Vec<_> = (0..40).map(|number| format!("src/components/widgets/Widget{number}.tsx")).collect();
+    paths
+        .iter()
+        .for_each(|path| _ = scratch.put(path, "text\n".repeat(20)).put(&format!("{path}.png"), "\0"));
+    let pages = open(scratch.grant().max_chars(1000)).pages("read_files", json!({"paths": paths}));
+    assert!(pages.iter().all(|page| page.cursor.as_ref().is_none_or(|cursor| cursor.len() < 400)));
+    let pages = open(scratch.grant().max_chars(400)).pages("grep", json!({"pattern": "text"}));
+    holds(&pages.last().unwrap().text, "Widget9.tsx");
+}

@@ -149,3 +149,49 @@ fn a_five_gigabyte_log_is_read_in_a_small_memory() {
         json!({"path": "log", "edits": [{"old_text": "a", "new_text": "b"}]}),
     );
 }
+
+#[test]
+fn every_tool_that_guesses_says_so_and_can_be_overruled() {
+    let scratch = Scratch::new();
+    let sandbox = scratch.put("file", b"Tea;\xA35\n").sandbox();
+    holds(&sandbox.ok("grep", json!({"pattern": "£"})), "file:1:Tea;£5\n");
+    holds(&sandbox.ok("grep", json!({"pattern": "Ł"})), "[No matches. Legacy encodings are guessed");
+    assert_eq!(sandbox.ok("grep", json!({"pattern": "Ł", "encoding": "cp1250"})), "file:1:Tea;Ł5\n");
+
+    let mut edit = json!({"path": "file", "edits": [{"old_text": "Ł5", "new_text": "ł"}]});
+    holds(&sandbox.fails(Code::NoMatch, "edit_file", edit.clone()), "windows-1252, is a guess");
+    edit["encoding"] = "cp1250".into();
+    sandbox.ok("edit_file", edit);
+    sandbox.ok("write_file", json!({"path": "file", "content": "Ł", "mode": "append", "encoding": "cp1250"}));
+    sandbox.ok("write_file", json!({"path": "wide", "content": "Ł", "encoding": "utf-16"}));
+    assert_eq!([scratch.bytes("file"), scratch.bytes("wide")], [&b"Tea;\xB3\n\xA3"[..], b"\xFF\xFE\x41\x01"]);
+
+    holds(
+        &scratch.put("log", "\0\0start\n").sandbox().fails(
+            Code::NotText,
+            "read_file",
+            json!({"path": "log"}),
+        ),
+        "`encoding`",
+    );
+    holds(&sandbox.ok("grep", json!({"path": "log", "pattern": "start", "encoding": "utf-8"})), "log:1:");
+}
+
+#[test]
+fn late_damage_is_mentioned_among_several_files() {
+    let scratch = Scratch::new();
+    let sandbox = scratch.put("a", ["Zoë\n".repeat(2000).as_bytes(), b"M\xFCller"].concat()).sandbox();
+    holds(&sandbox.ok("read_files", json!({"paths": ["a"]})), "ller\n[a: Bytes that are not valid UTF-8");
+}
+
+#[test]
+fn a_mount_hides_the_roots_entry_under_any_spelling() {
+    let scratch = Scratch::new();
+    scratch.put("data/x", "hidden").put("../mounted/x", "mounted").folder("sub");
+    let sandbox = open(scratch.grant().mount_read_only("data", scratch.path("../mounted")));
+    for path in [scratch.path("data/x").to_str().unwrap(), "sub/../data/x", "missing/../data/x"] {
+        assert_eq!(sandbox.ok("read_file", json!({"path": path})), "mounted");
+        sandbox.fails(Code::ReadOnly, "write_file", json!({"path": path, "content": ""}));
+    }
+    holds(&sandbox.fails(Code::NotFound, "read_file", json!({"path": "Data\\X"})), "Did you mean data/x?");
+}

@@ -106,3 +106,12 @@ fn files_and_folders_are_removed_by_their_own_tools() {
     sandbox.ok("remove_dir", at("a/b/"));
     assert!(scratch.has("a") && !scratch.has("a/b"));
 }
+
+#[test]
+fn an_append_finds_an_encoding_that_shows_only_at_the_end_of_a_large_file() {
+    let scratch = Scratch::new();
+    let sandbox =
+        scratch.put("file", [&b"id,name\n".repeat(9 << 20)[..], b"7,M\xFCller\n"].concat()).sandbox();
+    sandbox.ok("write_file", json!({"path": "file", "content": "8,Zoë\n", "mode": "append"}));
+    assert!(scratch.bytes("file").ends_with(b"8,Zo\xEB\n"));
+}

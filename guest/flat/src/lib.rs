@@ -54,13 +54,13 @@ impl Guest for Flat {
         grep(
             pattern: String, path: Option<String>, glob: Option<String>, literal: Option<bool>,
             ignore_case: Option<bool>, context: Option<u64>, output: Option<String>,
-            include_ignored: Option<bool>, max_results: Option<u64>,
+            encoding: Option<String>, include_ignored: Option<bool>, max_results: Option<u64>,
         );
         file_info(path: String);
         fetch_full_result(cursor: String);
         write_file(
             path: String, content: String, mode: Option<String>, base64: Option<bool>,
-            if_hash: Option<String>,
+            if_hash: Option<String>, encoding: Option<String>,
         );
         delete_file(path: String);
         make_dir(path: String);
@@ -76,8 +76,12 @@ impl Guest for Flat {
         replace_all: Option<bool>,
         dry_run: Option<bool>,
         if_hash: Option<String>,
+        encoding: Option<String>,
     ) -> Answer {
         let edit = json!({ "old_text": old_text, "new_text": new_text, "replace_all": replace_all });
-        call("edit_file", json!({ "path": path, "edits": [edit], "dry_run": dry_run, "if_hash": if_hash }))
+        let arguments = json!({
+            "path": path, "edits": [edit], "dry_run": dry_run, "if_hash": if_hash, "encoding": encoding,
+        });
+        call("edit_file", arguments)
     }
 }

@@ -5,23 +5,37 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use miniz_oxide::inflate::decompress_to_vec_with_limit;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::{Error, Result};
 
+/// A model has to copy the cursor, and long arguments, such as a list of paths, pack well.
+const MAX_PLAIN: usize = 300;
+/// Starts a packed cursor. No JSON starts with it.
+const PACKED: u8 = b'z';
+const MAX_UNPACKED: usize = 1 << 20;
+
 pub fn encode_token(value: &impl Serialize) -> String {
     let mut bytes = serde_json::to_vec(value).expect("positions are plain data");
+    if bytes.len() > MAX_PLAIN {
+        bytes = [&[PACKED], &*miniz_oxide::deflate::compress_to_vec(&bytes, 9)].concat();
+    }
     bytes.extend(checksum(&bytes));
     URL_SAFE_NO_PAD.encode(bytes)
 }
 
 pub fn decode_token<T: DeserializeOwned>(token: &str) -> Result<T> {
     let bytes = URL_SAFE_NO_PAD.decode(token.trim().trim_matches('"')).map_err(|_| damaged())?;
-    match bytes.split_last_chunk() {
-        Some((json, sum)) if *sum == checksum(json) => serde_json::from_slice(json).map_err(|_| damaged()),
-        _ => Err(damaged()),
-    }
+    let body = bytes.split_last_chunk().filter(|(body, sum)| **sum == checksum(body)).ok_or_else(damaged)?.0;
+    let json = match body {
+        [PACKED, packed @ ..] => {
+            &decompress_to_vec_with_limit(packed, MAX_UNPACKED).map_err(|_| damaged())?
+        }
+        plain => plain,
+    };
+    serde_json::from_slice(json).map_err(|_| damaged())
 }
 
 pub(crate) fn damaged() -> Error {

@@ -111,20 +111,25 @@ fn run<Env>(
     // `maxChars` covers the notice, whose length depends on where the page ends. So a page that
     // turns out too long is made again with less room.
     loop {
-        let page = (tool.run)(env, &Call { settings, arguments, room, position })?;
+        let mut page = (tool.run)(env, &Call { settings, arguments, room, position })?;
         let cursor = page.cut.as_ref().map(|cut| encode_token(&(tool.name, &arguments.0, &cut.position)));
         let Some(cap) = settings.max_chars.filter(|_| !settings.json) else {
             return Ok(word(settings, page, cursor));
         };
         let content = page.content.chars().count().min(room.chars.unwrap_or(cap));
+        if let Some(note) = page.note.as_mut().filter(|_| cursor.is_some()) {
+            // Better a shorter remark than no way to the rest.
+            shorten(note, Some(cap / 4));
+        }
         let output = word(settings, page, cursor);
         let length = output.text.chars().count();
         if length <= cap {
             return Ok(output);
         }
         let Some(less @ 1..) = content.checked_sub(length - cap) else {
-            let message =
-                format!("maxChars ({cap}) leaves no room beside this result's notice. Ask for less.");
+            let message = format!(
+                "maxChars ({cap}) leaves no room beside the cursor. Repeat the first call with shorter arguments, or for less."
+            );
             return Err(Error::new(Code::TOO_LARGE, message));
         };
         room.chars = Some(less);

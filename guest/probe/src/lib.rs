@@ -114,7 +114,10 @@ fn run(call: &Value, open: &mut Vec<Descriptor>) -> Result<Value, ErrorCode> {
                 .map_err(stream_error)?,
         ),
         "random" => wasi::random::random::get_random_bytes(number(1)).len().into(),
-        "sleep" => done(wasi::clocks::monotonic_clock::subscribe_duration(number(1)).block()),
+        "sleep" => {
+            wasi::clocks::monotonic_clock::subscribe_duration(number(1)).block();
+            done(())
+        }
         "allocate" => std::hint::black_box(vec![1_u8; number(1) as usize]).len().into(),
         "return" => "x".repeat(number(1) as usize).into(),
         "count-calls" => CALLS.fetch_add(1, std::sync::atomic::Ordering::Relaxed).into(),

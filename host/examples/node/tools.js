@@ -30,7 +30,7 @@ export async function load(file) {
   const glue = Buffer.from(files["tools.js"]).toString("base64");
   const { instantiate } = await import(`data:text/javascript;base64,${glue}`);
   const cores = Object.keys(files).filter((name) => name.endsWith(".wasm"));
-  const modules = new Map(cores.map((name) => [name, new WebAssembly.Module(files[name])]));
+  const modules = new Map(cores.map((name) => [name, new WebAssembly.Module(Buffer.from(files[name]))]));
 
   return (folder, settings = {}) => {
     const pairs = Object.entries(settings);
@@ -46,7 +46,7 @@ export async function load(file) {
           return fresh().callTool(pairs, tool, JSON.stringify(args)).text;
         } catch (thrown) {
           // jco throws a tool's error as a plain record, and a trap as an Error.
-          throw thrown instanceof Error ? thrown : new ToolError(thrown);
+          throw thrown instanceof Error ? thrown : new ToolError(/** @type {ToolError} */ (thrown));
         }
       },
     };

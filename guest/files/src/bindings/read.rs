@@ -8,7 +8,7 @@ use super::{Error, Files, Pairs, answer};
 use crate::find::{self, Flow, Hit, Outcome, Report, Scope};
 use crate::fs::{self, Contents};
 use crate::read::{self, Range, Reading};
-use crate::text::Format;
+use crate::text::{Codec, Format};
 use crate::tools::remarks;
 
 /// How many entries, paths or lines one call returns.
@@ -63,9 +63,11 @@ impl Guest for Files {
         range: TextRange,
         resume: Option<String>,
     ) -> Result<(String, PageEnd), Error> {
-        let TextRange { start_line, max_lines, tail, ref encoding } = range;
-        let range = Range { start_line, max_lines, tail, line_numbers: false, encoding: encoding.as_deref() };
+        let TextRange { start_line, max_lines, tail, encoding } = range;
+
         answer(&settings, |settings, roots| {
+            let encoding = encoding.as_deref().map(Codec::for_label).transpose()?;
+            let range = Range { start_line, max_lines, tail, line_numbers: false, encoding };
             range.check()?;
             let file = roots.locate(&path)?.open_file()?;
             match read::read(
@@ -130,6 +132,7 @@ impl Guest for Files {
             ignore_case: query.ignore_case,
             context: query.context.into(),
             include_ignored: query.include_ignored,
+            encoding: None,
             report: Report::Lines,
         };
         answer(&settings, |_, roots| {

@@ -35,7 +35,8 @@ impl Guest for Files {
         });
         let edits: Vec<_> = edits.collect();
         answer(&settings, |settings, roots| {
-            Ok(change::edit_file(settings, &roots.locate(&path)?, &edits, dry_run, if_hash.as_deref())?.0)
+            Ok(change::edit_file(settings, &roots.locate(&path)?, &edits, None, dry_run, if_hash.as_deref())?
+                .0)
         })
     }
 

@@ -14,6 +14,7 @@ pub struct Changes {
     places: Vec<(Range<usize>, Range<usize>)>,
     /// The end of the last place's line in the old text.
     line_end: usize,
+    count: usize,
     unlisted: usize,
     removed: usize,
     added: usize,
@@ -31,6 +32,7 @@ impl Changes {
     pub fn add(&mut self, old: &str, span: Range<usize>, length: usize) {
         let start = span.start - self.removed + self.added;
         (self.removed, self.added) = (self.removed + span.len(), self.added + length);
+        self.count += 1;
         let has_room = self.places.len() < MAX_HUNKS;
         match self.places.last_mut() {
             Some(last) if span.start < self.line_end => (last.0.end, last.1.end) = (span.end, start + length),
@@ -63,7 +65,14 @@ impl Diff {
                 self.text += &format!("@@ line {number} @@\n");
                 self.add_side('-', removed, focus);
                 self.add_side('+', added, focus);
+                if removed.lines().eq(added.lines()) {
+                    self.text += "(only line ends differ)\n";
+                }
             }
+        }
+        // The window of a long line can hide some of them.
+        if changes.count > changes.places.len() + changes.unlisted {
+            self.text += &format!("({} replacements)\n", changes.count);
         }
     }
 

@@ -7,7 +7,7 @@ use super::replace::{Edit, MAX_EDITED, replace};
 use super::write::store;
 use crate::fs::{Contents, Place};
 use crate::read::{hash, require_hash};
-use crate::text::Format;
+use crate::text::{Codec, Format};
 
 const MAX_EDITS: usize = 1000;
 
@@ -16,6 +16,7 @@ pub fn edit_file(
     settings: &Settings,
     place: &Place<'_>,
     edits: &[Edit<'_>],
+    encoding: Option<Codec>,
     dry_run: bool,
     if_hash: Option<&str>,
 ) -> Result<(String, Option<String>)> {
@@ -33,7 +34,7 @@ pub fn edit_file(
         .filter(|bytes| bytes.len() <= MAX_EDITED)
         .ok_or_else(too_large)?;
     require_hash(place, if_hash, || Ok(Some(hash(&original))))?;
-    let mut text = match Format::sniff(&original) {
+    let mut text = match Format::sniff_or(encoding, &original) {
         Format::Text(text) => text,
         Format::Binary(binary) => {
             return Err(place.error(Code::NOT_TEXT, &binary.refusal(original.len() as u64)));
@@ -47,11 +48,12 @@ pub fn edit_file(
         edited = replace(&edited, text.codec, edit, &mut diff).map_err(|error| {
             let which =
                 if edits.len() > 1 { format!("edit {number} of {}: ", edits.len()) } else { String::new() };
-            Error::new(error.code, format!("{place} was not changed: {which}{}", error.message))
+            let guess = text.guess_note().map_or_else(String::new, |note| format!("\n[{note}]"));
+            Error::new(error.code, format!("{place} was not changed: {which}{}{guess}", error.message))
         })?;
     }
     if !dry_run && edited != body {
         store(settings, &place.link_target()?, &[mark, &edited].concat())?;
     }
-    Ok((diff.finish(), text.guessed.then(|| format!("Edited as {}, which is a guess.", text.codec.name()))))
+    Ok((diff.finish(), text.guess_note()))
 }

@@ -1,5 +1,7 @@
 //! The part of a text that most resembles what an edit looked for. One pass, whatever the sizes.
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::diff::whole_lines;
 use crate::text::{Codec, window};
 
@@ -41,10 +43,15 @@ pub fn nearest(text: &str, wanted: &str) -> Option<String> {
     let mut focus = first.saturating_sub(lines.start);
     let shown = text[lines].split_inclusive('\n').take(MAX_LINES);
     let shown: Vec<_> = shown.map(|line| window(line.as_bytes(), std::mem::take(&mut focus))).collect();
-    Some(format!(
-        "Copy it exactly, spaces included. The nearest text starts at line {number}:\n{}",
-        shown.join("\n")
-    ))
+    let shown = shown.join("\n");
+    let is_other_form = !(shown.is_ascii() && wanted.is_ascii())
+        && shown.nfc().collect::<String>().contains(&wanted.trim_end().nfc().collect::<String>());
+    let advice = if is_other_form {
+        "Its accents are in another Unicode form; quote a part without them"
+    } else {
+        "Copy it exactly, spaces included"
+    };
+    Some(format!("{advice}. The nearest text starts at line {number}:\n{shown}"))
 }
 
 /// Runs of white space say nothing about where a text is.

@@ -1,12 +1,14 @@
 //! Writing and deleting one file.
 
+use std::borrow::Cow;
+
 use rootbound_kit::{Code, Result, Settings};
 
 use super::folders::{sync_parent, with_folder};
 use super::staged::{Purpose, Staged};
 use crate::fs::{Contents, DescriptorFlags, DescriptorStat, ErrorCode, File, Kind, OpenFlags, Place};
 use crate::read::require_hash;
-use crate::text::{Format, HEAD};
+use crate::text::{Codec, Format, HEAD};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
@@ -17,8 +19,8 @@ pub enum Mode {
 
 #[derive(Clone, Copy)]
 pub enum Content<'a> {
-    /// Written as UTF-8, or appended in the file's own encoding.
-    Text(&'a str),
+    /// Unless an encoding is named, it is written as UTF-8, or appended in the file's own.
+    Text(&'a str, Option<Codec>),
     Bytes(&'a [u8]),
 }
 
@@ -30,9 +32,9 @@ pub fn write_file(
     mode: Mode,
     if_hash: Option<&str>,
 ) -> Result<(usize, Option<String>)> {
-    let bytes = match content {
-        Content::Text(text) => text.as_bytes(),
-        Content::Bytes(bytes) => bytes,
+    let size = match content {
+        Content::Text(text, _) => text.len(),
+        Content::Bytes(bytes) => bytes.len(),
     };
     let target = place.link_target()?;
     let existing = target.look(false)?;
@@ -42,34 +44,50 @@ pub fn write_file(
             place.error(Code::IS_DIRECTORY, "was given with a final slash. Name a file, or use make_dir.")
         );
     }
-    settings.check_write_size("The content", bytes.len())?;
+    settings.check_write_size("The content", size)?;
     require_hash(place, if_hash, || existing.map(|_| target.open_file()?.hash()).transpose())?;
 
-    match (mode, existing, content) {
-        (Mode::Create, Some(_), _) => {
-            return Err(
-                place.error(Code::ALREADY_EXISTS, "already exists. Choose another name, or overwrite it.")
-            );
-        }
-        (Mode::Append, Some(stat), Content::Text(addition)) => {
-            let file = target.open_file()?;
-            let mut text = match Format::sniff(&file.read(0, HEAD)?) {
-                Format::Text(text) => text,
-                Format::Binary(binary) => return Err(place.error(Code::NOT_TEXT, &binary.refusal(stat.size))),
-            };
-            if !addition.is_ascii() {
-                text.settle_unread(&file)?;
-            }
-            let encoded = text.codec.encode(addition)?;
-            append(settings, &target, &stat, &encoded)?;
-            let note = text.guessed.then(|| format!("Appended in {}, which is a guess.", text.codec.name()));
-            return Ok((encoded.len(), note));
-        }
-        (Mode::Append, Some(stat), Content::Bytes(_)) => append(settings, &target, &stat, bytes)?,
-        (_, Some(_), _) => store(settings, &target, bytes)?,
-        (_, None, _) => with_folder(&target.parent(), || store(settings, &target, bytes))?,
+    if mode == Mode::Create && existing.is_some() {
+        return Err(
+            place.error(Code::ALREADY_EXISTS, "already exists. Choose another name, or overwrite it.")
+        );
     }
-    Ok((bytes.len(), None))
+
+    let appended_to = existing.filter(|stat| mode == Mode::Append && stat.size > 0);
+    let (bytes, note) = match (content, appended_to) {
+        (Content::Bytes(bytes), _) => (bytes.into(), None),
+        (Content::Text(text, encoding), Some(stat)) => encode_addition(&target, stat.size, text, encoding)?,
+        // Without a mark, few programs would recognise UTF-16.
+        (Content::Text(text, Some(codec)), None) if codec.is_utf16() => {
+            (codec.encode(&["\u{FEFF}", text].concat())?.into(), None)
+        }
+        (Content::Text(text, Some(codec)), None) => (codec.encode(text)?.into(), None),
+        (Content::Text(text, None), None) => (text.as_bytes().into(), None),
+    };
+    match existing {
+        Some(stat) if mode == Mode::Append => append(settings, &target, &stat, &bytes)?,
+        Some(_) => store(settings, &target, &bytes)?,
+        None => with_folder(&target.parent(), || store(settings, &target, &bytes))?,
+    }
+    Ok((bytes.len(), note))
+}
+
+/// In the encoding of the file at `target`, with a remark if that is a guess.
+fn encode_addition(
+    target: &Place<'_>,
+    size: u64,
+    addition: &str,
+    encoding: Option<Codec>,
+) -> Result<(Cow<'static, [u8]>, Option<String>)> {
+    let file = target.open_file()?;
+    let mut text = match Format::sniff_or(encoding, &file.read(0, HEAD)?) {
+        Format::Text(text) => text,
+        Format::Binary(binary) => return Err(file.error(Code::NOT_TEXT, &binary.refusal(size))),
+    };
+    if !addition.is_ascii() {
+        text.settle_unread(&file, size)?;
+    }
+    Ok((text.codec.encode(addition)?.into(), text.guess_note()))
 }
 
 pub fn delete_file(place: &Place<'_>) -> Result<()> {

@@ -38,8 +38,11 @@ pub fn glob(
     sink: &mut dyn FnMut(&str) -> Flow,
 ) -> Result<Outcome> {
     let start = roots.locate_below_top(path)?;
-    let filter = Filter::new(pattern, start.as_ref())?;
+    let filter = Filter::new(roots, pattern, start.as_ref())?;
     walk(roots, start.as_ref(), Scope::new(u64::MAX, include_ignored), resume, &mut |found, skipped| {
+        if filter.rules_out_folder(found) {
+            return Ok(Flow::Skip);
+        }
         Ok(if found.is_taken(Some(&filter), skipped) { sink(found.path) } else { Flow::Go })
     })
 }

@@ -42,6 +42,8 @@ impl Matcher {
             // `$` matches before CRLF, yet a pattern can still look for a CR.
             .crlf(true)
             .line_terminator(Some(b'\n'))
+            // So that `.` matches a lone CR. The line terminator is never matched.
+            .dot_matches_new_line(true)
             .size_limit(MAX_PROGRAM)
             .dfa_size_limit(MAX_PROGRAM)
             .build(&pattern)
@@ -102,6 +104,8 @@ mod tests {
         assert_eq!(lines("^[a-c]$"), ["a\r\n", "b\n", "c"]);
         assert_eq!(lines(r"\r"), ["a\r\n", "\r\n"]);
         assert_eq!(lines(r"b\s*c"), [""; 0]);
+        assert_eq!(lines("^.+$"), ["a\r\n", "b\n", "c"]);
+        assert_eq!(matching_lines(&Matcher::new("a.*b", false, false).unwrap(), "a\rb\na\nb"), ["a\rb\n"]);
         assert_eq!(lines("x*").len(), 5);
     }
 

@@ -6,7 +6,7 @@ use rootbound_kit::Result;
 use serde::{Deserialize, Serialize};
 
 use super::matcher::Matcher;
-use super::{Flow, Hit, Reason, Report, Skipped};
+use super::{Flow, Hit, Query, Reason, Report, Skipped};
 use crate::fs::{Contents, File, Stamp};
 use crate::read::lines;
 use crate::text::{Codec, Format, HEAD, Text, window};
@@ -24,12 +24,11 @@ struct Anchor(u64, u64, u64);
 
 pub struct Search<'a> {
     pub matcher: Matcher,
-    pub report: Report,
-    pub context: usize,
+    pub query: &'a Query<'a>,
     pub sink: &'a mut dyn FnMut(Hit<'_>) -> Flow,
     /// Bytes left to search before this call returns a cursor.
     pub budget: u64,
-    /// A file with a match whose encoding was guessed.
+    /// A file in which a guessed encoding may have mattered.
     pub guessed: Option<(String, Codec)>,
 }
 
@@ -52,12 +51,24 @@ struct Pass {
 }
 
 impl Search<'_> {
-    pub fn file(&mut self, file: &File, resume: Option<Resume>, skipped: &mut Skipped) -> Result<Ending> {
+    /// `is_named` says whether the caller asked for this very file, and not for a folder that holds it.
+    pub fn file(
+        &mut self,
+        file: &File,
+        is_named: bool,
+        resume: Option<Resume>,
+        skipped: &mut Skipped,
+    ) -> Result<Ending> {
         if self.budget == 0 {
             return Ok(Ending::Stopped(resume));
         }
         let head = file.read(0, CHUNK)?;
-        let Format::Text(mut text) = Format::sniff(&head) else {
+        let sniffed = Format::sniff(&head);
+        // In a tree, a named encoding is for the files whose own would be a guess.
+        let is_doubtful = matches!(sniffed, Format::Text(text) if text.guessed || !text.settled);
+        let named = self.query.encoding.filter(|_| is_named || is_doubtful);
+        let Format::Text(mut text) = named.map_or(sniffed, |codec| Format::sniff_or(Some(codec), &head))
+        else {
             skipped.add(Reason::Binary, &file.shown);
             return Ok(Ending::Done);
         };
@@ -76,7 +87,7 @@ impl Search<'_> {
 
         let (mut is_last, first_offset) = (false, offset);
         let mut anchor = Anchor(offset, pass.line, pass.matches);
-        while !is_last && (self.report != Report::Files || pass.matches == 0) {
+        while !is_last && (self.query.report != Report::Files || pass.matches == 0) {
             anchor = Anchor(offset, pass.line, pass.matches);
             let context_from =
                 pass.after.map(|(_, anchor)| anchor).or(pass.before.front().map(|line| line.0));
@@ -96,7 +107,9 @@ impl Search<'_> {
             let decoded = (text.codec != Codec::UTF_8).then(|| text.codec.decode(&chunk).0);
             let lines = decoded.as_deref().map_or(&*chunk, str::as_bytes);
             let stopped = self.chunk(&file.shown, lines, ends_file, anchor, &mut pass).err();
-            if text.guessed && pass.matches > 0 && self.guessed.is_none() {
+            // A wrong guess can also be why nothing matched.
+            if text.guessed && self.guessed.is_none() && (pass.matches > 0 || !self.query.pattern.is_ascii())
+            {
                 self.guessed = Some((file.shown.clone(), text.codec));
             }
             if let Some(anchor) = stopped {
@@ -107,10 +120,14 @@ impl Search<'_> {
         }
 
         let summary = Hit::File { path: &file.shown, matches: pass.matches };
-        if self.report != Report::Lines && pass.matches > 0 && (self.sink)(summary) == Flow::Stop {
+        if self.query.report != Report::Lines && pass.matches > 0 && (self.sink)(summary) == Flow::Stop {
             return stop(anchor, &pass);
         }
         Ok(Ending::Done)
+    }
+
+    fn context(&self) -> usize {
+        self.query.context as usize
     }
 
     /// If the sink stops, the error is where to search again from.
@@ -125,7 +142,7 @@ impl Search<'_> {
         let mut from = 0;
         while let Some(found) = self.matcher.next(lines, from) {
             pass.matches += 1;
-            match self.report {
+            match self.query.report {
                 Report::Files => return Ok(()),
                 Report::Counts => {}
                 Report::Lines => {
@@ -141,12 +158,12 @@ impl Search<'_> {
                         pass,
                     )?;
                     pass.line += 1;
-                    pass.after = (self.context > 0).then_some((self.context, anchor));
+                    pass.after = (self.context() > 0).then_some((self.context(), anchor));
                 }
             }
             from = found.line.end;
         }
-        match self.report {
+        match self.query.report {
             // Most files are one chunk without a match, and their lines need not be counted.
             _ if ends_file && pass.after.is_none() => {}
             Report::Lines => self.pass_over(path, &lines[from..], anchor, pass)?,
@@ -173,10 +190,10 @@ impl Search<'_> {
         pass.line += Codec::UTF_8.count_line_ends(lines);
         if lines.ends_with(b"\n") {
             let last: Vec<_> =
-                lines.split_inclusive(|byte| *byte == b'\n').rev().take(self.context).collect();
+                lines.split_inclusive(|byte| *byte == b'\n').rev().take(self.context()).collect();
             let numbered = (pass.line - last.len() as u64..).zip(last.iter().rev());
             pass.before.extend(numbered.map(|(number, line)| (anchor, number, window(line, 0))));
-            pass.before.drain(..pass.before.len().saturating_sub(self.context));
+            pass.before.drain(..pass.before.len().saturating_sub(self.context()));
         }
         Ok(())
     }

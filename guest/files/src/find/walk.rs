@@ -37,6 +37,8 @@ pub struct Found<'a> {
 #[derive(PartialEq, Eq)]
 pub enum Flow {
     Go,
+    /// Go on, but not into this folder.
+    Skip,
     /// The next page starts with this entry.
     Stop,
 }
@@ -187,8 +189,9 @@ impl Walker<'_> {
             let folder = folder.filter(|_| child.mount.is_none());
             let found = Found { path, relative, name: &child.name, kind: child.kind, folder, excluded };
             let is_spent = self.visited > BUDGET && !self.scope.is_exhaustive;
-            if is_spent || (self.visit)(&found, &mut self.skipped)? == Flow::Stop {
-                return Ok(Flow::Stop);
+            let flow = if is_spent { Flow::Stop } else { (self.visit)(&found, &mut self.skipped)? };
+            if flow != Flow::Go {
+                return Ok(flow);
             }
         }
         if !is_directory || depth >= self.scope.depth {

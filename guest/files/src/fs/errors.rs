@@ -33,13 +33,16 @@ impl Place<'_> {
     /// An existing place whose path differs from this one only in ways that are hard to see.
     fn near_miss(&self) -> Option<Self> {
         let path = self.path.replace('\\', "/");
-        let mut place = self.at(".".into());
-        for name in steps(&path) {
+        let mut names = steps(&path).peekable();
+        let first = names.peek().filter(|_| self.root.is_main()).map(|first| names::skeleton(first));
+        let mount = self.roots.mounts().find(|mount| first == Some(names::skeleton(&mount.name)));
+        let mut place = Self::new(self.roots, mount.unwrap_or(self.root), ".");
+        for name in names.skip(usize::from(mount.is_some())) {
             let exact = place.join(name);
-            let exists = self.root.preopen.stat_at(PathFlags::empty(), &exact.path).is_ok();
+            let exists = place.root.preopen.stat_at(PathFlags::empty(), &exact.path).is_ok();
             place = if exists { exact } else { place.join(&place.child_resembling(name)?) };
         }
-        (place.path != self.path).then_some(place)
+        (place.shown() != self.shown()).then_some(place)
     }
 
     fn child_resembling(&self, name: &str) -> Option<String> {

@@ -76,7 +76,13 @@ impl Roots {
         check_form(path)?;
         let found = if path.starts_with('/') { self.by_alias(path) } else { self.by_name(path) };
         let (root, rest) = found.ok_or_else(|| self.outside(path))?;
-        Ok(Place::new(self, root, rest))
+        let place = Place::new(self, root, rest);
+        // However it is spelt, a mount's name in the root is the mount: that is how results show it.
+        let plain =
+            (root.is_main() && self.mounts().next().is_some()).then(|| without_detours(rest)).flatten();
+        let mounted =
+            plain.as_deref().and_then(|plain| self.by_name(plain)).filter(|(root, _)| !root.is_main());
+        Ok(mounted.map_or(place, |(mount, rest)| Place::new(self, mount, rest)))
     }
 
     /// Like [`Self::locate`], but `None` for `.` itself, which shows the mounts beside the root.
@@ -128,6 +134,15 @@ fn check_form(path: &str) -> Result<()> {
 /// The names in a path, without those that lead nowhere.
 pub(super) fn steps(path: &str) -> impl Iterator<Item = &str> {
     path.split('/').filter(|name| !matches!(*name, "" | "."))
+}
+
+/// With each `name/..` dropped. `None` if it goes above its start.
+fn without_detours(path: &str) -> Option<String> {
+    let mut names = Vec::new();
+    for name in steps(path) {
+        if name == ".." { _ = names.pop()? } else { names.push(name) }
+    }
+    Some(names.join("/") + if path.ends_with('/') { "/" } else { "" })
 }
 
 /// The root with the longest prefix of `path`, and the rest of the path.

@@ -10,15 +10,15 @@ use crate::fs::{Contents, File, Stamp};
 use crate::text::{Binary, Codec, Format, HEAD, Offsets, Text, without_partial_character};
 
 #[derive(Default)]
-pub struct Range<'a> {
+pub struct Range {
     pub start_line: Option<u64>,
     pub max_lines: Option<u64>,
     pub tail: Option<u64>,
     pub line_numbers: bool,
-    pub encoding: Option<&'a str>,
+    pub encoding: Option<Codec>,
 }
 
-impl Range<'_> {
+impl Range {
     pub fn check(&self) -> Result<()> {
         if self.tail.is_some() && self.start_line.is_some() {
             return Err(Error::invalid("`tail` and `start_line` both say where to start. Give only one."));
@@ -75,7 +75,7 @@ impl From<Progress> for [u64; 5] {
 }
 
 impl Progress {
-    fn start(file: &File, text: &Text, size: u64, range: &Range<'_>) -> Result<Self> {
+    fn start(file: &File, text: &Text, size: u64, range: &Range) -> Result<Self> {
         let most = range.max_lines.into_iter().chain(range.tail).min();
         let tail_start = range.tail.map(|count| lines::start_of_last(file, text, size, count)).transpose()?;
         let offset = tail_start.filter(|_| !range.line_numbers).unwrap_or(text.start);
@@ -88,16 +88,15 @@ impl Progress {
 }
 
 /// `range` has been checked.
-pub fn read(file: &File, range: &Range<'_>, room: Room, resume: Option<Position>) -> Result<Reading> {
+pub fn read(file: &File, range: &Range, room: Room, resume: Option<Position>) -> Result<Reading> {
     if let Some(Position(stamp, _)) = resume {
         file.require_continuation(stamp)?;
     }
     let size = file.stat()?.size;
     let head = file.read(0, HEAD)?;
-    let mut text = match (range.encoding, Format::sniff(&head)) {
-        (Some(label), _) => Text::known(Codec::for_label(label)?, &head),
-        (None, Format::Text(text)) => text,
-        (None, Format::Binary(binary)) => return Ok(Reading::Binary(binary)),
+    let mut text = match Format::sniff_or(range.encoding, &head) {
+        Format::Text(text) => text,
+        Format::Binary(binary) => return Ok(Reading::Binary(binary)),
     };
     let mut at = match resume {
         Some(Position(_, at)) => at,
@@ -198,7 +197,7 @@ fn fill<'a>(
     (content, used)
 }
 
-fn why_nothing(file: &File, text: &Text, at: Progress, range: &Range<'_>) -> Result<String> {
+fn why_nothing(file: &File, text: &Text, at: Progress, range: &Range) -> Result<String> {
     let lines = at.line - u64::from(lines::starts_line(file, text, at.offset)?);
     Ok(match range.start_line {
         _ if at.offset <= text.start => "The file is empty.".into(),

@@ -13,7 +13,20 @@ impl Codec {
     pub const UTF_8: Self = Self(UTF_8);
 
     pub fn for_label(label: &str) -> Result<Self> {
-        let spellings = [label.into(), label.replace('_', "-"), label.replace(['_', '-'], "")];
+        // Python's names, where the WHATWG's differ.
+        let known = match label.to_ascii_lowercase().replace('_', "-").as_str() {
+            "utf-8-sig" => "utf-8",
+            "cp932" => "shift_jis",
+            "cp936" => "gbk",
+            "cp949" => "euc-kr",
+            "cp950" => "big5",
+            "cp874" => "windows-874",
+            "mac-roman" => "macintosh",
+            "utf-16-le" => "utf-16le",
+            "utf-16-be" => "utf-16be",
+            _ => label,
+        };
+        let spellings = [known.into(), label.replace('_', "-"), label.replace(['_', '-'], "")];
         let encoding = spellings.iter().find_map(|label| Encoding::for_label(label.as_bytes())).map(Self);
         encoding.filter(|codec| codec.0.is_ascii_compatible() || codec.is_utf16()).ok_or_else(|| {
             let examples = "utf-8, utf-16le, windows-1252 or shift_jis";

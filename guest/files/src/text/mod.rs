@@ -1,6 +1,7 @@
 //! Bytes as text: what a file is, how it is encoded, and where its lines and characters lie.
 
 mod codec;
+mod guess;
 mod sniff;
 mod window;
 

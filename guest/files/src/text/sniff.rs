@@ -4,14 +4,15 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use rootbound_kit::Result;
 
 use super::Codec;
+use super::guess::guess;
 use crate::fs::Contents;
 
 /// How much of a file's start decides between text and binary.
 pub const HEAD: usize = 64 << 10;
-/// Guessing is slow, and more text than this seldom changes the guess.
-const GUESS_SAMPLE: usize = 8 << 10;
 /// How far into a file the first byte beyond ASCII is looked for.
 const MAX_ASCII_SCAN: u64 = 64 << 20;
+
+const UNKNOWN: &str = "application/octet-stream";
 
 pub enum Format {
     Text(Text),
@@ -56,9 +57,14 @@ impl Format {
             None if !has_nul && (could_be_utf8 || !is_noise(head)) => text(Codec::UTF_8, 0, false, false),
             None => match utf16_without_mark(head) {
                 Some(codec) => text(codec, 0, true, true),
-                None => binary("application/octet-stream"),
+                None => binary(UNKNOWN),
             },
         }
+    }
+
+    /// Like [`Self::sniff`], unless the caller has named an encoding.
+    pub fn sniff_or(named: Option<Codec>, start: &[u8]) -> Self {
+        named.map_or_else(|| Self::sniff(start), |codec| Self::Text(Text::known(codec, start)))
     }
 }
 
@@ -71,7 +77,11 @@ impl Binary {
     /// Completes a sentence that starts with the file's name.
     pub fn refusal(self, size: u64) -> String {
         let is_document = self.media_type == "application/pdf" || self.media_type.contains("officedocument");
-        let advice = if is_document { " Use read_document for its text." } else { "" };
+        let advice = match self.media_type {
+            _ if is_document => " Use read_document for its text.",
+            UNKNOWN => " If it is text after all, name its `encoding`.",
+            _ => "",
+        };
         format!("is not text but {} ({size} bytes).{advice}", self.media_type)
     }
 }
@@ -109,20 +119,19 @@ impl Text {
         let sample = file.read(first.saturating_sub(64), HEAD)?;
         self.settled = true;
         if !is_mostly_utf8(whole_characters(&sample)) {
-            let mut detector = chardetng::EncodingDetector::new();
-            detector.feed(&sample[..sample.len().min(GUESS_SAMPLE)], sample.len() <= GUESS_SAMPLE);
-            let guess = Some(detector.guess(None, false)).filter(|guess| guess.is_ascii_compatible());
-            (self.codec, self.guessed) = (Codec(guess.unwrap_or(encoding_rs::WINDOWS_1252)), true);
+            (self.codec, self.guessed) = (Codec(guess(&sample)), true);
         }
         Ok(())
     }
 
     /// Decides the encoding of a file that is not otherwise being read.
-    pub fn settle_unread(&mut self, file: &impl Contents) -> Result<()> {
+    pub fn settle_unread(&mut self, file: &impl Contents, size: u64) -> Result<()> {
         file.scan(0, |offset, block| {
             self.settle(file, offset, block)?;
             Ok(!self.settled && offset < MAX_ASCII_SCAN)
-        })
+        })?;
+        let tail = size.saturating_sub(HEAD as u64);
+        self.settle(file, tail, &file.read(tail, HEAD)?)
     }
 
     pub fn guess_note(&self) -> Option<String> {

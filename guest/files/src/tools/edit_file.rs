@@ -1,6 +1,6 @@
 use rootbound_kit::{Arguments, Call, Effect, Page, Param, Result, Tool, Type};
 
-use super::{IF_HASH, PATH};
+use super::{ENCODING, IF_HASH, PATH, encoding};
 use crate::change::{Edit, edit_file};
 use crate::fs::Roots;
 
@@ -19,6 +19,7 @@ pub const TOOL: Tool<Roots> = Tool {
         Param::required("edits", Type::Records(EDIT), ""),
         Param::optional("dry_run", Type::Flag, "Only show the diff"),
         IF_HASH,
+        ENCODING,
     ],
     effect: Effect::Writes { destructive: true, idempotent: false },
     run,
@@ -30,7 +31,14 @@ fn run(roots: &Roots, call: &Call<'_>) -> Result<Page> {
     let records = arguments.records("edits");
     let edits: Vec<_> = records.iter().map(edit).collect();
     let dry_run = arguments.flag("dry_run");
-    let (diff, note) = edit_file(call.settings, &place, &edits, dry_run, arguments.optional_text("if_hash"))?;
+    let (diff, note) = edit_file(
+        call.settings,
+        &place,
+        &edits,
+        encoding(call)?,
+        dry_run,
+        arguments.optional_text("if_hash"),
+    )?;
     let report = match (diff.is_empty(), dry_run) {
         (true, _) => format!("No change: {place} already has that text"),
         (false, true) => format!("Would edit {place}\n{diff}"),

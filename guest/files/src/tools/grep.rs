@@ -1,7 +1,7 @@
 use rootbound_kit::{Call, Effect, Page, Param, Result, Tool, Type};
 
 use super::lines::{DEFAULT_MAX_RESULTS, Lines};
-use super::{FOLDER, INCLUDE_IGNORED, MAX_RESULTS};
+use super::{ENCODING, FOLDER, INCLUDE_IGNORED, MAX_RESULTS, encoding, remarks};
 use crate::find::{Hit, Query, Report, grep};
 use crate::fs::{Roots, printable, printable_before_colon};
 
@@ -21,6 +21,7 @@ pub const TOOL: Tool<Roots> = Tool {
             Type::Choice(&["content", "files", "count"]),
             "Lines (default), paths, or PATH:COUNT",
         ),
+        ENCODING,
         INCLUDE_IGNORED,
         MAX_RESULTS,
     ],
@@ -38,6 +39,7 @@ fn run(roots: &Roots, call: &Call<'_>) -> Result<Page> {
         ignore_case: arguments.flag("ignore_case"),
         context: arguments.count("context").unwrap_or(0),
         include_ignored: arguments.flag("include_ignored"),
+        encoding: encoding(call)?,
         report: match arguments.text("output") {
             "files" => Report::Files,
             "count" => Report::Counts,
@@ -55,6 +57,6 @@ fn run(roots: &Roots, call: &Call<'_>) -> Result<Page> {
         }
         Hit::File { path, matches } => lines.add(format_args!("{}:{matches}", printable_before_colon(path))),
     })?;
-    let remark = if lines.is_empty(&outcome) { Some("No matches.".into()) } else { guess };
+    let remark = remarks([lines.is_empty(&outcome).then(|| "No matches.".into()), guess]);
     Ok(lines.finish(&outcome, remark))
 }

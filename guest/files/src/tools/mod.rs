@@ -15,9 +15,10 @@ mod read_files;
 mod remove_dir;
 mod write_file;
 
-use rootbound_kit::{Param, Toolbox, Type};
+use rootbound_kit::{Call, Param, Result, Toolbox, Type};
 
 use crate::fs::Roots;
+use crate::text::Codec;
 
 pub const TOOLBOX: Toolbox<Roots> = Toolbox(&[
     read_file::TOOL,
@@ -42,11 +43,16 @@ const INCLUDE_IGNORED: Param =
 const MAX_RESULTS: Param = Param::optional("max_results", Type::Count(1), "Lines a page; 300 by default");
 const IF_HASH: Param =
     Param::optional("if_hash", Type::Text, "Only if the file still has this hash from file_info");
+const ENCODING: Param = Param::optional("encoding", Type::Text, "Overrides a guess");
 const TRANSFER: &[Param] = &[
     Param::required("source", Type::Text, ""),
     Param::required("destination", Type::Text, "The full new path, name included"),
     Param::optional("overwrite", Type::Flag, "Replace a file or an empty folder there"),
 ];
+
+fn encoding(call: &Call<'_>) -> Result<Option<Codec>> {
+    call.arguments.optional_text("encoding").map(Codec::for_label).transpose()
+}
 
 /// Joins the remarks that there are into one.
 pub fn remarks(all: impl IntoIterator<Item = Option<String>>) -> Option<String> {

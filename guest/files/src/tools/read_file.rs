@@ -1,6 +1,6 @@
 use rootbound_kit::{Attachment, Call, Code, Effect, Page, Param, Result, Tool, Type};
 
-use super::PATH;
+use super::{PATH, encoding};
 use crate::fs::{Contents, File, Roots};
 use crate::read::{Range, Reading, read};
 use crate::text::Binary;
@@ -28,7 +28,7 @@ fn run(roots: &Roots, call: &Call<'_>) -> Result<Page> {
         max_lines: arguments.count("max_lines"),
         tail: arguments.count("tail"),
         line_numbers: arguments.flag("line_numbers"),
-        encoding: arguments.optional_text("encoding"),
+        encoding: encoding(call)?,
     };
     range.check()?;
     let file = roots.locate(arguments.text("path"))?.open_file()?;

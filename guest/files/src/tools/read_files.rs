@@ -1,6 +1,7 @@
 use rootbound_kit::{Call, Code, Effect, Error, Page, Param, Result, Room, Tool, Type};
 use serde::{Deserialize, Serialize};
 
+use super::remarks;
 use crate::fs::{Roots, printable};
 use crate::read::{Position, Range, Reading, TextPage, read};
 
@@ -25,24 +26,25 @@ fn run(roots: &Roots, call: &Call<'_>) -> Result<Page> {
         return Err(Error::invalid(format!("`paths` must hold 1 to {MAX_PATHS} paths.")));
     }
     let Progress(first, mut heading_shown, mut within) = call.position()?.unwrap_or_default();
-    let (mut content, mut room) = (String::new(), call.room);
+    let (mut content, mut room, mut late_remark) = (String::new(), call.room, None);
     for (index, path) in paths.iter().enumerate().skip(first) {
-        let cut = |content, heading_shown, within| {
+        let cut = |content, heading_shown, within, remark| {
             let shown = format!("up to file {} of {}", index + 1, paths.len());
-            Ok(Page::new(content).cut(shown, &Progress(index, heading_shown, within)))
+            Ok(Page::new(content).with_note(remark).cut(shown, &Progress(index, heading_shown, within)))
         };
+        let mut in_heading = None;
         if within.is_none() {
             // The heading has the file's remark or error, which a first look finds.
             let look =
                 text_of(roots, path, Room { bytes: call.settings.max_bytes.min(4096), chars: None }, None);
-            let remark = look.as_ref().map_or_else(|error| Some(error.to_string()), |page| page.note.clone());
-            let remark = remark.map_or_else(String::new, |remark| format!("[{remark}]\n"));
+            in_heading = look.as_ref().map_or_else(|error| Some(error.to_string()), |page| page.note.clone());
+            let remark = in_heading.as_ref().map_or_else(String::new, |remark| format!("[{remark}]\n"));
             let heading =
                 format!("{}==> {} <==\n{remark}", if index > 0 { "\n" } else { "" }, printable(path));
             let rest = heading.get(heading_shown..).unwrap_or_default();
             let part = add(&mut content, &mut room, rest);
             if part < rest.len() {
-                return cut(content, heading_shown + part, None);
+                return cut(content, heading_shown + part, None, late_remark);
             }
             heading_shown = heading.len();
             if look.is_err() {
@@ -53,15 +55,17 @@ fn run(roots: &Roots, call: &Call<'_>) -> Result<Page> {
         let page = text_of(roots, path, room, within.clone())?;
         // The reader gives at least one character, even where there is no room for it.
         if !content.is_empty() && room.fitting(&page.text).len() < page.text.len() {
-            return cut(content, heading_shown, within);
+            return cut(content, heading_shown, within, late_remark);
         }
         add(&mut content, &mut room, &page.text);
+        let late = page.note.filter(|note| Some(note) != in_heading.as_ref());
+        late_remark = remarks([late_remark, late.map(|note| format!("{}: {note}", printable(path)))]);
         if let Some((_, position)) = page.next {
-            return cut(content, 0, Some(position));
+            return cut(content, 0, Some(position), late_remark);
         }
         (heading_shown, within) = (0, None);
     }
-    Ok(Page::new(content))
+    Ok(Page::new(content).with_note(late_remark))
 }
 
 /// Adds what fits of `text`, and returns its length.

@@ -2,7 +2,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use rootbound_kit::{Call, Effect, Error, Page, Param, Result, Tool, Type};
 
-use super::{IF_HASH, PATH};
+use super::{IF_HASH, PATH, encoding};
 use crate::change::{Content, Mode, write_file};
 use crate::fs::Roots;
 
@@ -20,6 +20,7 @@ pub const TOOL: Tool<Roots> = Tool {
         ),
         Param::optional("base64", Type::Flag, "The content is base64, for a binary file"),
         IF_HASH,
+        Param::optional("encoding", Type::Text, "UTF-8 by default; for append, the file's own"),
     ],
     effect: Effect::Writes { destructive: true, idempotent: false },
     run,
@@ -28,8 +29,9 @@ pub const TOOL: Tool<Roots> = Tool {
 fn run(roots: &Roots, call: &Call<'_>) -> Result<Page> {
     let arguments = call.arguments;
     let place = roots.locate(arguments.text("path"))?;
+    let text = Content::Text(arguments.text("content"), encoding(call)?);
     let binary = arguments.flag("base64").then(|| decode(arguments.text("content"))).transpose()?;
-    let content = binary.as_deref().map_or(Content::Text(arguments.text("content")), Content::Bytes);
+    let content = binary.as_deref().map_or(text, Content::Bytes);
     let (mode, verb) = match arguments.text("mode") {
         "append" => (Mode::Append, "Appended"),
         "create" => (Mode::Create, "Wrote"),
