@@ -58,11 +58,14 @@ impl Bounds {
                     "the roots {one} and {other} are one inside the other"
                 )));
             }
+            grant.deny.iter().try_for_each(|pattern| exposure::refuse_host_pattern(pattern, &root))?;
             roots.push(root);
         }
         for root in roots.iter().filter(|root| root.writable) {
             protected.iter().try_for_each(|file| exposure::refuse_changeable(file, root, &deny))?;
             caches.iter().try_for_each(|cache| exposure::reserve(cache, root, &mut deny))?;
+            // A link on the way to any root could otherwise send the next start elsewhere.
+            roots.iter().try_for_each(|other| exposure::refuse_changeable(&other.given, root, &deny))?;
         }
         Ok(Self { roots, limits: grant.limits_in_force(), deny, quota: grant.quota, swept: Mutex::default() })
     }

@@ -11,7 +11,7 @@ use super::open::Handle;
 use super::refusal::Result;
 use super::resolve::{Entry, Folder, Links, shape_of};
 use super::staging::is_temp_name;
-use super::tree::{self, Id};
+use super::tree::{self, Id, Unreadable};
 use super::{Refusal, Wall, attributes, runtime};
 
 impl Wall {
@@ -21,6 +21,7 @@ impl Wall {
         if entry.stat.is_some() {
             return Err(ErrorCode::Exist.into());
         }
+        self.check_reach(&entry.path(), Shape::Folder)?;
         if is_temp_name(entry.name.as_bytes()) {
             return self.stage(&entry, FileType::Directory).map(drop);
         }
@@ -85,11 +86,14 @@ impl Wall {
         let check = |folder: &File, name: &[u8], old: &str, new: &str, stat: &Stat| {
             self.admit(source.folder.root, old, shape_of(stat))?;
             self.admit(target.folder.root, new, shape_of(stat))?;
+            self.check_reach(new, shape_of(stat))?;
             if tree::kind(stat) == FileType::Symlink {
                 let link = rustix::fs::readlinkat(folder, name, Vec::new())?;
-                let (climb, depth) = (climb(link.as_bytes()), |path: &str| path.matches('/').count());
-                let stays_put = source.folder.root == target.folder.root && depth(new) >= depth(old);
-                if climb > depth(new) && !stays_put {
+                let gets_higher = source.folder.root != target.folder.root || depth(new) < depth(old);
+                let leads_out = gets_higher && climb(link.as_bytes()) > depth(new);
+                if leads_out
+                    || self.bounds.deny.is_on_the_way(&self.bounds.roots[target.folder.root].shown(new))
+                {
                     return Err(Refusal::Link.into());
                 }
             }
@@ -99,10 +103,21 @@ impl Wall {
         if tree::kind(stat) != FileType::Directory {
             return Ok(());
         }
-        tree::walk(&tree::open_folder(source.folder.file(), &source.name)?, &self.stop, &mut |below| {
-            let (old, new) = (format!("{old}/{}", below.path), format!("{new}/{}", below.path));
-            check(below.folder, below.name.to_bytes(), &old, &new, below.stat)
-        })
+        tree::walk(
+            &tree::open_folder(source.folder.file(), &source.name)?,
+            Unreadable::Fail,
+            &self.stop,
+            &mut |below| {
+                let (old, new) = (format!("{old}/{}", below.path), format!("{new}/{}", below.path));
+                check(below.folder, below.name.to_bytes(), &old, &new, below.stat)
+            },
+        )
+    }
+
+    /// Nothing is put where a guest could not name it again, or the wall's own walks could not go.
+    fn check_reach(&self, path: &str, shape: Shape) -> Result<()> {
+        self.check_length(path.len())?;
+        if shape == Shape::Folder { Ok(tree::check_depth(depth(path) + 1)?) } else { Ok(()) }
     }
 
     /// Open folders are checked against deny patterns by their paths, which must stay true.
@@ -150,6 +165,11 @@ impl Wall {
         self.touch(entry);
         self.ledger.lock().mark_unsynced(&entry.folder.dir.dir)
     }
+}
+
+/// How many folders lie between a path and its root.
+fn depth(path: &str) -> usize {
+    path.matches('/').count()
 }
 
 /// How many folders up a relative link reaches at most. An absolute one is the same anywhere.

@@ -35,7 +35,7 @@ pub fn refuse_changeable(file: &Path, root: &Root, deny: &Deny) -> Result<(), Se
     match entries_in(root, file).find(|entry| !deny.covers(entry, Shape::File)) {
         None => Ok(()),
         Some(entry) => Err(SetupError::Unsafe(format!(
-            "{} is in the writable root {}, where an agent could change it. Move it out, or deny /{entry}",
+            "{} is in the writable root {}, where an agent could change it. Give a path that is not, or deny /{entry}",
             file.display(),
             root.given.display()
         ))),
@@ -53,34 +53,60 @@ pub fn reserve(cache: &Path, root: &Root, deny: &mut Deny) -> Result<(), SetupEr
     Ok(())
 }
 
+/// A pattern with a path of this machine would match nothing, and look as if it did.
+pub fn refuse_host_pattern(pattern: &str, root: &Root) -> Result<(), SetupError> {
+    let Some(rest) =
+        [&root.given, &root.real].iter().find_map(|root| Path::new(pattern).strip_prefix(root).ok())
+    else {
+        return Ok(());
+    };
+    // Unless the root really holds a folder of its own name, as `/app` may hold `app`.
+    if Path::new(pattern)
+        .iter()
+        .nth(1)
+        .is_some_and(|first| root.real.join(first).exists() || *first == *root.name)
+    {
+        return Ok(());
+    }
+    let meant = root.shown(&rest.to_string_lossy());
+    Err(SetupError::Grant(format!(
+        "the deny pattern {pattern:?} must be a path as the agent sees it, such as /{meant}"
+    )))
+}
+
 /// Those of `path`'s [`entries`] that lie in `root`, as the agent sees them.
 fn entries_in(root: &Root, path: &Path) -> impl Iterator<Item = String> {
     let shown = |entry: PathBuf| Some(root.shown(&entry.strip_prefix(&root.real).ok()?.to_string_lossy()));
-    entries(path).into_iter().filter_map(shown)
+    entries(path).into_iter().filter(|entry| *entry != root.real).filter_map(shown)
 }
 
-/// Each link on the way to `path`, then where it really is. Changing any of them redirects it.
+/// Each link on the way to `path` and each folder left by `..`, then where it really is. Changing any of them redirects it.
 fn entries(path: &Path) -> Vec<PathBuf> {
     let mut rest = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    let (mut reached, mut links) = (PathBuf::new(), Vec::new());
+    let (mut reached, mut turns, mut followed) = (PathBuf::new(), Vec::new(), 0);
     loop {
         let mut components = rest.components();
         let Some(first) = components.next() else { break };
         let mut after = components.as_path().to_owned();
         if first == Component::ParentDir {
+            // `..` from the working folder goes by the open folder, and not by its name.
+            if !std::env::current_dir().is_ok_and(|working| working.starts_with(&reached)) {
+                turns.push(reached.clone());
+            }
             reached.pop();
         } else if first != Component::CurDir {
             reached.push(first);
         }
-        if let Some(target) = reached.read_link().ok().filter(|_| links.len() < MAX_LINKS) {
-            links.push(reached.clone());
+        if let Some(target) = reached.read_link().ok().filter(|_| followed < MAX_LINKS) {
+            followed += 1;
+            turns.push(reached.clone());
             reached.pop();
             after = target.join(after);
         }
         rest = after;
     }
-    links.push(reached);
-    links
+    turns.push(reached);
+    turns
 }
 
 /// Where Linux has mounted its own filesystems, which a chroot or container may have elsewhere too.

@@ -5,13 +5,13 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use rustix::fs::{FileType, Stat};
 use rustix::io::Errno;
 
 use super::refusal::Result;
-use super::tree::{self, Id};
+use super::tree::{self, Id, Unreadable};
 use super::{Bounds, Limit, Refusal, Stop, staging};
 
 /// The least that an entry counts, so that empty files cannot fill a disk.
@@ -34,6 +34,8 @@ pub struct Accounts {
     usage: Option<Usage>,
     /// Temporary files, which may pass the quota until they replace something.
     staged: HashSet<Id>,
+    /// Removing one of these frees nothing while the guest holds it.
+    open: Vec<(Id, Weak<File>)>,
     unsynced: HashMap<Id, Arc<File>>,
 }
 
@@ -47,7 +49,7 @@ struct Usage {
 
 impl Ledger {
     pub fn new(bounds: Arc<Bounds>, stop: Stop) -> Self {
-        let (staged, unsynced) = Default::default();
+        let (staged, open, unsynced) = Default::default();
         Self(Arc::new(Mutex::new(Accounts {
             bounds,
             stop,
@@ -56,6 +58,7 @@ impl Ledger {
             charged: 0,
             usage: None,
             staged,
+            open,
             unsynced,
         })))
     }
@@ -79,10 +82,21 @@ impl Accounts {
         self.mark_unsynced(file)
     }
 
+    pub fn note_open(&mut self, file: &Arc<File>) -> Result<()> {
+        if self.bounds.quota.is_some() {
+            self.open.retain(|(_, file)| file.strong_count() > 0);
+            self.open.push((Id::of(&rustix::fs::fstat(file)?), Arc::downgrade(file)));
+        }
+        Ok(())
+    }
+
     /// After an entry has been removed or replaced.
     pub fn release(&mut self, stat: &Stat) {
-        self.staged.remove(&Id::of(stat));
-        if let Some(usage) = &mut self.usage {
+        let id = Id::of(stat);
+        self.staged.remove(&id);
+        self.unsynced.remove(&id);
+        let is_held = self.open.iter().any(|(open, file)| *open == id && file.strong_count() > 0);
+        if let Some(usage) = self.usage.as_mut().filter(|_| !is_held) {
             usage.now = usage.now.saturating_sub(cost(stat));
         }
     }
@@ -126,7 +140,7 @@ impl Accounts {
     fn measure(&self, quota: u64) -> Result<Usage> {
         let mut now = 0_u64;
         for root in self.bounds.roots.iter().filter(|root| root.writable) {
-            tree::walk(&root.folder, &self.stop, &mut |below| {
+            tree::walk(&root.folder, Unreadable::Skip, &self.stop, &mut |below| {
                 if !staging::remove_if_leftover(below.folder, below.name, &self.stop) {
                     now = now.saturating_add(cost(below.stat));
                 }

@@ -26,7 +26,11 @@ impl Wall {
     pub(super) fn next_name(&self, listing: &mut Listing) -> Result<Option<(String, FileType)>> {
         for entry in &mut listing.names {
             listing.count += 1;
-            Limit::check("directoryEntries", listing.count, self.bounds.limits.directory_entries as u64)?;
+            Limit::check("directoryEntries", listing.count, self.bounds.limits.directory_entries as u64)
+                .map_err(|limit| {
+                    let folder = self.bounds.roots[listing.folder.root].shown(&listing.folder.prefix);
+                    Limit(format!("in the folder {folder:?}, {limit}"))
+                })?;
             let (name, mut kind) = entry?;
             if kind == FileType::Unknown {
                 let Some(stat) = tree::look(listing.folder.file(), &name)? else { continue };

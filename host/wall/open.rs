@@ -61,6 +61,7 @@ impl Wall {
             None => self.create(&entry)?,
         };
         self.touch(&entry);
+        self.ledger.lock().note_open(&file)?;
         let opened_size = entry.stat.as_ref().map_or(0, tree::size);
         let may_change = base.require_writable().is_ok();
         let open = OpenFile { file, writes, may_change, opened_size, ledger: self.ledger.clone() };
@@ -111,6 +112,9 @@ impl Wall {
     }
 
     pub(super) fn touch(&mut self, entry: &Entry) {
-        self.trail.touch(|| self.bounds.roots[entry.folder.root].shown(&entry.path()));
+        // A temporary file shows under its real name, once it has one.
+        if !is_temp_name(entry.name.as_bytes()) {
+            self.trail.touch(|| self.bounds.roots[entry.folder.root].shown(&entry.path()));
+        }
     }
 }

@@ -22,7 +22,9 @@ pub enum Fault {
 pub enum Refusal {
     #[error("The grant denies this path, or one that the change would affect.")]
     Denied,
-    #[error("Links cannot be made here, nor moved to where they would lead out of the root.")]
+    #[error(
+        "Links cannot be made here, nor moved to where they would lead out of the root or to a denied path."
+    )]
     Link,
     #[error("The file has other hard links, so it can be replaced but not changed in place.")]
     HardLinked,

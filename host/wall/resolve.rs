@@ -83,7 +83,7 @@ impl Wall {
         if_missing: Shape,
     ) -> Result<Entry> {
         self.stop.check()?;
-        Limit::check("pathLength", path.len() as u64, self.bounds.limits.path_length as u64)?;
+        self.check_length(base.prefix.len() + path.len())?;
         if path.is_empty() {
             return Err(ErrorCode::NoEntry.into());
         }
@@ -92,6 +92,11 @@ impl Wall {
             self.trail.refuse(|| self.bounds.roots[base.root].shown(&[&base.prefix, path].concat()));
         }
         resolved
+    }
+
+    /// Of a path from its root, so that a chain of open folders or links cannot make it longer.
+    pub(super) fn check_length(&self, length: usize) -> Result<()> {
+        Ok(Limit::check("pathLength", length as u64, self.bounds.limits.path_length as u64)?)
     }
 
     fn follow(&self, base: &Folder, path: &str, links: Links, if_missing: Shape) -> Result<Entry> {
@@ -104,6 +109,7 @@ impl Wall {
             // Before any failure is reported, so that a denied path is denied whether or not it exists.
             self.admit_as_written(base, &way, name, shape)?;
             let (stat, folder) = found?;
+            self.check_length(folder.prefix.len() + name.len())?;
             if !way.is_empty() && name != "." {
                 self.admit(folder.root, &[&folder.prefix, name].concat(), shape)?;
             }
@@ -164,6 +170,7 @@ impl Wall {
                 pop(&mut prefix);
             } else if name != "." {
                 prefix.push_str(&name);
+                self.check_length(prefix.len())?;
                 let stat = tree::look(here, &name).ok().flatten();
                 self.admit(base.root, &prefix, stat.as_ref().map_or(Shape::Folder, shape_of))?;
                 prefix.push('/');
@@ -195,6 +202,7 @@ impl Wall {
                 ".." if path == base.prefix => break,
                 ".." => pop(&mut path),
                 name => {
+                    self.stop.check()?;
                     path.push_str(name);
                     self.admit(base.root, &path, shape)?;
                     path.push('/');

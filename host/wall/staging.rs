@@ -14,10 +14,10 @@ use rustix::path::Arg;
 
 use super::refusal::Result;
 use super::resolve::{Entry, Folder};
-use super::tree::{self, Id};
+use super::tree::{self, Id, Unreadable};
 use super::{Cancel, Limit, Stop, Wall, attributes, ledger, runtime};
 
-pub const TEMP_PREFIX: &str = ".rootbound-tmp-";
+const TEMP_PREFIX: &str = ".rootbound-tmp-";
 /// What is made under this name, or inside it, gets the mode of what was last opened for reading.
 const COPY_PREFIX: &str = ".rootbound-tmp-copy-";
 const MAX_TEMPS: usize = 16;
@@ -28,7 +28,8 @@ const CLEAN_UP_TIME: Duration = Duration::from_secs(10);
 #[derive(Default)]
 pub struct Staging {
     temps: Vec<Temp>,
-    source_mode: Option<Mode>,
+    /// What was last opened for reading.
+    source: Option<Stat>,
 }
 
 struct Temp {
@@ -50,7 +51,7 @@ impl Staging {
     }
 
     pub fn note_source(&mut self, stat: &Stat) {
-        self.source_mode = Some(Mode::from_raw_mode(stat.st_mode & 0o777));
+        self.source = Some(*stat);
     }
 
     /// For a new file or folder inside a staged copy.
@@ -60,11 +61,19 @@ impl Staging {
     }
 
     fn copy_mode(&self, path: &str, made: &File) -> Result<Option<Mode>> {
-        let Some(mode) = self.source_mode.filter(|_| path.contains(COPY_PREFIX)) else { return Ok(None) };
-        let stat = rustix::fs::fstat(made)?;
-        // A folder must stay fillable, and keeps a setgid bit that it inherited.
-        let for_folder = Mode::RWXU | (Mode::from_raw_mode(stat.st_mode) & Mode::SGID);
-        Ok(Some(if tree::kind(&stat) == FileType::Directory { mode | for_folder } else { mode }))
+        let Some(source) = self.source.filter(|_| path.contains(COPY_PREFIX)) else { return Ok(None) };
+        let copy = rustix::fs::fstat(made)?;
+        let mut bits = source.st_mode & 0o777;
+        if source.st_gid != copy.st_gid {
+            // To the source, the members of this other group are just others.
+            bits &= 0o707 | (bits & 0o007) << 3;
+        }
+        let mut mode = Mode::from_raw_mode(bits);
+        if tree::kind(&copy) == FileType::Directory {
+            // A folder must stay fillable, and keeps a setgid bit that it inherited.
+            mode |= Mode::RWXU | (Mode::from_raw_mode(copy.st_mode) & Mode::SGID);
+        }
+        Ok((tree::kind(&source) == tree::kind(&copy)).then_some(mode))
     }
 
     /// Just before the temporary file `id` is renamed to `target`.
@@ -172,7 +181,7 @@ fn remove(folder: &File, name: impl Arg, temp: &File, stop: &Stop) -> Result<()>
     };
     let stat = rustix::fs::fstat(temp)?;
     if tree::kind(&stat) == FileType::Directory {
-        tree::walk(temp, stop, &mut |below| {
+        tree::walk(temp, Unreadable::Fail, stop, &mut |below| {
             Ok(rustix::fs::unlinkat(below.folder, below.name, flags(below.stat))?)
         })?;
     }

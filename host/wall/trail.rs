@@ -39,7 +39,7 @@ impl Trail {
 
 /// Returns how many paths did not fit.
 fn note(paths: &mut Vec<String>, path: String) -> u64 {
-    if paths.contains(&path) || path.contains(super::staging::TEMP_PREFIX) {
+    if paths.contains(&path) {
         return 0;
     }
     if paths.len() == MAX_PATHS {

@@ -7,8 +7,9 @@ use std::os::fd::AsFd;
 use rustix::fs::{AtFlags, Dir, FileType, Mode, OFlags, Stat};
 use rustix::io::Errno;
 use rustix::path::Arg;
+use wasmtime_wasi::p2::bindings::sync::filesystem::types::ErrorCode;
 
-use super::refusal::Result;
+use super::refusal::{Fault, Result};
 use super::{Limit, Stop};
 
 /// Each level of a walk holds a file descriptor and a stack frame.
@@ -71,36 +72,54 @@ pub struct Below<'a> {
     pub stat: &'a Stat,
 }
 
-/// Visits everything below `folder`, a folder after what it holds.
-pub fn walk(folder: &File, stop: &Stop, visit: &mut dyn FnMut(Below<'_>) -> Result<()>) -> Result<()> {
-    descend(folder, "", 1, stop, visit)
+/// What a walk does about a folder that this user cannot read, such as `lost+found`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unreadable {
+    Skip,
+    Fail,
 }
 
-fn descend(
+/// Visits everything below `folder`, a folder after what it holds.
+pub fn walk(
     folder: &File,
-    prefix: &str,
-    depth: usize,
+    unreadable: Unreadable,
     stop: &Stop,
     visit: &mut dyn FnMut(Below<'_>) -> Result<()>,
 ) -> Result<()> {
-    if depth > MAX_DEPTH {
-        return Err(
-            Limit(format!("folders are nested more than {MAX_DEPTH} deep. Remove the deepest.")).into()
-        );
+    Walk { unreadable, stop, visit }.descend(folder, "", 0)
+}
+
+pub fn check_depth(folders: usize) -> std::result::Result<(), Limit> {
+    if folders > MAX_DEPTH {
+        Err(Limit(format!("folders cannot be nested more than {MAX_DEPTH} deep.")))
+    } else {
+        Ok(())
     }
-    for entry in names(folder)? {
-        stop.check()?;
-        let (name, _) = entry?;
-        let Some(stat) = look(folder, &name)? else { continue };
-        let path = [prefix, &name.to_string_lossy()].concat();
-        if kind(&stat) == FileType::Directory {
-            match open_folder(folder, &name) {
-                // Such as `lost+found`. What this user can neither list nor enter is beyond any guest.
-                Err(Errno::ACCESS) if look(folder, [name.to_bytes(), b"/."].concat()).is_err() => {}
-                inner => descend(&inner?, &format!("{path}/"), depth + 1, stop, visit)?,
+}
+
+struct Walk<'a> {
+    unreadable: Unreadable,
+    stop: &'a Stop,
+    visit: &'a mut dyn FnMut(Below<'_>) -> Result<()>,
+}
+
+impl Walk<'_> {
+    fn descend(&mut self, folder: &File, prefix: &str, depth: usize) -> Result<()> {
+        check_depth(depth)?;
+        for entry in names(folder)? {
+            self.stop.check()?;
+            let (name, _) = entry?;
+            let Some(stat) = look(folder, &name)? else { continue };
+            let path = [prefix, &name.to_string_lossy()].concat();
+            if kind(&stat) == FileType::Directory {
+                let inner = open_folder(folder, &name).map_err(Fault::from);
+                match inner.and_then(|inner| self.descend(&inner, &format!("{path}/"), depth + 1)) {
+                    Err(Fault::Failed(ErrorCode::Access)) if self.unreadable == Unreadable::Skip => {}
+                    walked => walked?,
+                }
             }
+            (self.visit)(Below { folder, name: &name, path: &path, stat: &stat })?;
         }
-        visit(Below { folder, name: &name, path: &path, stat: &stat })?;
+        Ok(())
     }
-    Ok(())
 }

@@ -110,6 +110,7 @@ fn a_wrong_file_names_the_line_and_the_key() {
             &HARNESS.replace("readOnly", "readonly"),
             "grant.yaml:10: `capabilities.config.readonly` is not a known key",
         ),
+        (&format!("{HARNESS}    readOnly: true"), "grant.yaml:12: `capabilities.readOnly` is also given"),
         (&format!("readOnly: true\n{HARNESS}"), "grant.yaml:1: `readOnly` belongs under"),
     ] {
         let finished = run(&scratch, rooted(&scratch, config), &["tools"]);

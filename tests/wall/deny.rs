@@ -140,7 +140,7 @@ fn an_allow_list_still_lets_allowed_files_be_written() {
 #[test]
 fn a_pattern_that_would_deny_nothing_is_refused() {
     let scratch = Scratch::new();
-    for pattern in ["", "#secret", "[abc", "{a,b"] {
+    for pattern in ["", "#secret", "[abc", "{a,b", scratch.path(".env").to_str().unwrap()] {
         holds(&runtime().sandbox(scratch.grant().deny(pattern)).unwrap_err().to_string(), "deny pattern");
     }
 }
@@ -151,4 +151,17 @@ fn the_host_names_a_refusal_that_the_guest_could_not() {
     let error =
         Probe::new(grant).attempt("look", json!([["stat-at", 0, ".env"], ["fail", "oops"]])).unwrap_err();
     assert_eq!(error.code(), Code::Denied);
+}
+
+#[test]
+fn a_link_cannot_be_moved_onto_the_way_to_a_match() {
+    let scratch = Scratch::new();
+    scratch.put("mine/settings.json", "planted").link("link", "mine").link("holder/conf", ".");
+    let results = Probe::new(scratch.grant().deny("conf/settings.json").deny("/app/conf/*").deny("**/key"))
+        .run(json!([
+            ["rename-at", 0, "link", 0, "Conf"],
+            ["rename-at", 0, "holder", 0, "app"],
+            ["rename-at", 0, "link", 0, "other"],
+        ]));
+    assert_eq!(results, json!(["!access", "!access", "ok"]));
 }

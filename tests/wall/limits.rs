@@ -45,6 +45,10 @@ fn handles() {
 fn path_length() {
     let stat = |dots: usize| json!([["stat-at", 0, "./".repeat(dots) + "crowded"]]);
     assert_limit("pathLength", |limits| limits.path_length = 100, stat(40), stat(50));
+    // Nor does an open folder make room for more.
+    let name = "x".repeat(60);
+    let past = json!([["create-directory-at", 0, name], ["open-at", 0, name], ["stat-at", 1, name]]);
+    assert_limit("pathLength", |limits| limits.path_length = 100, stat(40), past);
 }
 
 #[test]

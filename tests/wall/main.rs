@@ -14,3 +14,4 @@ mod replacing;
 mod start;
 #[path = "../support/mod.rs"]
 mod support;
+mod unprivileged;

@@ -32,12 +32,38 @@ fn a_temporary_file_is_no_way_around_it() {
         ["set-size", 1, 5 * BLOCK],
         ["set-size", 1, 3 * BLOCK],
         ["rename-at", 0, ".rootbound-tmp-0", 0, "large"],
-        ["unlink-file-at", 0, ".rootbound-tmp-0"],
-        ["open-at", 0, ".rootbound-tmp-1", "create exclusive write"],
-        ["rename-at", 0, ".rootbound-tmp-1", 0, "small"],
-        ["set-size", 2, 3 * BLOCK],
     ]));
-    assert_eq!(results, json!([1, "!quota", "ok", "!quota", "ok", 2, "ok", "!quota"]));
+    assert_eq!(results, json!([1, "!quota", "ok", "!quota"]));
+    let results = Probe::new(scratch.grant().quota(2 * BLOCK as u64)).run(json!([
+        ["open-at", 0, ".rootbound-tmp-0", "create exclusive write"],
+        ["rename-at", 0, ".rootbound-tmp-0", 0, "small"],
+        ["set-size", 1, 3 * BLOCK],
+    ]));
+    assert_eq!(results, json!([1, "ok", "!quota"]));
+}
+
+#[test]
+fn a_removed_file_counts_while_it_is_held_open() {
+    let scratch = Scratch::new();
+    let results = Probe::new(scratch.put("closed", "").grant().quota(2 * BLOCK as u64)).run(json!([
+        ["open-at", 0, "held", "create write"],
+        ["unlink-file-at", 0, "held"],
+        ["create-directory-at", 0, "new"],
+        ["unlink-file-at", 0, "closed"],
+        ["create-directory-at", 0, "new"],
+    ]));
+    assert_eq!(results, json!([1, "ok", "!quota", "ok", "ok"]));
+}
+
+#[test]
+fn no_tree_is_made_too_deep_to_measure() {
+    let scratch = Scratch::new();
+    let sandbox = open(scratch.grant().quota(1 << 30));
+    sandbox.make_dir(&"a/".repeat(256)).unwrap();
+    sandbox.make_dir("b").unwrap();
+    assert_eq!(sandbox.make_dir(&"a/".repeat(257)).unwrap_err().code(), Code::Limit);
+    assert_eq!(sandbox.move_file("a", "b/a").unwrap_err().code(), Code::Limit);
+    sandbox.write("file", "").unwrap();
 }
 
 #[test]

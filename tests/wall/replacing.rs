@@ -123,3 +123,15 @@ fn a_real_file_cannot_be_passed_off_as_a_leftover() {
     let probe = Probe::new(scratch.put("file", "").grant());
     assert_eq!(probe.one(json!(["rename-at", 0, "file", 0, ".rootbound-tmp-0"])), "!invalid");
 }
+
+#[test]
+fn a_copy_takes_no_mode_from_another_kind_of_thing() {
+    let scratch = Scratch::new();
+    scratch.put("usual", "").folder("open");
+    Probe::new(scratch.chmod("open", 0o777).grant()).run(json!([
+        ["open-at", 0, "open"],
+        ["open-at", 0, ".rootbound-tmp-copy-0", "create exclusive write"],
+        ["rename-at", 0, ".rootbound-tmp-copy-0", 0, "copy"],
+    ]));
+    assert_eq!(scratch.mode("copy"), scratch.mode("usual"));
+}

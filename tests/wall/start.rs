@@ -130,3 +130,33 @@ fn no_grant_reaches_the_cache_of_compiled_code() {
     ]);
     holds(&finish(call.env("XDG_CACHE_HOME", &scratch.root), "").stderr, "denied:");
 }
+
+#[test]
+fn nor_can_a_link_be_moved_to_where_a_cache_is_yet_to_be() {
+    let scratch = Scratch::new();
+    scratch.put("mine/rootbound/code.cwasm", "").link("link", "mine");
+    let mut call = scratch.command(&[
+        "call",
+        "move_file",
+        r#"{"source": "link", "destination": "caches"}"#,
+        "--root",
+        "root",
+    ]);
+    holds(&finish(call.env("XDG_CACHE_HOME", scratch.path("caches")), "").stderr, "denied:");
+}
+
+#[test]
+fn a_mount_behind_a_link_that_a_guest_could_change_is_refused() {
+    let scratch = Scratch::new();
+    let grant = scratch.link("data", "../outside").grant().mount_read_only("files", scratch.path("data"));
+    holds(&refusal(grant.clone()), "deny /data");
+    runtime().sandbox(grant.deny("/data")).unwrap();
+}
+
+#[test]
+fn a_root_can_be_given_from_a_folder_inside_it() {
+    let scratch = Scratch::new();
+    let finished =
+        finish(scratch.command(&["call", "list_dir", "--root", ".."]).current_dir(scratch.folder("sub")), "");
+    assert_eq!(finished.stdout, "dir\tsub\n", "{}", finished.stderr);
+}

@@ -99,6 +99,9 @@ fn read_harness(top: &Field<'_>, config: &mut Config) -> Result<()> {
         match field.key {
             "pack" | "version" => {}
             "config" => field.read(KEYS, config)?,
+            key if entry.get("config").is_some_and(|inner| inner.get(key).is_some()) => {
+                return Err(field.error("is also given under `config`. Keep one"));
+            }
             _ => field.read_entry(KEYS, config)?,
         }
     }
