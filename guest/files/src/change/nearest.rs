@@ -35,9 +35,17 @@ pub fn nearest(text: &str, wanted: &str) -> Option<String> {
     if shared == 0 || shared * 4 < total {
         return None;
     }
-    // The window ends on the last run in common, but may begin well before the first.
-    let is_in_common = |at: &usize| slot_at(*at).is_some_and(|slot| in_wanted[slot] > 0);
-    let first = ((last + 1).saturating_sub(width)..last).find(is_in_common).unwrap_or(last);
+    // The window ends on the last run in common, but may begin with runs that add nothing.
+    let mut best_window = (last + 1).saturating_sub(width)..=last;
+    let mut spare: Vec<_> = in_wanted.iter().map(|count| -count).collect();
+    best_window.clone().filter_map(slot_at).for_each(|slot| spare[slot] += 1);
+    let is_needed = |at: &usize| {
+        slot_at(*at).is_some_and(|slot| {
+            spare[slot] -= 1;
+            spare[slot] < 0
+        })
+    };
+    let first = best_window.find(is_needed).unwrap_or(last);
     let lines = whole_lines(text, &(first + 1..last + 1));
     let number = Codec::UTF_8.count_line_ends(&bytes[..lines.start]) + 1;
     let mut focus = first.saturating_sub(lines.start);
