@@ -134,8 +134,8 @@ pub fn peers(corpus: &Corpus) -> Result<()> {
     let against_native = |work: &str, rounds, trials: [Trial<'_>; 3], target| {
         medians(rounds, trials).inspect(|times| report(work, times.map(Some), (times[1], "native"), target))
     };
-    let [one_read, ..] =
-        against_native("Read 4 KiB", 3000, all.each_ref().map(|each| each.read(&small)), 1.25)?;
+
+    against_native("Read 4 KiB", 3000, all.each_ref().map(|each| each.read(&small)), 1.25)?;
     let bursts = medians(50, all.each_ref().map(|each| back_to_back(each.read(&small))))?;
     let [ours, native, reference] = bursts.map(show);
     let ratio = format!("{:.2} × native", bursts[0].div_duration_f64(bursts[1]));
@@ -158,9 +158,11 @@ pub fn peers(corpus: &Corpus) -> Result<()> {
 
     let [ours, native, reference] =
         [0, 1, 2].map(|index| all[index].write(corpus, &format!("written-{index}"), &small.1));
-    let [ours, native, reference, plain] =
-        medians(300, [ours, native, reference, Box::new(|| synced_replace(corpus, &small.1))])?;
-    let base_name = format!("a synced replace ({}), plus one read", show(plain));
+    let [ours, native, reference, plain, one_read] = medians(
+        300,
+        [ours, native, reference, Box::new(|| synced_replace(corpus, &small.1)), all[0].read(&small)],
+    )?;
+    let base_name = format!("a synced replace ({}), after one read ({})", show(plain), show(one_read));
     let [cell, native, reference] = [ours, native, reference].map(show);
     verdict(
         ["Write 4 KiB", &cell, &native, &reference],

@@ -24,7 +24,9 @@ fn other_users_files_are_neither_exposed_nor_in_the_way() {
     for path in ["", "../cache", "grouped", "tree"] {
         chown(scratch.path(path), Some(NOBODY), None).unwrap();
     }
-    std::fs::copy(env!("CARGO_BIN_EXE_rootbound"), scratch.path("../rootbound")).unwrap();
+    // By another process: a file that this one had open for writing could be "busy" in its children.
+    let copy = Command::new("install").arg(env!("CARGO_BIN_EXE_rootbound")).arg(&scratch.top).status();
+    assert!(copy.unwrap().success());
     let call = |tool: &str, arguments: Value| {
         let mut command = Command::new(scratch.path("../rootbound"));
         command

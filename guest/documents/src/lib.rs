@@ -1,7 +1,7 @@
 //! The tools `write_report` and `read_document`, as a layer over the files component.
 //!
 //! Converters follow links and parsers have bugs, so this component imports no filesystem and no
-//! network. All that it can reach is [`files::Files`].
+//! network. All that it can reach is the `Files` trait.
 
 #[allow(unsafe_code, reason = "the generated bindings cross the component boundary")]
 mod bindings;

@@ -1,7 +1,7 @@
 //! The files component: the typed interfaces and the agent's tools, on `wasi:filesystem` alone.
 //!
-//! Nothing here confines. [`fs`] picks a preopen and hands the rest of the path to the runtime,
-//! which refuses to leave it.
+//! Nothing here confines. The `fs` module picks a preopen and hands the rest of the path to
+//! the runtime, which refuses to leave it.
 
 mod bindings;
 mod change;
