@@ -2,7 +2,6 @@
 
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
-use std::process::Command;
 
 use crate::support::{PROBE, Scratch, finish, holds};
 
@@ -58,7 +57,7 @@ fn a_cache_that_cannot_be_written_or_trusted_is_not_used() {
 #[test]
 fn it_runs_where_address_space_is_capped() {
     let scratch = Scratch::new();
-    let mut capped = Command::new("sh");
+    let mut capped = std::process::Command::new("sh");
     capped.args(["-c", r#"ulimit -v 2000000; exec "$0" call look '{"calls": [["allocate", 50000000]]}' --root root --component "$1""#]);
     capped
         .args([env!("CARGO_BIN_EXE_rootbound"), PROBE])

@@ -124,6 +124,16 @@ fn pipes_and_sockets_never_block() {
 }
 
 #[test]
+#[ignore = "needs root, to make a device"]
+fn a_device_is_not_opened() {
+    let scratch = Scratch::new();
+    let made = std::process::Command::new("mknod").arg(scratch.path("zero")).args(["c", "1", "5"]).status();
+    assert!(made.unwrap().success());
+    assert_eq!(Probe::new(scratch.grant()).one(json!(["open-at", 0, "zero"])), "!no-device");
+    scratch.sandbox().fails(Code::NotRegularFile, "read_file", json!({"path": "zero"}));
+}
+
+#[test]
 fn a_wait_for_another_writer_ends_at_the_deadline_and_stops_no_reader() {
     let scratch = Scratch::new();
     let mut limits = Limits::default();

@@ -87,9 +87,9 @@ fn a_full_root_can_be_rewritten_and_an_overfull_one_shrunk() {
 #[test]
 fn it_holds_under_parallel_calls_and_across_mounts() {
     let scratch = Scratch::new();
-    scratch.put("../shared/large", [0; 100 * BLOCK]);
+    scratch.put("../manuals/large", [0; 100 * BLOCK]);
     let grant = Grant::new().mount("0", scratch.folder("0")).mount("1", scratch.folder("1"));
-    let grant = grant.mount_read_only("shared", scratch.path("../shared")).quota(10 * BLOCK as u64);
+    let grant = grant.mount_read_only("manuals", scratch.path("../manuals")).quota(10 * BLOCK as u64);
     let written = std::thread::scope(|scope| {
         let writer = |number: usize| {
             let sandbox = open(grant.clone());
