@@ -9,6 +9,7 @@ use super::change::{Author, Change, Write};
 use super::fault::{Fault, Refusal, Result};
 use super::gate::{Finished, Gate};
 use super::history::{Ending, Recorder};
+use super::names::Purpose;
 use super::reads::{self, Chunk, Listing};
 use super::resolve::{Access, Entry, Folder, Handle, Links, OpenFile, Resolver, Role, View};
 use super::stop::Stop;
@@ -144,6 +145,7 @@ impl Call {
         self.apply(Change::Remove { entry: &entry, kind }, &[&entry])
     }
 
+    /// Some renames stand for what WASI has no call for. `docs/architecture.md` lists them.
     pub fn rename(
         &mut self,
         old_base: &Folder,
@@ -154,11 +156,30 @@ impl Call {
         let from = self.resolve(old_base, old_path, Links::Keep, Shape::Either)?;
         let shape = from.stat().map_or(Shape::Either, |stat| stat.kind.into());
         let to = self.resolve(new_base, new_path, Links::Keep, shape)?;
-        let change = match from.role() {
-            Role::Temporary => Change::Replace { temp: &from, target: &to },
+        let is_to_itself = from.place() == to.place();
+        let change = match (from.role(), to.role()) {
+            (Role::Temporary, _) if is_to_itself => return self.apply_batch(&from),
+            (Role::Temporary, _) => Change::Replace { temp: &from, target: &to },
+            (Role::Ordinary, _) if is_to_itself => return self.judge(&from),
+            (Role::Ordinary, Role::Reserved { purpose: Purpose::Gone, .. }) => Change::RemoveTree(&from),
             _ => Change::Rename { from: &from, to: &to },
         };
         self.apply(change, &[&from, &to])
+    }
+
+    fn apply_batch(&mut self, batch: &Entry) -> Result<()> {
+        let applied = self.gate.apply_batch(&mut self.resolver, batch);
+        self.note_outcome(&applied, &[]);
+        for place in applied? {
+            self.trail.touch(|| self.resolver.view().shown(&place));
+        }
+        Ok(())
+    }
+
+    fn judge(&mut self, entry: &Entry) -> Result<()> {
+        let verdict = self.gate.judge(self.resolver.view(), entry);
+        self.note_outcome(&verdict, &[]);
+        verdict
     }
 
     pub fn set_times(&mut self, handle: &Handle, accessed: NewTime, modified: NewTime) -> Result<()> {
@@ -166,6 +187,10 @@ impl Call {
     }
 
     pub fn sync(&mut self, handle: &Handle) -> Result<()> {
+        // What is temporary is synced all at once, before it gets its real name.
+        if handle.place().is_ok_and(|place| self.view().is_temporary(&place)) {
+            return Ok(());
+        }
         self.gate.sync(handle.file())
     }
 
@@ -185,13 +210,13 @@ impl Call {
 
     fn open_folder(&mut self, entry: &Entry) -> Result<Folder> {
         let folder = self.resolver.open_folder(entry)?;
-        self.gate.note_read(&self.resolver, folder.file())?;
+        self.gate.note_read(&self.resolver, entry, folder.file())?;
         Ok(folder)
     }
 
     fn open_for_reading(&mut self, entry: &Entry) -> Result<OpenFile> {
         let file = Arc::new(reads::open_file(entry)?);
-        self.gate.note_read(&self.resolver, &file)?;
+        self.gate.note_read(&self.resolver, entry, &file)?;
         Ok(self.resolver.adopt(entry, file, Access::Read))
     }
 

@@ -39,6 +39,19 @@ pub enum Change<'a> {
         entry: &'a Entry,
         kind: Kind,
     },
+    /// Removes a folder and all that it holds.
+    RemoveTree(&'a Entry),
+    /// In a batch: removes anything, by giving it the reserved name `kept` in its folder.
+    SetAside {
+        entry: &'a Entry,
+        kept: &'a str,
+    },
+    /// In a batch: gives `entry` the file of `size` bytes that has the reserved name `staged` beside it.
+    Put {
+        entry: &'a Entry,
+        staged: &'a str,
+        size: u64,
+    },
     SetTimes {
         handle: &'a Handle,
         accessed: NewTime,

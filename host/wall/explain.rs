@@ -4,7 +4,7 @@ use wasmtime::Trap;
 use wasmtime::component::ResourceTableError;
 use wasmtime_wasi::p2::bindings::sync::filesystem::types::ErrorCode;
 
-use super::fault::{Fault, Limit};
+use super::fault::{Fault, Limit, PartlyMade};
 use super::trail::Trail;
 use crate::bindings;
 use crate::error::{Code, Error, bounded};
@@ -40,6 +40,7 @@ pub fn failed_sync(error: &std::io::Error) -> Error {
 pub fn trap(error: &wasmtime::Error, limits: &Limits, standing: Option<String>) -> Error {
     let (code, cause, advice) = match limit(error, limits) {
         Some(limit) => (Code::Limit, limit.cause, limit.advice),
+        None if error.is::<PartlyMade>() => (Code::Io, error.to_string(), " Look at what is there now."),
         None => {
             let cause = format!("the tool crashed ({}).", bounded(&error.root_cause().to_string()));
             (Code::Io, cause, " Try another way.")

@@ -41,6 +41,8 @@ pub enum Refusal {
     WiderThanSource,
     #[error("The file has no write permission, or is setuid or setgid.")]
     WriteProtected,
+    #[error("{0:?} cannot be removed: its folder is write-protected, or it is immutable or a mount point.")]
+    Unremovable(String),
     #[error("The quota is {0} bytes.")]
     Quota(u64),
     #[error(
@@ -59,11 +61,24 @@ pub struct Limit {
     pub advice: &'static str,
 }
 
+/// A change failed half way, and could not be taken back. The call ends.
+#[derive(Debug, thiserror::Error)]
+#[error("a change failed half way ({0}).")]
+pub struct PartlyMade(pub std::io::Error);
+
+impl Fault {
+    pub fn is_partly_made(&self) -> bool {
+        matches!(self, Self::Ended(error) if error.is::<PartlyMade>())
+    }
+}
+
 impl Refusal {
     pub fn code(&self) -> Code {
         match self {
             Self::Denied | Self::Link | Self::Reserved | Self::HardLinked | Self::Attributes => Code::Denied,
-            Self::WriteDenied(_) | Self::WiderThanSource | Self::WriteProtected => Code::ReadOnly,
+            Self::WriteDenied(_) | Self::WiderThanSource | Self::WriteProtected | Self::Unremovable(_) => {
+                Code::ReadOnly
+            }
             Self::LinkLeavesRoot(_) => Code::OutsideRoot,
             Self::Quota(_) => Code::Quota,
             Self::RootGone(_) => Code::Io,
@@ -118,6 +133,12 @@ impl From<Refusal> for Fault {
 impl From<Limit> for Fault {
     fn from(limit: Limit) -> Self {
         Self::Ended(limit.into())
+    }
+}
+
+impl From<PartlyMade> for Fault {
+    fn from(error: PartlyMade) -> Self {
+        Self::Ended(error.into())
     }
 }
 

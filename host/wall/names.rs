@@ -11,6 +11,10 @@ use unicode_normalization::UnicodeNormalization;
 const RESERVED: &str = ".rootbound-tmp-";
 /// The wall's own file, made for a moment to see which mode a new file gets.
 pub const MODE_SAMPLE: &str = ".rootbound-tmp-mode";
+/// The first name that a guest tries for a batch, at the top of a root.
+pub const FIRST_BATCH: &str = ".rootbound-tmp-batch-0";
+/// A tree has this name while the wall empties it.
+pub const GONE: &str = ".rootbound-tmp-gone-0";
 /// Every history's folder has this ending, so that a grant need not know of one to be kept out of it.
 pub const HISTORY_ENDING: &str = ".rootbound-history";
 
@@ -24,6 +28,10 @@ pub enum Purpose {
         /// A move, like a rename, takes nothing from what it replaces.
         is_move: bool,
     },
+    /// A list of changes, for the gate to make all or none of.
+    Batch,
+    /// Whatever is renamed to it is thereby removed, with all that it holds.
+    Gone,
 }
 
 /// One spelling for all names that some filesystem takes to be the same.
@@ -63,6 +71,20 @@ pub fn replacement_names() -> impl Iterator<Item = String> {
     (0..1000).map(|attempt| format!("{RESERVED}{attempt}"))
 }
 
+/// Where the new content of a batch's record waits for its turn.
+pub fn staged(number: usize) -> String {
+    format!("{RESERVED}new-{number}")
+}
+
+/// Where what a batch's record replaces or removes stays until the batch is through.
+pub fn kept(number: usize) -> String {
+    format!("{RESERVED}old-{number}")
+}
+
+pub fn is_kept(name: &str) -> bool {
+    is_ours(name) && name[RESERVED.len()..].starts_with("old-")
+}
+
 /// Whether Rootbound itself gives out exactly this name. No other is ever removed as a leftover.
 pub fn is_ours(name: &str) -> bool {
     name == MODE_SAMPLE || parse(name).is_some()
@@ -80,6 +102,9 @@ fn parse(name: &str) -> Option<Purpose> {
     let words: Vec<_> = name.strip_prefix(RESERVED)?.split('-').collect();
     match words[..] {
         [attempt] if is_attempt(attempt) => Some(Purpose::Replacement),
+        ["new" | "old", number] if number.parse::<u32>().is_ok() => Some(Purpose::Replacement),
+        ["batch", attempt] if is_attempt(attempt) => Some(Purpose::Batch),
+        ["gone", attempt] if is_attempt(attempt) => Some(Purpose::Gone),
         ["copy", attempt] if is_attempt(attempt) => Some(Purpose::Copy { source: None, is_move: false }),
         ["copy", attempt, kind @ ("of" | "from"), inode] if is_attempt(attempt) => {
             Some(Purpose::Copy { source: Some(inode.parse().ok()?), is_move: kind == "from" })

@@ -8,7 +8,7 @@ use wasmtime::component::{Instance, InstancePre};
 use super::bounds::Bounds;
 use super::call::Call;
 use super::explain;
-use super::gate::Finished;
+use super::gate::{Finished, clear_after_killed_batch};
 use super::history::{Caller, Ending, Recorder, Stores};
 use super::instances::Instances;
 use super::lock::WriteLock;
@@ -78,6 +78,9 @@ impl Wall {
         let stop = Stop::new(bounds.limits.timeout, request.cancel.clone());
         let _running = self.keep_time()?;
         let lock = request.writes.then(|| WriteLock::acquire(bounds, &stop)).transpose()?;
+        if lock.is_some() {
+            stop.excuse(|| clear_after_killed_batch(bounds));
+        }
         let history = request.history.as_ref().filter(|_| lock.is_some());
         if let Some(stores) = history {
             stop.excuse(|| recover(bounds, stores, Whose::Earlier));

@@ -26,7 +26,7 @@ pub struct Trail {
 }
 
 /// What passed the gate.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Changes {
     pub listed: Vec<PathChange>,
     /// How many more there were.

@@ -4,7 +4,7 @@ use crate::history::{Action, PathChange};
 use crate::wall::change::Change;
 use crate::wall::fault::Result;
 use crate::wall::history::{Intent, start_of};
-use crate::wall::resolve::{Place, View};
+use crate::wall::resolve::{Entry, Place, View};
 use crate::wall::sys::Kind;
 use crate::wall::trail::{Changes, MAX_PATHS};
 
@@ -17,15 +17,14 @@ pub fn describe(view: &View, change: Change<'_>) -> Result<Option<PathChange>> {
         Intent::Make { entry, kind } => at(Action::Created, entry.place(), kind),
         Intent::Link { entry, .. } => at(Action::Created, entry.place(), Kind::Link),
         Intent::Remove { entry, stat } => at(Action::Removed, entry.place(), stat.kind),
+        Intent::RemoveTree(entry) => at(Action::Removed, entry.place(), Kind::Folder),
+        Intent::Put { target, .. } => at(arrival_at(target), target.place(), Kind::File),
         Intent::Move { from, stat, to } => Some(PathChange::moved(
             view.shown(from.place()),
             view.shown(to.place()),
             stat.kind == Kind::Folder,
         )),
-        Intent::Arrive { stat, target, .. } => {
-            let action = if target.stat().is_some() { Action::Modified } else { Action::Created };
-            at(action, target.place(), stat.kind)
-        }
+        Intent::Arrive { stat, target, .. } => at(arrival_at(target), target.place(), stat.kind),
         Intent::InPlace { place, stat, write: None, .. } => at(Action::Touched, &place, stat.kind),
         Intent::InPlace { place, stat, write: Some(write), .. } => {
             let only_grows = start_of(write, stat.size) == stat.size;
@@ -33,6 +32,10 @@ pub fn describe(view: &View, change: Change<'_>) -> Result<Option<PathChange>> {
         }
         Intent::Nothing { .. } => None,
     })
+}
+
+fn arrival_at(target: &Entry) -> Action {
+    if target.stat().is_some() { Action::Modified } else { Action::Created }
 }
 
 /// Several changes to one file are listed as one.

@@ -1,15 +1,19 @@
 //! What a crash left of temporary files. Only a call that holds the write lock comes here.
 
-use std::ffi::CStr;
 use std::fs::File;
-use std::sync::PoisonError;
+use std::io;
+use std::sync::{Arc, PoisonError};
 
+use wasmtime_wasi::p2::bindings::sync::filesystem::types::ErrorCode;
+
+use super::CLEAN_UP_TIME;
+use crate::wall::bounds::Bounds;
 use crate::wall::change::Change;
 use crate::wall::fault::{Fault, Result};
 use crate::wall::names::{self, Purpose};
-use crate::wall::resolve::{Entry, Role, View};
+use crate::wall::resolve::{Access, Entry, Resolver, Role, View};
 use crate::wall::rules::cost;
-use crate::wall::stop::Stop;
+use crate::wall::stop::{Cancel, Stop};
 use crate::wall::sys::{self, Flow, Kind, Unreadable};
 
 const MAX_REMEMBERED_FOLDERS: usize = 256;
@@ -37,8 +41,8 @@ pub fn clear_and_measure(view: &View) -> Result<u64> {
     for root in view.bounds.roots.iter().filter(|root| root.writable) {
         sys::walk::<Fault>(&root.folder, Unreadable::Skip, |found| {
             view.stop.check()?;
-            let is_history = names::is_history(&found.name.to_string_lossy());
-            if found.is_done || is_history || remove_if_leftover(found.folder, found.name, &view.stop) {
+            let name = found.name.to_string_lossy();
+            if found.is_done || names::is_history(&name) || remove_if_leftover(found.folder, &name, &view.stop) {
                 return Ok(Flow::Skip);
             }
             total = total.saturating_add(cost(found.stat));
@@ -48,19 +52,63 @@ pub fn clear_and_measure(view: &View) -> Result<u64> {
     Ok(total)
 }
 
+/// A batch that was killed has leftovers in any number of folders, and its own file shows that.
+pub fn clear_after_killed_batch(bounds: &Arc<Bounds>) {
+    for root in bounds.roots.iter().filter(|root| root.writable) {
+        if sys::stat_at(&root.folder, names::FIRST_BATCH).is_ok_and(|stat| stat.is_some()) {
+            let stop = Stop::new(CLEAN_UP_TIME, Cancel::default());
+            // What stays is cleared by a later write in its folder.
+            let _ = clear_and_measure(Resolver::new(bounds.clone(), stop, Access::Write).view());
+            let _ = free_name(&root.folder, names::FIRST_BATCH);
+        }
+    }
+}
+
+/// Makes sure that nothing has `name`, which is one of the wall's own.
+pub fn free_name(folder: &File, name: &str) -> Result<()> {
+    let is_free = sys::stat_at(folder, name)?.is_none();
+    if is_free || remove_if_leftover(folder, name, &Stop::new(CLEAN_UP_TIME, Cancel::default())) {
+        return Ok(());
+    }
+    Err(ErrorCode::Exist.into())
+}
+
+/// Removes what the wall has put under a name of its own, if that is still there.
+pub fn discard(folder: &File, name: &str) {
+    if let Err(error) = remove_whole(folder, name) {
+        tracing::warn!(%error, "{name} could not be removed, and stays until a later write in its folder");
+    }
+}
+
+/// Removes whatever has `name`, with all that it holds. No deadline stops this half way.
+pub fn remove_whole(folder: &File, name: &str) -> io::Result<()> {
+    let Some(stat) = sys::stat_at(folder, name)? else { return Ok(()) };
+    if stat.kind == Kind::Folder {
+        empty::<io::Error>(&sys::open_folder(folder, name)?, || Ok(()))?;
+    }
+    sys::change::remove(folder, name, stat.kind)
+}
+
 /// Removes the temporary file or folder `temp`, which has `name` in `folder`.
-pub fn remove(folder: &File, name: &[u8], temp: &File, stop: &Stop) -> Result<()> {
+pub fn remove(folder: &File, name: &str, temp: &File, stop: &Stop) -> Result<()> {
     let kind = sys::stat(temp)?.kind;
     if kind == Kind::Folder {
-        sys::walk::<Fault>(temp, Unreadable::Fail, |found| {
-            stop.check()?;
-            if found.is_done || found.stat.kind != Kind::Folder {
-                sys::change::remove(found.folder, found.name, found.stat.kind)?;
-            }
-            Ok(Flow::Go)
-        })?;
+        empty::<Fault>(temp, || Ok(stop.check()?))?;
     }
     Ok(sys::change::remove(folder, name, kind)?)
+}
+
+fn empty<E: From<io::Error>>(
+    folder: &File,
+    may_go_on: impl Fn() -> std::result::Result<(), E>,
+) -> std::result::Result<(), E> {
+    sys::walk(folder, Unreadable::Fail, |found| {
+        may_go_on()?;
+        if found.is_done || found.stat.kind != Kind::Folder {
+            sys::change::remove(found.folder, found.name, found.stat.kind)?;
+        }
+        Ok(Flow::Go)
+    })
 }
 
 /// Reading a large folder at every write would be slow. A replacement's leftover is found anyway,
@@ -82,20 +130,21 @@ fn is_sweep_due(view: &View, entry: &Entry) -> Result<bool> {
 pub fn sweep(view: &View, folder: &File) -> Result<()> {
     for entry in sys::names(folder)?.take(view.bounds.limits.directory_entries) {
         let (name, _) = entry?;
-        remove_if_leftover(folder, &name, &view.stop);
+        remove_if_leftover(folder, &name.to_string_lossy(), &view.stop);
     }
     Ok(())
 }
 
 /// Returns true if `name` was a leftover and has been removed.
-fn remove_if_leftover(folder: &File, name: &CStr, stop: &Stop) -> bool {
-    if !name.to_str().is_ok_and(names::is_ours) {
+fn remove_if_leftover(folder: &File, name: &str, stop: &Stop) -> bool {
+    if !names::is_ours(name) {
         return false;
     }
     let Ok(Some(stat)) = sys::stat_at(folder, name) else { return false };
     if !matches!(stat.kind, Kind::File | Kind::Folder) {
-        return false;
+        // Only a batch sets anything else aside.
+        return names::is_kept(name) && sys::change::remove(folder, name, stat.kind).is_ok();
     }
     let Ok(temp) = sys::open_file(folder, name) else { return false };
-    temp.try_lock_shared().is_ok() && remove(folder, name.to_bytes(), &temp, stop).is_ok()
+    temp.try_lock_shared().is_ok() && remove(folder, name, &temp, stop).is_ok()
 }

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod audited;
+mod batch;
 mod leftovers;
 mod perform;
 mod summary;
@@ -12,17 +13,19 @@ use std::fs::File;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use self::leftovers::clear_after_killed_batch;
 use self::summary::Summary;
 use self::temps::Temps;
 use self::unsynced::Unsynced;
 use super::change::{Author, Change};
 use super::fault::Result;
 use super::history::{Ending, Recorder};
-use super::resolve::{Access, Entry, Place, Resolver, View};
+use super::resolve::{Access, Entry, Place, Resolver, Role, View};
 use super::rules::{Ledger, Rules, Sources};
 use super::stop::{Cancel, Stop};
 use super::sys::{Id, Kind};
 use super::trail::Changes;
+use crate::history::PathChange;
 
 /// Cleaning up goes on past the call's deadline, but not for ever.
 const CLEAN_UP_TIME: Duration = Duration::from_secs(10);
@@ -66,27 +69,59 @@ impl Gate {
     /// Returns the file or folder that the change made or opened, if it is of that kind.
     pub fn apply(&mut self, resolver: &mut Resolver, change: Change<'_>) -> Result<Option<Arc<File>>> {
         let view = resolver.view();
-        self.rules.permit(view, change)?;
-        leftovers::clear_the_way(view, change)?;
-        if self.author == Author::Guest {
-            self.ledger.charge(view, change, || leftovers::clear_and_measure(view))?;
-        }
+        self.admit(view, change)?;
         let audited = audited::describe(view, change)?;
         let ready = self.record(view, change);
         let performed =
             ready.and_then(|()| perform::change(resolver, change, &mut self.temps, &self.sources));
         self.recorder.after(&performed);
         let opened = performed?;
-
-        audited::add(&mut self.changes, audited);
-        self.summary.add(resolver.view(), change, opened.as_deref())?;
-        self.unsynced.add(resolver.view(), change, opened.as_ref())?;
-        self.ledger.settle(resolver.view(), change, opened.as_ref())?;
+        self.account(resolver.view(), change, audited, opened.as_ref())?;
         Ok(opened)
+    }
+
+    /// Changes nothing, and fails if the grant protects `entry` or a part of it.
+    pub fn judge(&self, view: &View, entry: &Entry) -> Result<()> {
+        self.rules.judge(view, entry)
+    }
+
+    /// Permits a change, clears its way and charges it.
+    fn admit(&mut self, view: &View, change: Change<'_>) -> Result<()> {
+        self.rules.permit(view, change)?;
+        leftovers::clear_the_way(view, change)?;
+        if self.author == Author::Undo {
+            return Ok(());
+        }
+        let measure = || leftovers::clear_and_measure(view);
+        if let Change::Make { entry, kind } = change
+            && let Role::Reserved { purpose, .. } = entry.role()
+            && let Some((source, place)) = self.sources.named_by(*purpose, kind)
+        {
+            self.ledger.foresee_copy(view, source, place, measure)?;
+        }
+        self.ledger.charge(view, change, measure)
+    }
+
+    /// Notes a change that has been made: for the audit log, the next sync and the quota.
+    fn account(
+        &mut self,
+        view: &View,
+        change: Change<'_>,
+        audited: Option<PathChange>,
+        opened: Option<&Arc<File>>,
+    ) -> Result<()> {
+        audited::add(&mut self.changes, audited);
+        self.summary.add(view, change, opened.map(Arc::as_ref))?;
+        self.unsynced.add(view, change, opened)?;
+        self.ledger.settle(view, change, opened)
     }
 
     /// Puts on disk what the history needs, and the temporary file that is about to get its real name.
     fn record(&mut self, view: &View, change: Change<'_>) -> Result<()> {
+        if matches!(change, Change::Rename { from, .. } if matches!(from.role(), Role::InTemporary { .. })) {
+            // The guest's own sync of it was put off.
+            self.sync_all()?;
+        }
         let Change::Replace { temp, target } = change else { return self.recorder.before(view, change) };
         let temp = self.temps.prepare(temp, target, &mut self.unsynced)?;
         if !self.recorder.is_on() {
@@ -98,9 +133,9 @@ impl Gate {
     }
 
     /// Notes what was opened for reading. It may be the source of a copy, and its space stays in use.
-    pub fn note_read(&mut self, resolver: &Resolver, file: &Arc<File>) -> Result<()> {
+    pub fn note_read(&mut self, resolver: &Resolver, entry: &Entry, file: &Arc<File>) -> Result<()> {
         if resolver.access() == Access::Write {
-            self.sources.note(file)?;
+            self.sources.note(file, entry.place())?;
             self.ledger.note_open(resolver.view(), file)?;
         }
         Ok(())

@@ -1,20 +1,22 @@
 //! The system calls of a change that has been permitted, charged and recorded.
 
 use std::fs::File;
+use std::io::ErrorKind::{CrossesDevices, QuotaExceeded, StorageFull};
 use std::sync::Arc;
 
 use wasmtime_wasi::p2::bindings::sync::filesystem::types::ErrorCode;
 
-use super::attributes;
 use super::temps::Temps;
+use super::{attributes, leftovers};
 use crate::wall::change::{Change, Write};
-use crate::wall::fault::Result;
+use crate::wall::fault::{PartlyMade, Result};
+use crate::wall::names;
 use crate::wall::resolve::{Entry, Resolver, Role};
 use crate::wall::rules::Sources;
-use crate::wall::sys::{self, Kind};
+use crate::wall::sys::{self, Kind, Stat};
 
 /// The umask narrows it.
-const NEW_FILE_MODE: u32 = 0o666;
+pub const NEW_FILE_MODE: u32 = 0o666;
 
 pub fn change(
     resolver: &mut Resolver,
@@ -24,7 +26,7 @@ pub fn change(
 ) -> Result<Option<Arc<File>>> {
     match change {
         Change::Make { entry, kind } => return make(resolver, entry, kind, temps, sources).map(Some),
-        Change::OpenForWriting(entry) => return open_for_writing(entry).map(Some),
+        Change::OpenForWriting(entry) => return open_for_writing(entry, entry.existing()?).map(Some),
         Change::WriteInPlace { file, write } => write_in_place(file.file(), write)?,
         Change::Replace { temp, target } => {
             temps.commit(temp, target)?;
@@ -40,6 +42,9 @@ pub fn change(
             temps.forget(entry.existing()?.id);
             resolver.release(entry.existing()?.id);
         }
+        Change::RemoveTree(entry) => remove_tree(entry)?,
+        Change::SetAside { entry, kept } => rename_within(entry, entry.name(), kept)?,
+        Change::Put { entry, staged, .. } => rename_within(entry, staged, entry.name())?,
         Change::SetTimes { handle, accessed, modified } => {
             sys::change::set_times(handle.file(), accessed, modified)?
         }
@@ -76,11 +81,33 @@ fn make(
     Ok(made.into())
 }
 
-fn open_for_writing(entry: &Entry) -> Result<Arc<File>> {
+/// Renames something in the folder that `entry` is in.
+pub fn rename_within(entry: &Entry, from: &str, to: &str) -> std::io::Result<()> {
+    sys::change::rename(entry.folder(), from, entry.folder(), to)
+}
+
+/// The rename takes the whole tree away in one step, so that a kill leaves no part of it in sight.
+fn remove_tree(entry: &Entry) -> Result<()> {
+    leftovers::free_name(entry.folder(), names::GONE)?;
+    match rename_within(entry, entry.name(), names::GONE) {
+        Ok(()) => leftovers::discard(entry.folder(), names::GONE),
+        // overlayfs cannot rename a folder of a lower layer, and a new name can need room.
+        Err(error) if matches!(error.kind(), CrossesDevices | StorageFull | QuotaExceeded) => {
+            if let Err(error) = leftovers::remove_whole(entry.folder(), entry.name()) {
+                // With part of the tree gone, the history must keep the change's steps.
+                return Err(PartlyMade(error).into());
+            }
+        }
+        Err(error) => return Err(error.into()),
+    }
+    Ok(())
+}
+
+pub fn open_for_writing(entry: &Entry, judged: &Stat) -> Result<Arc<File>> {
     let file = sys::change::open_for_writing(entry.folder(), entry.name())?;
     let opened = sys::stat(&file)?;
     // The rules were asked about what had the name when it was looked up.
-    if opened.id != entry.existing()?.id || opened.kind != Kind::File {
+    if opened.id != judged.id || opened.kind != Kind::File {
         return Err(ErrorCode::Interrupted.into());
     }
     Ok(file.into())

@@ -10,7 +10,7 @@ use crate::wall::sys::{self, Id, Kind};
 /// Folders beyond these are reported, but not removed again.
 const MAX_MADE_FOLDERS: usize = 1024;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Summary {
     /// Oldest first.
     made_folders: Vec<(Id, Place)>,
@@ -59,6 +59,10 @@ impl Summary {
                     Some(index) => drop(self.made_folders.remove(index)),
                     None => self.removed.add(view.shown(entry.place())),
                 }
+            }
+            Change::Put { entry, .. } => self.written.add(view.shown(entry.place())),
+            Change::RemoveTree(entry) | Change::SetAside { entry, .. } => {
+                self.removed.add(view.shown(entry.place()));
             }
             _ => {}
         }

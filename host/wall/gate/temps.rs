@@ -104,6 +104,12 @@ impl Temps {
         Ok(())
     }
 
+    /// Returns `None` unless `entry` is a batch that this call has written.
+    pub fn batch(&self, entry: &Entry) -> Option<Arc<File>> {
+        let temp = self.get(entry.stat()?.id).ok()?;
+        (temp.purpose == Purpose::Batch && temp.stat.kind == Kind::File).then(|| temp.file.clone())
+    }
+
     pub fn forget(&mut self, id: Id) {
         self.0.retain(|temp| temp.stat.id != id);
     }
@@ -112,7 +118,7 @@ impl Temps {
         // The newest goes first, since it may lie in an older one.
         for temp in self.0.drain(..).rev() {
             // What cannot be removed now is a leftover for a later call.
-            let _ = leftovers::remove(&temp.folder, temp.name.as_bytes(), &temp.file, stop);
+            let _ = leftovers::remove(&temp.folder, &temp.name, &temp.file, stop);
         }
     }
 

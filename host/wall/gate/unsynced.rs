@@ -12,10 +12,15 @@ use crate::wall::sys::{self, Id, Kind};
 
 /// Each of them is held open.
 const MAX_UNSYNCED: usize = 32;
+const MAX_DISKS: usize = 8;
 
 #[derive(Default)]
 pub struct Unsynced {
-    files: HashMap<Id, Arc<File>>,
+    /// Oldest first.
+    files: Vec<(Id, Arc<File>)>,
+    /// Where there are more files than that, their filesystem is synced as a whole if it can be, which is
+    /// many times faster. Each is known by its device, and by the oldest of its files.
+    disks: HashMap<u64, Arc<File>>,
     /// The system reports a failure only once, and a second sync would seem to succeed.
     failure: Option<io::Error>,
 }
@@ -42,7 +47,10 @@ impl Unsynced {
                 self.insert(view, from.folder())?;
                 self.insert(view, to.folder())?;
             }
-            Change::Remove { entry, .. } => {
+            Change::Remove { entry, .. }
+            | Change::RemoveTree(entry)
+            | Change::SetAside { entry, .. }
+            | Change::Put { entry, .. } => {
                 self.forget(entry);
                 self.insert(view, entry.folder())?;
             }
@@ -52,16 +60,23 @@ impl Unsynced {
 
     /// Does what the guest asks only where there is something to do.
     pub fn sync_if_changed(&mut self, file: &File) -> io::Result<()> {
-        match self.files.remove(&sys::stat(file)?.id) {
+        let id = sys::stat(file)?.id;
+        if let Some(disk) = self.disks.remove(&id.device) {
+            return self.note(sys::change::sync_disk(&disk));
+        }
+        match self.take(id) {
             Some(changed) => self.sync(&changed),
             None => self.outcome(),
         }
     }
 
     pub fn sync_all(&mut self) -> io::Result<()> {
-        for file in std::mem::take(&mut self.files).values() {
-            // The outcome below has any failure, and the other files still get their turn.
-            let _ = self.sync(file);
+        // The outcome below has any failure, and the others still get their turn.
+        for disk in std::mem::take(&mut self.disks).values() {
+            let _ = self.note(sys::change::sync_disk(disk));
+        }
+        for (_, file) in std::mem::take(&mut self.files) {
+            let _ = self.sync(&file);
         }
         self.outcome()
     }
@@ -97,21 +112,40 @@ impl Unsynced {
         }
     }
 
-    fn insert(&mut self, view: &View, file: &Arc<File>) -> io::Result<()> {
-        if self.files.len() >= MAX_UNSYNCED {
-            // The change itself has been made. A failure here is reported by the next sync.
-            let _ = self.sync_all();
-        }
+    pub fn insert(&mut self, view: &View, file: &Arc<File>) -> io::Result<()> {
         let id = sys::stat(file)?.id;
-        if !view.is_own_temp(id) {
-            self.files.insert(id, file.clone());
+        let is_covered = self.disks.contains_key(&id.device) || self.files.iter().any(|(held, _)| *held == id);
+        if !is_covered && !view.is_own_temp(id) {
+            self.files.push((id, file.clone()));
+        }
+        if self.files.len() > MAX_UNSYNCED {
+            self.close_files();
         }
         Ok(())
     }
 
+    fn close_files(&mut self) {
+        for (id, file) in std::mem::take(&mut self.files) {
+            if self.disks.contains_key(&id.device) {
+                continue;
+            }
+            if self.disks.len() < MAX_DISKS && sys::can_sync_disk(&file) {
+                self.disks.insert(id.device, file);
+            } else {
+                // The change itself has been made. A failure here is reported by the next sync.
+                let _ = self.sync(&file);
+            }
+        }
+    }
+
+    fn take(&mut self, id: Id) -> Option<Arc<File>> {
+        let index = self.files.iter().position(|(held, _)| *held == id)?;
+        Some(self.files.remove(index).1)
+    }
+
     fn forget(&mut self, removed: &Entry) {
         if let Some(stat) = removed.stat() {
-            self.files.remove(&stat.id);
+            self.take(stat.id);
         }
     }
 }

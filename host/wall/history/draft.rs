@@ -1,5 +1,7 @@
 //! A call's steps while it runs. One change is one transaction, which is on disk before the change is made.
 //!
+//! A batch's changes share one sync.
+//!
 //! Writes to an open file share one step, which stays pending until a name changes or the call ends.
 
 use std::collections::HashMap;
@@ -28,6 +30,8 @@ pub struct Draft {
     first_of_change: u32,
     pending: Vec<Pending>,
     under_way: UnderWay,
+    /// A call of many changes tells the operator of only its first loss.
+    has_warned: bool,
 }
 
 struct Pending {
@@ -46,7 +50,14 @@ enum UnderWay {
 impl Draft {
     pub fn begin(stores: &Arc<Stores>, home: usize, caller: &Caller) -> Result<Self> {
         let writer = Writer::begin(stores, home, caller)?;
-        Ok(Self { writer, next: 0, first_of_change: 0, pending: Vec::new(), under_way: UnderWay::Nothing })
+        Ok(Self {
+            writer,
+            next: 0,
+            first_of_change: 0,
+            pending: Vec::new(),
+            under_way: UnderWay::Nothing,
+            has_warned: false,
+        })
     }
 
     pub fn id(&self) -> &str {
@@ -63,8 +74,9 @@ impl Draft {
         change: &Intent<'_>,
         reverts: &[StepId],
         is_required: bool,
+        durability: Durability,
     ) -> Result<()> {
-        if self.next > 0 || self.writer.header.caller.is_undo {
+        if self.next > 0 || self.writer.header.caller.is_undo || matches!(change, Intent::RemoveTree(_)) {
             self.writer.note_several_changes()?;
         }
         if let Some(id) = self.absorbed_by(change) {
@@ -80,7 +92,7 @@ impl Draft {
         }
         let room = self.writer.make_room(change.bytes_at_stake())?;
         let record = |room| {
-            self.writer.store.transaction(Durability::OnDisk, || {
+            self.writer.store.transaction(durability, || {
                 let mut batch = self.writer.batch(view, room, self.next, reverts);
                 self.writer.store.put_header(&self.writer.header)?;
                 let step = add_steps(&mut batch, change, grown.clone())?;
@@ -99,7 +111,8 @@ impl Draft {
                 record(0).map(|(step, next, loss)| (step, next, loss.map(|_| trouble)))
             }
         })?;
-        if let Some(loss) = loss {
+        if let Some(loss) = loss.filter(|_| !self.has_warned) {
+            self.has_warned = true;
             tracing::warn!("a change cannot be undone, because {}", loss.about(&self.writer.store.path));
         }
         self.first_of_change = std::mem::replace(&mut self.next, next);
@@ -123,15 +136,28 @@ impl Draft {
                 Ok(())
             }
             (_, Ok(_)) => Ok(()),
-            (_, Err(_)) => {
-                let Writer { store, header, .. } = &self.writer;
-                store.transaction(Durability::Written, || {
-                    store.remove_steps(header.sequence, self.first_of_change..self.next)
-                })?;
-                self.next = self.first_of_change;
-                Ok(())
-            }
+            (_, Err(fault)) if fault.is_partly_made() => Ok(()),
+            (_, Err(_)) => self.strike_out_from(self.first_of_change),
         }
+    }
+
+    pub fn sync(&self) -> Result<()> {
+        self.writer.store.sync()
+    }
+
+    /// Returns the position of the next step. No later change is merged into a step before it.
+    pub fn mark(&mut self, view: &View) -> Result<u32> {
+        self.close_all(view)?;
+        Ok(self.next)
+    }
+
+    /// Removes the steps from `position` on, whose changes were never made or have been taken back.
+    pub fn strike_out_from(&mut self, position: u32) -> Result<()> {
+        self.pending.retain(|open| open.step.position < position);
+        let Writer { store, header, .. } = &self.writer;
+        store.transaction(Durability::Written, || store.remove_steps(header.sequence, position..self.next))?;
+        self.next = position;
+        Ok(())
     }
 
     pub fn close_all(&mut self, view: &View) -> Result<()> {
@@ -212,6 +238,8 @@ fn add_steps(batch: &mut Batch<'_>, change: &Intent<'_>, grown: Option<Step>) ->
         (Intent::Make { entry, kind }, _) => return steps::made(batch, entry, *kind).map(Some),
         (Intent::Link { entry, link }, _) => steps::linked(batch, entry, link)?,
         (Intent::Remove { entry, stat }, _) => steps::removed(batch, entry, stat)?,
+        (Intent::RemoveTree(entry), _) => steps::removed_tree(batch, entry)?,
+        (Intent::Put { staged, target }, _) => steps::staged(batch, staged, target)?,
         (Intent::Move { from, stat, to }, _) => steps::moved(batch, from, stat, to)?,
         (Intent::Arrive { temp, stat, target }, _) => steps::arrived(batch, temp, stat, target)?,
         (Intent::Nothing { .. }, _) => drop(batch.add(StepKind::Nothing)?),

@@ -1,13 +1,14 @@
 //! What a change is about to do to something of the user's.
 
 use std::fs::File;
+use std::io;
 use std::sync::Arc;
 
 use crate::wall::change::{Change, Write};
 use crate::wall::fault::Result;
 use crate::wall::node::Node;
 use crate::wall::resolve::{Entry, Place, Role, View};
-use crate::wall::sys::{self, Kind, Stat};
+use crate::wall::sys::{self, Flow, Kind, Stat, Unreadable};
 
 /// Temporary files do not count until they get a real name.
 pub enum Intent<'a> {
@@ -22,6 +23,12 @@ pub enum Intent<'a> {
     Remove {
         entry: &'a Entry,
         stat: &'a Stat,
+    },
+    RemoveTree(&'a Entry),
+    /// A file that has the name `staged` beside `target` takes its place.
+    Put {
+        staged: &'a str,
+        target: &'a Entry,
     },
     Move {
         from: &'a Entry,
@@ -59,6 +66,11 @@ impl<'a> Intent<'a> {
             Change::Remove { entry, .. } if is_users(entry) => {
                 Self::Remove { entry, stat: entry.existing()? }
             }
+            Change::RemoveTree(entry) | Change::SetAside { entry, .. } => match entry.existing()? {
+                stat if stat.kind == Kind::Folder => Self::RemoveTree(entry),
+                stat => Self::Remove { entry, stat },
+            },
+            Change::Put { entry, staged, .. } => Self::Put { staged, target: entry },
             Change::Replace { temp: from, target: to } | Change::Rename { from, to } if is_users(to) => {
                 let stat = from.existing()?;
                 match is_users(from) {
@@ -79,11 +91,12 @@ impl<'a> Intent<'a> {
 
     pub(super) fn roots(&self) -> [usize; 2] {
         match self {
-            Self::Make { entry, .. } | Self::Link { entry, .. } | Self::Remove { entry, .. } => {
-                [entry.place().root; 2]
-            }
+            Self::Make { entry, .. }
+            | Self::Link { entry, .. }
+            | Self::Remove { entry, .. }
+            | Self::RemoveTree(entry) => [entry.place().root; 2],
             Self::Move { from, to, .. } => [from.place().root, to.place().root],
-            Self::Arrive { target, .. } => [target.place().root; 2],
+            Self::Arrive { target, .. } | Self::Put { target, .. } => [target.place().root; 2],
             Self::InPlace { place, .. } => [place.root; 2],
             Self::Nothing { root } => [*root; 2],
         }
@@ -93,6 +106,8 @@ impl<'a> Intent<'a> {
     pub(super) fn bytes_at_stake(&self) -> u64 {
         match self {
             Self::Remove { stat, .. } => stat.size,
+            Self::RemoveTree(entry) => bytes_in_tree(entry).unwrap_or(0),
+            Self::Put { target, .. } => target.stat().map_or(0, |stat| stat.size),
             Self::Move { from, to, .. } | Self::Arrive { temp: from, target: to, .. } => {
                 to.replaced_by(from).map_or(0, |stat| stat.size)
             }
@@ -100,6 +115,17 @@ impl<'a> Intent<'a> {
             _ => 0,
         }
     }
+}
+
+fn bytes_in_tree(entry: &Entry) -> io::Result<u64> {
+    let mut total = 0_u64;
+    sys::walk::<io::Error>(&sys::open_folder(entry.folder(), entry.name())?, Unreadable::Skip, |found| {
+        if found.stat.kind == Kind::File {
+            total = total.saturating_add(found.stat.size);
+        }
+        Ok(Flow::Go)
+    })?;
+    Ok(total)
 }
 
 /// A rename from one name of a file to another does nothing, unless it changes how the name is spelt.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::draft::Draft;
 use super::intent::Intent;
 use super::model::{Caller, State, StepId};
-use super::store::{Marker, Trouble};
+use super::store::{Durability, Marker, Trouble};
 use super::stores::Stores;
 use crate::wall::change::Change;
 use crate::wall::fault::{Limit, Result};
@@ -45,15 +45,56 @@ impl Recorder {
 
     /// Puts on disk what is needed to take `change` back. Only a required history refuses it.
     pub fn before(&mut self, view: &View, change: Change<'_>) -> Result<()> {
-        let Some(stores) = self.stores.clone() else { return Ok(()) };
-        let Some(intent) = Intent::of(view, change)? else { return Ok(()) };
-        let is_required = self.is_required();
+        self.is_recording = self.try_to_record(view, change, Durability::OnDisk)?;
+        Ok(())
+    }
+
+    /// Like [`Self::before`], for one of several changes. None may be made before [`Self::sync`].
+    pub fn ahead(&mut self, view: &View, change: Change<'_>) -> Result<()> {
+        self.try_to_record(view, change, Durability::Written).map(drop)
+    }
+
+    pub fn sync(&mut self, view: &View) -> Result<()> {
+        self.with_draft(view, |draft| draft.sync())
+    }
+
+    /// Returns a mark for [`Self::strike_out_from`].
+    pub fn mark(&mut self, view: &View) -> Result<u32> {
+        self.with_draft(view, |draft| draft.mark(view))
+    }
+
+    /// Says that the changes since `mark` were never made, or have been taken back.
+    pub fn strike_out_from(&mut self, view: &View, mark: u32) -> Result<()> {
+        self.with_draft(view, |draft| draft.strike_out_from(mark))
+    }
+
+    /// Returns whether the change has been recorded.
+    fn try_to_record(&mut self, view: &View, change: Change<'_>, durability: Durability) -> Result<bool> {
+        let Some(stores) = self.stores.clone() else { return Ok(false) };
+        let Some(intent) = Intent::of(view, change)? else { return Ok(false) };
         let root = self.draft.as_ref().map_or(intent.root(), Draft::home);
-        match view.stop.excuse(|| self.record(&stores, view, &intent, is_required)) {
-            Ok(()) => self.is_recording = true,
-            Err(trouble) if is_required => return Err(refusal(&stores, root, &trouble, &self.caller).into()),
-            Err(trouble) => self.give_up(root, &trouble),
+        match view.stop.excuse(|| self.record(&stores, view, &intent, durability)) {
+            Ok(()) => Ok(true),
+            Err(trouble) => self.refuse_or_give_up(root, &trouble).map(|()| false),
         }
+    }
+
+    fn with_draft<T: Default>(
+        &mut self,
+        view: &View,
+        work: impl FnOnce(&mut Draft) -> std::result::Result<T, Trouble>,
+    ) -> Result<T> {
+        let Some(draft) = &mut self.draft else { return Ok(T::default()) };
+        let home = draft.home();
+        let done = view.stop.excuse(|| work(draft));
+        done.or_else(|trouble| self.refuse_or_give_up(home, &trouble).map(|()| T::default()))
+    }
+
+    fn refuse_or_give_up(&mut self, root: usize, trouble: &Trouble) -> Result<()> {
+        if let Some(stores) = self.stores.as_ref().filter(|_| self.is_required()) {
+            return Err(refusal(stores, root, trouble, &self.caller).into());
+        }
+        self.give_up(root, trouble);
         Ok(())
     }
 
@@ -67,13 +108,14 @@ impl Recorder {
         stores: &Arc<Stores>,
         view: &View,
         change: &Intent<'_>,
-        is_required: bool,
+        durability: Durability,
     ) -> std::result::Result<(), Trouble> {
+        let is_required = self.is_required();
         let draft = match &mut self.draft {
             Some(draft) => draft,
             none => none.insert(Draft::begin(stores, change.root(), &self.caller)?),
         };
-        draft.before(view, change, &self.reverts, is_required)?;
+        draft.before(view, change, &self.reverts, is_required, durability)?;
         self.are_reverts_recorded = true;
         Ok(())
     }
@@ -106,7 +148,7 @@ impl Recorder {
     /// The steps count as taken back even if that needed no change.
     pub fn end_reverting(&mut self, view: &View, root: usize) -> Result<()> {
         let Some(stores) = self.stores.clone().filter(|_| !self.are_reverts_recorded) else { return Ok(()) };
-        let recorded = self.record(&stores, view, &Intent::Nothing { root }, true);
+        let recorded = self.record(&stores, view, &Intent::Nothing { root }, Durability::OnDisk);
         Ok(recorded.map_err(|trouble| refusal(&stores, root, &trouble, &self.caller))?)
     }
 

@@ -34,8 +34,34 @@ pub fn linked(batch: &mut Batch<'_>, entry: &Entry, link: &Node) -> Result<()> {
 }
 
 pub fn removed(batch: &mut Batch<'_>, entry: &Entry, stat: &Stat) -> Result<()> {
-    let Some(before) = keep(batch, entry, stat)? else { return Ok(()) };
+    let Some(before) = keep(batch, entry.folder(), entry.name(), stat)? else { return Ok(()) };
     put(batch, entry.place(), Some(before), None)
+}
+
+/// Each folder's step comes after those of what it holds, as if they were removed one by one.
+pub fn removed_tree(batch: &mut Batch<'_>, entry: &Entry) -> Result<()> {
+    let top = sys::open_folder(entry.folder(), entry.name())?;
+    sys::walk::<Trouble>(&top, Unreadable::Fail, |found| {
+        let name = found.name.to_string_lossy();
+        if names::is_ours(&name) {
+            return Ok(Flow::Skip);
+        }
+        if (found.is_done || found.stat.kind != Kind::Folder)
+            && let Some(before) = keep(batch, found.folder, &name, found.stat)?
+        {
+            put(batch, &entry.place().join(found.path), Some(before), None)?;
+        }
+        Ok(Flow::Go)
+    })?;
+    put(batch, entry.place(), Some(Node::of_open(&top)?), None)
+}
+
+/// The file that has the name `staged` beside `target` takes its place.
+pub fn staged(batch: &mut Batch<'_>, staged: &str, target: &Entry) -> Result<()> {
+    let before = keep_replaced(batch, target)?;
+    let file = sys::open_file(target.folder(), staged)?;
+    let after = batch.fill(Node::of_open(&file)?, Some(&file), 0, Need::Diff)?;
+    put(batch, target.place(), before, Some(after))
 }
 
 pub fn moved(batch: &mut Batch<'_>, from: &Entry, stat: &Stat, to: &Entry) -> Result<()> {
@@ -50,7 +76,7 @@ pub fn moved(batch: &mut Batch<'_>, from: &Entry, stat: &Stat, to: &Entry) -> Re
 
 /// What was made under a temporary name takes the name of `target`, with all that it holds.
 pub fn arrived(batch: &mut Batch<'_>, temp: &Entry, stat: &Stat, target: &Entry) -> Result<()> {
-    let mut before = target.stat().map(|old| keep(batch, target, old)).transpose()?.flatten();
+    let mut before = keep_replaced(batch, target)?;
     if stat.kind == Kind::Folder && before.is_some() {
         put(batch, target.place(), before.take(), None)?;
     }
@@ -118,9 +144,13 @@ fn foresee(before: &Node, write: Write<'_>) -> Option<Node> {
 }
 
 /// Describes what is about to be destroyed, and keeps its content.
-fn keep(batch: &mut Batch<'_>, entry: &Entry, stat: &Stat) -> Result<Option<Node>> {
-    let Some((node, file)) = Node::if_at(entry.folder(), entry.name(), stat)? else { return Ok(None) };
+fn keep(batch: &mut Batch<'_>, folder: &File, name: &str, stat: &Stat) -> Result<Option<Node>> {
+    let Some((node, file)) = Node::if_at(folder, name, stat)? else { return Ok(None) };
     batch.fill(node, file.as_ref(), 0, Need::Undo).map(Some)
+}
+
+fn keep_replaced(batch: &mut Batch<'_>, target: &Entry) -> Result<Option<Node>> {
+    target.stat().map_or(Ok(None), |old| keep(batch, target.folder(), target.name(), old))
 }
 
 fn describe(batch: &mut Batch<'_>, folder: &File, name: &str, stat: &Stat, need: Need) -> Result<Node> {

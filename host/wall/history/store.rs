@@ -137,11 +137,16 @@ impl Store {
             // After some errors, SQLite has done this already.
             let _ = self.execute("ROLLBACK", ());
         } else if durability == Durability::OnDisk {
-            // This is what `synchronous = FULL` adds. SQLite would sync the file's times too, which costs as
-            // much again, and changing that setting discards every prepared statement.
-            self.folder.open_file(LOG)?.sync_data()?;
+            self.sync()?;
         }
         done
+    }
+
+    /// Puts every transaction so far on disk.
+    pub(super) fn sync(&self) -> Result<()> {
+        // This is what `synchronous = FULL` adds. SQLite would sync the file's times too, which costs as
+        // much again, and changing that setting discards every prepared statement.
+        Ok(self.folder.open_file(LOG)?.sync_data()?)
     }
 
     pub fn find(&self, id: &str) -> Result<Option<Header>> {

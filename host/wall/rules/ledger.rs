@@ -6,13 +6,15 @@
 use std::fs::File;
 use std::sync::{Arc, Weak};
 
+use super::modes::Source;
 use crate::wall::change::Change;
-use crate::wall::fault::{Limit, Refusal, Result};
-use crate::wall::resolve::{Role, View};
-use crate::wall::sys::{self, Id, Kind, Stat};
+use crate::wall::fault::{Fault, Limit, Refusal, Result};
+use crate::wall::names;
+use crate::wall::resolve::{Place, Role, View};
+use crate::wall::sys::{self, Flow, Id, Kind, Stat, Unreadable};
 
 /// The least that an entry counts, so that empty files cannot fill a disk.
-const ENTRY_COST: u64 = 4096;
+pub const ENTRY_COST: u64 = 4096;
 
 #[derive(Default)]
 pub struct Ledger {
@@ -22,10 +24,12 @@ pub struct Ledger {
     usage: Option<Usage>,
     /// Removing one of these frees nothing while the guest holds it.
     open: Vec<(Id, Weak<File>)>,
+    /// A batch holds its new content twice beside the old, so only its net growth is held to the quota.
+    pub is_in_batch: bool,
 }
 
 #[derive(Clone, Copy)]
-struct Usage {
+pub struct Usage {
     now: u64,
     quota: u64,
     /// The quota, or what the roots held if that was more: shrinking must stay possible.
@@ -67,23 +71,76 @@ impl Ledger {
                     is_temporary_file: view.is_own_temp(stat.id),
                 }
             }
-            Change::Replace { temp, target } => return self.check_commit(target.replaced_by(temp)),
+            Change::Replace { temp, target } => {
+                return self.require_balance(0, target.replaced_by(temp).map_or(0, cost));
+            }
+            // Its bytes were charged when the guest wrote them into the batch.
+            Change::Put { size, .. } => {
+                Charge { written: ENTRY_COST, growth: size.max(ENTRY_COST), is_temporary_file: true }
+            }
             _ => return Ok(()),
         };
-        let charged = self.charged.saturating_add(charge.written);
-        Limit::check("bytesWritten", charged, view.bounds.limits.bytes_written)?;
-        if let Some(quota) = view.bounds.quota.filter(|_| charge.growth > 0) {
-            self.grow(quota, &charge, measure)?;
+        self.require_room(view, &charge, measure)?;
+        self.charged += charge.written;
+        if let Some(usage) = &mut self.usage {
+            usage.now += charge.growth;
         }
-        self.charged = charged;
         Ok(())
+    }
+
+    /// Refuses at once a copy of `source`, which is at `place`, that would be refused on its way.
+    pub fn foresee_copy(
+        &mut self,
+        view: &View,
+        source: &Source,
+        place: &Place,
+        measure: impl FnOnce() -> Result<u64>,
+    ) -> Result<()> {
+        let charge = match &source.folder {
+            Some(folder) => charge_for_tree(view, folder, place)?,
+            None => Charge {
+                written: source.size.saturating_add(ENTRY_COST),
+                growth: source.size,
+                is_temporary_file: true,
+            },
+        };
+        self.require_room(view, &charge, measure)
+    }
+
+    /// Refuses unless the roots are within the quota once `added` bytes have come and `freed` have gone.
+    pub fn require_balance(&self, added: u64, freed: u64) -> Result<()> {
+        match self.usage {
+            Some(usage) if usage.now.saturating_add(added).saturating_sub(freed) > usage.ceiling => {
+                Err(Refusal::Quota(usage.quota).into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn usage(&self) -> Option<Usage> {
+        self.usage
+    }
+
+    /// Goes back to an earlier [`Self::usage`], once every change since has been taken back.
+    pub fn reset(&mut self, usage: Option<Usage>) {
+        self.usage = usage;
+    }
+
+    pub fn give_back(&mut self, bytes: u64) {
+        if let Some(usage) = &mut self.usage {
+            usage.now = usage.now.saturating_sub(bytes);
+        }
     }
 
     /// This comes after the change, with the file that it opened.
     pub fn settle(&mut self, view: &View, change: Change<'_>, opened: Option<&Arc<File>>) -> Result<()> {
         let freed = match change {
             Change::Replace { temp: from, target: to } | Change::Rename { from, to } => to.replaced_by(from),
-            Change::Remove { entry, .. } => entry.stat(),
+            // What a tree held stays counted, which errs on the safe side.
+            Change::Remove { entry, .. }
+            | Change::RemoveTree(entry)
+            | Change::SetAside { entry, .. }
+            | Change::Put { entry, .. } => entry.stat(),
             _ => None,
         };
         if let Some(stat) = freed {
@@ -103,7 +160,10 @@ impl Ledger {
         Ok(())
     }
 
-    fn grow(&mut self, quota: u64, charge: &Charge, measure: impl FnOnce() -> Result<u64>) -> Result<()> {
+    fn require_room(&mut self, view: &View, charge: &Charge, measure: impl FnOnce() -> Result<u64>) -> Result<()> {
+        let charged = self.charged.saturating_add(charge.written);
+        Limit::check("bytesWritten", charged, view.bounds.limits.bytes_written)?;
+        let Some(quota) = view.bounds.quota.filter(|_| charge.growth > 0) else { return Ok(()) };
         let usage = match &mut self.usage {
             Some(usage) => usage,
             unmeasured => {
@@ -111,28 +171,43 @@ impl Ledger {
                 unmeasured.insert(Usage { now, quota, ceiling: quota.max(now) })
             }
         };
-        let most = if charge.is_temporary_file { usage.ceiling.saturating_add(quota) } else { quota };
+        let most = if self.is_in_batch {
+            usage.ceiling.saturating_add(quota).saturating_mul(2)
+        } else if charge.is_temporary_file {
+            usage.ceiling.saturating_add(quota)
+        } else {
+            quota
+        };
         if usage.now.saturating_add(charge.growth) > most {
             return Err(Refusal::Quota(quota).into());
         }
-        usage.now += charge.growth;
         Ok(())
-    }
-
-    fn check_commit(&self, replaced: Option<&Stat>) -> Result<()> {
-        match self.usage {
-            Some(usage) if usage.now.saturating_sub(replaced.map_or(0, cost)) > usage.ceiling => {
-                Err(Refusal::Quota(usage.quota).into())
-            }
-            _ => Ok(()),
-        }
     }
 
     fn release(&mut self, stat: &Stat) {
         let is_open = self.open.iter().any(|(id, file)| *id == stat.id && file.strong_count() > 0);
         let is_held = is_open && stat.kind == Kind::File;
-        if let Some(usage) = self.usage.as_mut().filter(|_| !is_held) {
-            usage.now = usage.now.saturating_sub(cost(stat));
+        if !is_held {
+            self.give_back(cost(stat));
         }
     }
+}
+
+/// What a copy of `folder`, which is at `place`, would take. A guest copies only what it can see.
+fn charge_for_tree(view: &View, folder: &File, place: &Place) -> Result<Charge> {
+    let mut charge = Charge { written: ENTRY_COST, growth: ENTRY_COST, is_temporary_file: false };
+    sys::walk::<Fault>(folder, Unreadable::Skip, |found| {
+        view.stop.check()?;
+        let kind = found.stat.kind;
+        let is_seen = found.name.to_str().is_ok_and(|name| !names::is_reserved(name))
+            && view.admit(&place.join(found.path), kind.into()).is_ok();
+        if found.is_done || !is_seen || !matches!(kind, Kind::File | Kind::Folder) {
+            return Ok(Flow::Skip);
+        }
+        let size = if kind == Kind::File { found.stat.size } else { 0 };
+        charge.written = charge.written.saturating_add(size).saturating_add(ENTRY_COST);
+        charge.growth = charge.growth.saturating_add(cost(found.stat));
+        Ok(Flow::Go)
+    })?;
+    Ok(charge)
 }

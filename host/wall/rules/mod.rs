@@ -4,12 +4,14 @@ mod deny_write;
 mod ledger;
 mod modes;
 mod moves;
+mod removal;
 
 use wasmtime_wasi::p2::bindings::sync::filesystem::types::ErrorCode;
 
 use self::deny_write::DenyWrite;
-pub use self::ledger::{Ledger, cost};
+pub use self::ledger::{ENTRY_COST, Ledger, cost};
 pub use self::modes::{Source, Sources};
+pub use self::moves::check_reach;
 use super::change::{Author, Change};
 use super::fault::{Refusal, Result};
 use super::resolve::{Entry, Handle, Role, View};
@@ -57,12 +59,27 @@ impl Rules {
                 self.permit_rename(view, from, to)
             }
             Change::Remove { entry, .. } => self.deny_write.check(view, entry, own_stat(entry)?.kind),
+            Change::RemoveTree(entry) | Change::SetAside { entry, .. } => self.permit_removal(view, entry),
+            Change::Put { entry, .. } => self.permit_put(view, entry),
             Change::SetTimes { handle, .. } => self.permit_set_times(view, handle),
             Change::MakeLink { entry, .. } if self.author == Author::Undo => {
                 self.deny_write.check(view, entry, Kind::Link)
             }
             Change::SetAttributes { .. } if self.author == Author::Undo => Ok(()),
             Change::MakeLink { .. } | Change::SetAttributes { .. } => Err(ErrorCode::NotPermitted.into()),
+        }
+    }
+
+    /// Answers a guest that asks, ahead of any change, whether the grant protects `entry` or a part of it.
+    pub fn judge(&self, view: &View, entry: &Entry) -> Result<()> {
+        if !entry.is_in_writable_preopen() {
+            return Err(ErrorCode::NotPermitted.into());
+        }
+        let to_be_made = if entry.wants_folder() { Kind::Folder } else { Kind::File };
+        match entry.stat().map(|stat| stat.kind) {
+            Some(Kind::Folder) => self.permit_removal(view, entry),
+            Some(kind) => self.deny_write.check(view, entry, kind),
+            None => self.deny_write.check(view, entry, to_be_made).and(Err(ErrorCode::NoEntry.into())),
         }
     }
 
@@ -86,13 +103,21 @@ impl Rules {
         let Some(replaced) = to.replaced_by(from) else { return Ok(()) };
         self.deny_write.check(view, to, replaced.kind)?;
         if replaced.kind == Kind::File && self.author == Author::Guest {
-            require_unprotected(replaced)?;
-            // The system lets anyone who may write the folder rename over a file.
-            if !sys::may_write(to.folder(), to.name()) {
-                return Err(Refusal::WriteProtected.into());
-            }
+            require_replaceable(to, replaced)?;
         }
         Ok(())
+    }
+
+    fn permit_removal(&self, view: &View, entry: &Entry) -> Result<()> {
+        self.deny_write.check(view, entry, own_stat(entry)?.kind)?;
+        removal::check(view, entry)
+    }
+
+    fn permit_put(&self, view: &View, entry: &Entry) -> Result<()> {
+        self.deny_write.check(view, entry, Kind::File)?;
+        let Some(replaced) = entry.stat() else { return Ok(()) };
+        require_regular_file(replaced)?;
+        require_replaceable(entry, replaced)
     }
 
     fn permit_set_times(&self, view: &View, handle: &Handle) -> Result<()> {
@@ -115,6 +140,9 @@ fn require_writable_preopen(change: Change<'_>) -> Result<()> {
         | Change::MakeLink { entry, .. }
         | Change::OpenForWriting(entry)
         | Change::Remove { entry, .. }
+        | Change::RemoveTree(entry)
+        | Change::SetAside { entry, .. }
+        | Change::Put { entry, .. }
         | Change::SetAttributes { temp: entry, .. } => entry.is_in_writable_preopen(),
         Change::Replace { temp: from, target: to } | Change::Rename { from, to } => {
             from.is_in_writable_preopen() && to.is_in_writable_preopen()
@@ -136,6 +164,15 @@ fn require_regular_file(stat: &Stat) -> Result<()> {
         Kind::Folder => Err(ErrorCode::IsDirectory.into()),
         _ => Err(ErrorCode::NoDevice.into()),
     }
+}
+
+fn require_replaceable(entry: &Entry, file: &Stat) -> Result<()> {
+    require_unprotected(file)?;
+    // The system lets anyone who may write the folder rename over a file.
+    if !sys::may_write(entry.folder(), entry.name()) {
+        return Err(Refusal::WriteProtected.into());
+    }
+    Ok(())
 }
 
 /// This is checked here because the system lets root write anything.

@@ -6,6 +6,7 @@ use std::io;
 use std::sync::Arc;
 
 use crate::wall::names::Purpose;
+use crate::wall::resolve::Place;
 use crate::wall::sys::{self, Kind, Stat};
 
 const MAX_SOURCES: usize = 16;
@@ -13,7 +14,7 @@ const SETGID: u32 = 0o2000;
 
 /// What the call has lately opened for reading, newest first. A copy's name says which is its source.
 #[derive(Default)]
-pub struct Sources(VecDeque<Source>);
+pub struct Sources(VecDeque<(Source, Place)>);
 
 #[derive(Clone)]
 pub struct Source {
@@ -22,47 +23,55 @@ pub struct Source {
     mode: u32,
     /// The group that the mode's group bits are for. With an access list, there is none.
     group: Option<u32>,
-    folder: Option<Arc<File>>,
+    pub(super) size: u64,
+    pub(super) folder: Option<Arc<File>>,
 }
 
 impl Sources {
-    pub fn note(&mut self, file: &Arc<File>) -> io::Result<()> {
+    pub fn note(&mut self, file: &Arc<File>, place: &Place) -> io::Result<()> {
         self.0.truncate(MAX_SOURCES - 1);
-        self.0.push_front(Source::new(file)?);
+        self.0.push_front((Source::new(file)?, place.clone()));
         Ok(())
     }
 
     /// The source of a temporary file or folder, if it is a copy.
     pub fn of(&self, purpose: Purpose, kind: Kind) -> Option<Source> {
         match purpose {
-            Purpose::Replacement => None,
-            Purpose::Copy { source: Some(inode), .. } => {
-                let named = self.0.iter().find(|source| source.inode == inode && source.kind == kind);
-                Some(named.cloned().unwrap_or_else(|| Source::private(kind)))
+            Purpose::Replacement | Purpose::Batch | Purpose::Gone => None,
+            Purpose::Copy { source: Some(_), .. } => {
+                let named = self.named_by(purpose, kind);
+                Some(named.map_or_else(|| Source::private(kind), |(source, _)| source.clone()))
             }
             // A component that names no source opens it just before it makes the copy.
             Purpose::Copy { source: None, .. } => {
-                self.0.front().filter(|source| source.kind == kind).cloned()
+                self.0.front().map(|(source, _)| source).filter(|source| source.kind == kind).cloned()
             }
         }
+    }
+
+    /// The source that a copy's name gives, and where that was opened.
+    pub fn named_by(&self, purpose: Purpose, kind: Kind) -> Option<&(Source, Place)> {
+        let Purpose::Copy { source: Some(inode), .. } = purpose else { return None };
+        self.0.iter().find(|(source, _)| source.inode == inode && source.kind == kind)
     }
 }
 
 impl Source {
-    fn new(file: &Arc<File>) -> io::Result<Self> {
+    pub fn new(file: &Arc<File>) -> io::Result<Self> {
         let stat = sys::stat(file)?;
         Ok(Self {
             inode: stat.id.inode,
             kind: stat.kind,
             mode: stat.mode,
             group: (!sys::has_access_list(file)).then_some(stat.group),
+            size: stat.size,
             folder: (stat.kind == Kind::Folder).then(|| file.clone()),
         })
     }
 
     /// This stands for a source that is not known.
     fn private(kind: Kind) -> Self {
-        Self { inode: 0, kind, mode: 0o600, group: None, folder: None }
+        Self { inode: 0, kind, mode: 0o600, group: None, size: 0, folder: None }
     }
 
     /// The source of what a copy of this folder holds at the path `inner`.

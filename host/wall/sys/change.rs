@@ -1,7 +1,7 @@
 //! The calls that change a root. Only the gate makes them.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::os::unix::fs::FileExt;
 
 use rustix::fs::{AtFlags, Gid, Mode, OFlags, RawMode, Timespec, Timestamps, Uid, XattrFlags};
@@ -29,6 +29,10 @@ pub fn make_link(folder: &File, name: &str, target: &[u8]) -> io::Result<()> {
     Ok(rustix::fs::symlinkat(target, folder, name)?)
 }
 
+pub fn make_hard_link(folder: &File, name: &str, new_name: &str) -> io::Result<()> {
+    Ok(rustix::fs::linkat(folder, name, folder, new_name, AtFlags::empty())?)
+}
+
 pub fn set_link_owner(folder: &File, name: &str, owner: u32, group: u32) -> io::Result<()> {
     let (owner, group) = (Some(Uid::from_raw(owner)), Some(Gid::from_raw(group)));
     Ok(rustix::fs::chownat(folder, name, owner, group, AtFlags::SYMLINK_NOFOLLOW)?)
@@ -50,6 +54,12 @@ pub fn rename(old_folder: &File, old_name: &str, new_folder: &File, new_name: &s
 
 pub fn write_at(file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
     file.write_all_at(bytes, offset)
+}
+
+/// Writes what is left of `from` at `offset`, and returns how much that was.
+pub fn copy_to(mut file: &File, offset: u64, mut from: impl Read) -> io::Result<u64> {
+    file.seek(SeekFrom::Start(offset))?;
+    io::copy(&mut from, &mut file)
 }
 
 pub fn set_size(file: &File, size: u64) -> io::Result<()> {
@@ -82,6 +92,14 @@ pub fn sync(file: &File) -> io::Result<()> {
         Err(error) if matches!(Errno::from_io_error(&error), Some(Errno::INVAL | Errno::NOTSUP)) => Ok(()),
         synced => synced,
     }
+}
+
+/// Syncs the whole filesystem that `file` is on. Ask `can_sync_disk` first.
+pub fn sync_disk(file: &File) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    rustix::fs::syncfs(file)?;
+    // Without a journal, ext4 writes its last blocks after it has flushed the device's cache.
+    sync(file)
 }
 
 fn as_mode(mode: u32) -> Mode {

@@ -4,6 +4,7 @@
 //! no link and does not block on a pipe.
 
 pub mod change;
+mod disk;
 mod errors;
 mod own;
 mod read;
@@ -11,6 +12,7 @@ pub mod start;
 mod stat;
 mod walk;
 
+pub use self::disk::{can_sync_disk, may_remove};
 pub use self::errors::error_code;
 pub use self::own::OwnFolder;
 pub use self::read::{

@@ -19,6 +19,7 @@ use self::restore::{Operation, Restorer};
 pub use self::select::Selected;
 use super::bounds::Bounds;
 use super::explain;
+use super::gate::clear_after_killed_batch;
 use super::history::{Caller, Ending, Header, Recorder, Stores};
 use super::lock::WriteLock;
 use super::stop::{Cancel, Stop};
@@ -46,8 +47,11 @@ impl Undo<'_> {
     ) -> Result<Undone, HistoryError> {
         let waiting = Stop::new(self.bounds.limits.timeout, self.cancel.clone());
         let _lock = WriteLock::acquire(self.bounds, &waiting)?;
-        let recovered =
-            if options.is_dry_run { Vec::new() } else { recover(self.bounds, self.stores, Whose::Earlier) };
+        let mut recovered = Vec::new();
+        if !options.is_dry_run {
+            clear_after_killed_batch(self.bounds);
+            recovered = recover(self.bounds, self.stores, Whose::Earlier);
+        }
         let Some(call) =
             recovered.into_iter().find(|call| call.is_taken_back() && covers(selection, &call.header))
         else {

@@ -2,6 +2,7 @@
 //!
 //! Each step is struck out once it is taken back, so this can itself be killed at any point.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -16,6 +17,7 @@ use crate::wall::history::{
     Stores, Trouble,
 };
 use crate::wall::node::Node;
+use crate::wall::resolve::Place;
 use crate::wall::stop::Cancel;
 use crate::wall::sys::Kind;
 
@@ -40,6 +42,8 @@ struct Recovery {
     entry: Recorded,
     restorer: Restorer,
     takes_back: bool,
+    /// The folders that have been cleared of leftovers.
+    swept: HashSet<Place>,
 }
 
 /// The caller holds the write lock.
@@ -91,6 +95,7 @@ fn end_call(
             bounds: bounds.clone(),
         },
         restorer: Restorer::new(bounds, &Cancel::default(), Recorder::default()),
+        swept: HashSet::new(),
     };
     let walked = recovery.walk_back(marker);
     recovery.restorer.finish(Ending::Done);
@@ -177,7 +182,9 @@ impl Recovery {
     fn clear_leftovers(&mut self, step: &Step) {
         let places = step.locations().into_iter().filter_map(|location| self.entry.place(location));
         for place in places.filter(|place| self.entry.bounds.roots[place.root].writable) {
-            if let Ok(entry) = self.restorer.resolver.entry_at(&place) {
+            if self.swept.insert(place.parent())
+                && let Ok(entry) = self.restorer.resolver.entry_at(&place)
+            {
                 self.restorer.gate.clear_leftovers_beside(self.restorer.resolver.view(), &entry);
             }
         }
