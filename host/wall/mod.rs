@@ -10,7 +10,8 @@
 //! instances explain lock ticker    their parts
 //! wasi                             an adapter for each WASI call, which decides nothing
 //! call                             resolves a call's paths, and hands them to one of:
-//! reads gate                       open, list and stat; apply(Change), which alone changes a root
+//! gate                             apply(Change) and batches of them, which alone change a root
+//! reads                            open, list and stat
 //! rules history                    whether a change may happen; what is needed to take it back
 //! change trail                     what can happen to a root; what the audit log is told
 //! resolve node                     a guest's path -> Entry, by way of the runtime; what is at a path

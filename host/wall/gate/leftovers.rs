@@ -42,7 +42,10 @@ pub fn clear_and_measure(view: &View) -> Result<u64> {
         sys::walk::<Fault>(&root.folder, Unreadable::Skip, |found| {
             view.stop.check()?;
             let name = found.name.to_string_lossy();
-            if found.is_done || names::is_history(&name) || remove_if_leftover(found.folder, &name, &view.stop) {
+            if found.is_done
+                || names::is_history(&name)
+                || remove_if_leftover(found.folder, &name, &view.stop)
+            {
                 return Ok(Flow::Skip);
             }
             total = total.saturating_add(cost(found.stat));

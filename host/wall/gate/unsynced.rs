@@ -114,7 +114,8 @@ impl Unsynced {
 
     pub fn insert(&mut self, view: &View, file: &Arc<File>) -> io::Result<()> {
         let id = sys::stat(file)?.id;
-        let is_covered = self.disks.contains_key(&id.device) || self.files.iter().any(|(held, _)| *held == id);
+        let is_covered =
+            self.disks.contains_key(&id.device) || self.files.iter().any(|(held, _)| *held == id);
         if !is_covered && !view.is_own_temp(id) {
             self.files.push((id, file.clone()));
         }

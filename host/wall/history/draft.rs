@@ -155,7 +155,8 @@ impl Draft {
     pub fn strike_out_from(&mut self, position: u32) -> Result<()> {
         self.pending.retain(|open| open.step.position < position);
         let Writer { store, header, .. } = &self.writer;
-        store.transaction(Durability::Written, || store.remove_steps(header.sequence, position..self.next))?;
+        store
+            .transaction(Durability::Written, || store.remove_steps(header.sequence, position..self.next))?;
         self.next = position;
         Ok(())
     }

@@ -51,7 +51,7 @@ impl Recorder {
 
     /// Like [`Self::before`], for one of several changes. None may be made before [`Self::sync`].
     pub fn ahead(&mut self, view: &View, change: Change<'_>) -> Result<()> {
-        self.try_to_record(view, change, Durability::Written).map(drop)
+        self.try_to_record(view, change, Durability::Grouped).map(drop)
     }
 
     pub fn sync(&mut self, view: &View) -> Result<()> {

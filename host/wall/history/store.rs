@@ -1,5 +1,6 @@
 //! One root's history on disk: a SQLite database, and beside it the large contents and the markers.
 
+use std::cell::Cell;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -55,6 +56,8 @@ pub enum Trouble {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Durability {
+    /// It is one with every transaction up to the next sync, which is several times quicker.
+    Grouped,
     /// It outlives a kill, and a power cut once anything later is on disk.
     Written,
     OnDisk,
@@ -76,6 +79,7 @@ pub struct Store {
     pub(super) folder: OwnFolder,
     database: Connection,
     id: Id,
+    is_in_group: Cell<bool>,
 }
 
 impl Store {
@@ -112,7 +116,7 @@ impl Store {
         database.busy_timeout(Duration::from_secs(2))?;
         database.set_prepared_statement_cache_capacity(32);
         database.execute_batch(SETTINGS)?;
-        Ok(Self { path: path.into(), folder, database, id })
+        Ok(Self { path: path.into(), folder, database, id, is_in_group: Cell::new(false) })
     }
 
     /// This fails if the format is not known.
@@ -131,11 +135,22 @@ impl Store {
 
     /// Does all of `work` or none.
     pub fn transaction<T>(&self, durability: Durability, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.execute("BEGIN IMMEDIATE", ())?;
-        let done = work().and_then(|value| self.execute("COMMIT", ()).map(|()| value));
+        if durability == Durability::Grouped && !self.is_in_group.get() {
+            self.execute("BEGIN IMMEDIATE", ())?;
+            self.is_in_group.set(true);
+        }
+        let (begin, end, roll_back) = match self.is_in_group.get() {
+            false => ("BEGIN IMMEDIATE", "COMMIT", "ROLLBACK"),
+            true if self.database.is_autocommit() => {
+                return Err(Trouble::Unusable("an error has undone the records so far".into()));
+            }
+            true => ("SAVEPOINT part", "RELEASE part", "ROLLBACK TO part"),
+        };
+        self.execute(begin, ())?;
+        let done = work().and_then(|value| self.execute(end, ()).map(|()| value));
         if done.is_err() {
             // After some errors, SQLite has done this already.
-            let _ = self.execute("ROLLBACK", ());
+            let _ = self.execute(roll_back, ());
         } else if durability == Durability::OnDisk {
             self.sync()?;
         }
@@ -144,6 +159,9 @@ impl Store {
 
     /// Puts every transaction so far on disk.
     pub(super) fn sync(&self) -> Result<()> {
+        if self.is_in_group.replace(false) {
+            self.execute("COMMIT", ()).inspect_err(|_| _ = self.execute("ROLLBACK", ()))?;
+        }
         // This is what `synchronous = FULL` adds. SQLite would sync the file's times too, which costs as
         // much again, and changing that setting discards every prepared statement.
         Ok(self.folder.open_file(LOG)?.sync_data()?)

@@ -9,7 +9,7 @@ use std::sync::{Arc, Weak};
 use super::modes::Source;
 use crate::wall::change::Change;
 use crate::wall::fault::{Fault, Limit, Refusal, Result};
-use crate::wall::names;
+use crate::wall::names::{self, Purpose};
 use crate::wall::resolve::{Place, Role, View};
 use crate::wall::sys::{self, Flow, Id, Kind, Stat, Unreadable};
 
@@ -24,7 +24,7 @@ pub struct Ledger {
     usage: Option<Usage>,
     /// Removing one of these frees nothing while the guest holds it.
     open: Vec<(Id, Weak<File>)>,
-    /// A batch holds its new content twice beside the old, so only its net growth is held to the quota.
+    /// Of a batch, only the net growth is held to the quota.
     pub is_in_batch: bool,
 }
 
@@ -39,13 +39,27 @@ pub struct Usage {
 struct Charge {
     written: u64,
     growth: u64,
-    /// A temporary file may pass the quota until it replaces something.
-    is_temporary_file: bool,
+    leeway: Leeway,
+}
+
+/// How far past the quota something may go, until it has replaced what it is to replace.
+#[derive(Clone, Copy)]
+enum Leeway {
+    None,
+    TemporaryFile,
+    /// A batch holds its new content twice, beside the old.
+    Batch,
 }
 
 /// What an entry counts against the quota.
 pub fn cost(stat: &Stat) -> u64 {
     if stat.kind == Kind::File { stat.size.max(ENTRY_COST) } else { ENTRY_COST }
+}
+
+impl Leeway {
+    fn of_file(purpose: Purpose) -> Self {
+        if purpose == Purpose::Batch { Self::Batch } else { Self::TemporaryFile }
+    }
 }
 
 impl Ledger {
@@ -60,7 +74,10 @@ impl Ledger {
             Change::Make { entry, kind } => Charge {
                 written: ENTRY_COST,
                 growth: ENTRY_COST,
-                is_temporary_file: kind == Kind::File && matches!(entry.role(), Role::Reserved { .. }),
+                leeway: match entry.role() {
+                    Role::Reserved { purpose, .. } if kind == Kind::File => Leeway::of_file(*purpose),
+                    _ => Leeway::None,
+                },
             },
             Change::WriteInPlace { file, write } => {
                 let stat = sys::stat(file.file())?;
@@ -68,7 +85,11 @@ impl Ledger {
                 Charge {
                     written: write.length().max(new_size.saturating_sub(stat.size)),
                     growth: new_size.saturating_sub(cost(&stat)),
-                    is_temporary_file: view.is_own_temp(stat.id),
+                    leeway: if view.is_own_temp(stat.id) {
+                        Leeway::of_file(names::purpose(file.place()?.name()))
+                    } else {
+                        Leeway::None
+                    },
                 }
             }
             Change::Replace { temp, target } => {
@@ -76,7 +97,7 @@ impl Ledger {
             }
             // Its bytes were charged when the guest wrote them into the batch.
             Change::Put { size, .. } => {
-                Charge { written: ENTRY_COST, growth: size.max(ENTRY_COST), is_temporary_file: true }
+                Charge { written: ENTRY_COST, growth: size.max(ENTRY_COST), leeway: Leeway::Batch }
             }
             _ => return Ok(()),
         };
@@ -101,7 +122,7 @@ impl Ledger {
             None => Charge {
                 written: source.size.saturating_add(ENTRY_COST),
                 growth: source.size,
-                is_temporary_file: true,
+                leeway: Leeway::TemporaryFile,
             },
         };
         self.require_room(view, &charge, measure)
@@ -160,7 +181,12 @@ impl Ledger {
         Ok(())
     }
 
-    fn require_room(&mut self, view: &View, charge: &Charge, measure: impl FnOnce() -> Result<u64>) -> Result<()> {
+    fn require_room(
+        &mut self,
+        view: &View,
+        charge: &Charge,
+        measure: impl FnOnce() -> Result<u64>,
+    ) -> Result<()> {
         let charged = self.charged.saturating_add(charge.written);
         Limit::check("bytesWritten", charged, view.bounds.limits.bytes_written)?;
         let Some(quota) = view.bounds.quota.filter(|_| charge.growth > 0) else { return Ok(()) };
@@ -171,12 +197,10 @@ impl Ledger {
                 unmeasured.insert(Usage { now, quota, ceiling: quota.max(now) })
             }
         };
-        let most = if self.is_in_batch {
-            usage.ceiling.saturating_add(quota).saturating_mul(2)
-        } else if charge.is_temporary_file {
-            usage.ceiling.saturating_add(quota)
-        } else {
-            quota
+        let most = match if self.is_in_batch { Leeway::Batch } else { charge.leeway } {
+            Leeway::None => quota,
+            Leeway::TemporaryFile => usage.ceiling.saturating_add(quota),
+            Leeway::Batch => usage.ceiling.saturating_add(quota.saturating_mul(3)),
         };
         if usage.now.saturating_add(charge.growth) > most {
             return Err(Refusal::Quota(quota).into());
@@ -195,7 +219,7 @@ impl Ledger {
 
 /// What a copy of `folder`, which is at `place`, would take. A guest copies only what it can see.
 fn charge_for_tree(view: &View, folder: &File, place: &Place) -> Result<Charge> {
-    let mut charge = Charge { written: ENTRY_COST, growth: ENTRY_COST, is_temporary_file: false };
+    let mut charge = Charge { written: ENTRY_COST, growth: ENTRY_COST, leeway: Leeway::None };
     sys::walk::<Fault>(folder, Unreadable::Skip, |found| {
         view.stop.check()?;
         let kind = found.stat.kind;

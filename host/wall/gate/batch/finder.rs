@@ -25,9 +25,18 @@ impl Finder {
         if entry.place() == place { Ok(entry) } else { Err(ErrorCode::Interrupted.into()) }
     }
 
-    fn resolve(&mut self, resolver: &mut Resolver, root: usize, path: &str, if_missing: Shape) -> Result<Entry> {
+    fn resolve(
+        &mut self,
+        resolver: &mut Resolver,
+        root: usize,
+        path: &str,
+        if_missing: Shape,
+    ) -> Result<Entry> {
         let (parent, name) = path.rsplit_once('/').unwrap_or((".", path));
-        let last = self.0.take().filter(|(last_root, last_parent, _)| (*last_root, &**last_parent) == (root, parent));
+        let last = self
+            .0
+            .take()
+            .filter(|(last_root, last_parent, _)| (*last_root, &**last_parent) == (root, parent));
         let (.., folder) = self.0.insert(match last {
             Some(last) => last,
             None => (root, parent.into(), open(resolver, root, parent)?),

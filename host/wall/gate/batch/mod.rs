@@ -62,17 +62,21 @@ impl Gate {
         };
         let made = batch.make_all(own_cost);
         batch.gate.ledger.is_in_batch = false;
-        batch.end(made.is_ok())?;
+        let ended = batch.end(made.is_ok());
         let Batch { steps, current, .. } = batch;
 
         if made.is_err() {
+            // The failure may have come between a round's records and their sync.
+            self.recorder.sync(resolver.view())?;
+            ended?;
             self.recorder.strike_out_from(resolver.view(), mark)?;
             let (usage, summary, changes) = accounts;
             self.ledger.reset(usage);
             self.summary = summary;
             self.changes = changes;
         }
-        let answer = if made.is_ok() { steps.iter().filter(|step| step.is_in_place()).count() } else { current };
+        let answer =
+            if made.is_ok() { steps.iter().filter(|step| step.is_in_place()).count() } else { current };
         sys::change::set_size(&file, answer as u64).map_err(PartlyMade)?;
         self.ledger.give_back(own_cost.saturating_sub(ENTRY_COST.max(answer as u64)));
         made.map(|()| steps.into_iter().map(|step| step.place).collect())
@@ -156,12 +160,18 @@ impl Batch<'_> {
     fn end(&mut self, is_made: bool) -> Result<()> {
         let stop = self.resolver.view().stop.clone();
         self.resolver.restart(Stop::new(Duration::MAX, Cancel::default()));
-        let ended = stop.excuse(|| if is_made { self.settle() } else { self.take_back() });
+        let ended = stop.excuse(|| {
+            if !is_made {
+                return self.take_back();
+            }
+            self.settle();
+            Ok(())
+        });
         self.resolver.restart(stop);
         ended
     }
 
-    fn settle(&mut self) -> Result<()> {
+    fn settle(&mut self) {
         self.finder = Finder::default();
         for step in &self.steps {
             // Its folder may have gone with a later step.
@@ -169,7 +179,6 @@ impl Batch<'_> {
                 step.settle(&entry);
             }
         }
-        Ok(())
     }
 
     fn take_back(&mut self) -> Result<()> {

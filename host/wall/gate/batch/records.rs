@@ -69,7 +69,8 @@ pub fn read(view: &View, batch: &File) -> Result<Vec<Record>> {
         let mut record: Record = serde_json::from_slice(&line).map_err(|_| ErrorCode::Invalid)?;
         record.number = records.len();
         record.offset = offset + length;
-        offset = record.offset.checked_add(record.size).filter(|next| *next <= end).ok_or(ErrorCode::Invalid)?;
+        offset =
+            record.offset.checked_add(record.size).filter(|next| *next <= end).ok_or(ErrorCode::Invalid)?;
         reader.seek_relative(record.size.cast_signed())?;
         records.push(record);
     }

@@ -20,7 +20,6 @@ use crate::wall::resolve::{Access, Entry};
 use crate::wall::rules::{ENTRY_COST, check_reach};
 use crate::wall::sys::{self, Kind};
 
-
 impl Batch<'_> {
     pub(super) fn make_round(&mut self, records: &[Record]) -> Result<()> {
         // The last round may have changed where a path leads.

@@ -38,7 +38,13 @@ pub enum Work {
 
 impl Step {
     pub fn new(record: &Record, entry: &Entry, work: Work) -> Self {
-        Self { number: record.number, place: entry.place().clone(), old: entry.stat().copied(), work, is_made: false }
+        Self {
+            number: record.number,
+            place: entry.place().clone(),
+            old: entry.stat().copied(),
+            work,
+            is_made: false,
+        }
     }
 
     pub fn is_in_place(&self) -> bool {
