@@ -12,6 +12,15 @@ pub mod typed {
     });
 }
 
+pub mod typed_batch {
+    wasmtime::component::bindgen!({
+        path: "wit",
+        world: "typed-batch",
+        with: { "rootbound:files/types": super::toolbox::rootbound::files::types },
+    });
+}
+
 pub use toolbox::exports::rootbound::files::tools;
 pub use toolbox::rootbound::files::types::{Error, Settings};
 pub use typed::exports::rootbound::files::{read, write};
+pub use typed_batch::exports::rootbound::files::batch;

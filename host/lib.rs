@@ -25,6 +25,7 @@
 compile_error!("Rootbound's host needs a Unix system. The components themselves run in any WASI host.");
 
 mod audit;
+mod batch;
 mod bindings;
 mod cache;
 mod component;
@@ -43,6 +44,7 @@ mod typed;
 mod wall;
 
 pub use audit::AuditLog;
+pub use batch::{Deleted, PatchedFile, ReplacedFile};
 pub use component::Component;
 pub use error::{Code, Error, SetupError};
 pub use grant::{Grant, Limits};

@@ -8,6 +8,7 @@ use wasmtime::component::InstancePre;
 
 use crate::bindings::toolbox::ToolboxIndices;
 use crate::bindings::typed::TypedIndices;
+use crate::bindings::typed_batch::TypedBatchIndices;
 use crate::wall::{self, Request, Seats, State, Wall};
 use crate::{Component, Grant, Sandbox, SetupError, Tool, cache, component, engine};
 
@@ -31,6 +32,8 @@ pub(crate) struct Loaded {
     pub toolbox: ToolboxIndices,
     /// Absent if the component exports only `tools`.
     pub typed: Option<TypedIndices>,
+    /// Absent if it does not export `batch`, as those of the first release do not.
+    pub batch: Option<TypedBatchIndices>,
     pub tools: Vec<Tool>,
     /// The component's file and the caches, which no grant may change.
     pub file: Option<PathBuf>,
@@ -111,8 +114,18 @@ impl RuntimeBuilder {
         let toolbox = ToolboxIndices::new(&linked).map_err(unfit)?;
         let tools = list_tools(&linked, &toolbox)?;
         let typed = TypedIndices::new(&linked).ok();
+        let batch = TypedBatchIndices::new(&linked).ok();
         let wall = Wall::new(linked, self.seats);
-        Ok(Runtime(Arc::new(Loaded { wall, toolbox, typed, tools, file: self.component, caches, imports })))
+        Ok(Runtime(Arc::new(Loaded {
+            wall,
+            toolbox,
+            typed,
+            batch,
+            tools,
+            file: self.component,
+            caches,
+            imports,
+        })))
     }
 }
 

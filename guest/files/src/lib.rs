@@ -7,6 +7,7 @@ mod bindings;
 mod change;
 mod find;
 mod fs;
+mod patch;
 mod read;
 mod text;
 mod tools;
@@ -18,4 +19,5 @@ pub use tools::definitions;
 pub mod parsers {
     pub use crate::find::{index, readings};
     pub use crate::fs::spelling;
+    pub use crate::patch::try_on_text;
 }

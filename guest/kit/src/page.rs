@@ -69,6 +69,11 @@ impl Room {
         }
     }
 
+    /// How many characters fit if they are ASCII, in one line, and need no escape.
+    pub fn plain_characters(self) -> usize {
+        [self.chars, self.escaped].into_iter().flatten().fold(self.bytes, usize::min)
+    }
+
     /// Accounts for `text` having been added to the page.
     pub fn spend(&mut self, text: &str) {
         self.bytes = self.bytes.saturating_sub(text.len());

@@ -3,6 +3,7 @@
 #![allow(unsafe_code, reason = "the generated code implements the canonical ABI")]
 #![cfg_attr(not(target_arch = "wasm32"), allow(dead_code, reason = "nothing is exported natively"))]
 
+mod batch;
 mod read;
 mod tools;
 mod write;

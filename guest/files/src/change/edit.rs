@@ -1,13 +1,14 @@
 //! Editing a file: all of the edits, or none.
 
-use rootbound_kit::{Code, Error, Result, Settings, remarks};
+use rootbound_kit::{Error, Result, Settings, remarks};
 
 use super::diff::Diff;
-use super::replace::{Edit, MAX_EDITED, replace};
+use super::editable::{Editable, read_to_edit};
+use super::replace::{Edit, replace};
 use super::write::rewrite;
-use crate::fs::{Contents, Place};
+use crate::fs::Place;
 use crate::read::{hash, require_hash};
-use crate::text::{Codec, Format};
+use crate::text::Codec;
 
 const MAX_EDITS: usize = 1000;
 
@@ -29,37 +30,23 @@ pub fn edit_file(
         return Err(Error::invalid(format!("`edits` must hold 1 to {MAX_EDITS} edits.")));
     }
     settings.check_write_size("The new text", edits.iter().map(|edit| edit.new_text.len()).sum())?;
-    let file = place.open_file()?;
-    let too_large =
-        || place.error(Code::TOO_LARGE, "is over 16 MiB, too large to edit. It can be appended to.");
-    if file.stat()?.size > MAX_EDITED as u64 {
-        return Err(too_large());
-    }
-    let original = Some(file.read(0, MAX_EDITED + 1)?)
-        .filter(|bytes| bytes.len() <= MAX_EDITED)
-        .ok_or_else(too_large)?;
+    let original = read_to_edit(place)?;
     require_hash(place, if_hash, || Ok(Some(hash(&original))))?;
-    let mut text = match Format::sniff_or(encoding, &original) {
-        Format::Text(text) => text,
-        Format::Binary(binary) => {
-            return Err(place.error(Code::NOT_TEXT, &binary.refusal(original.len() as u64)));
-        }
-    };
-    text.settle(&original[..], 0, &original)?;
+    let file = Editable::new(place, original, encoding)?;
 
-    let (mark, body) = original.split_at(text.start as usize);
+    let body = file.body();
     let (mut edited, mut diff) = (body.to_vec(), Diff::default());
     for (number, edit) in (1..).zip(edits) {
-        edited = replace(&edited, text.codec, edit, &mut diff).map_err(|error| {
+        edited = replace(&edited, file.codec(), edit, &mut diff).map_err(|error| {
             let which =
                 if edits.len() > 1 { format!("edit {number} of {}: ", edits.len()) } else { String::new() };
-            let guess = text.guess_note().map_or_else(String::new, |note| format!("\n[{note}]"));
+            let guess = file.guess_note().map_or_else(String::new, |note| format!("\n[{note}]"));
             Error::new(error.code, format!("{place} was not changed: {which}{}{guess}", error.message))
         })?;
     }
     let mut how_stored = None;
     if !dry_run && edited != body {
-        how_stored = rewrite(settings, &place.link_target()?, &[mark, &edited].concat())?;
+        how_stored = rewrite(settings, &place.link_target()?, &[file.mark(), &edited].concat())?;
     }
-    Ok(Edited { diff: diff.finish(), note: remarks([text.guess_note(), how_stored]) })
+    Ok(Edited { diff: diff.finish(), note: remarks([file.guess_note(), how_stored]) })
 }

@@ -1,5 +1,7 @@
 //! Making and removing folders.
 
+use std::collections::BTreeMap;
+
 use rootbound_kit::{Code, Result};
 
 use crate::fs::{DescriptorFlags, ErrorCode, Kind, OpenFlags, PathFlags, Place};
@@ -26,11 +28,25 @@ pub fn remove_dir(place: &Place<'_>) -> Result<()> {
     require_own_name(place)?;
     if let Some(name) = place.names().next().filter(|_| place.root.writable()) {
         let predicate =
-            format!("is not empty: it holds {}. Delete or move what it holds first.", place.join(&name));
+            format!("is not empty: it holds {}. Use delete_tree to delete that too.", place.join(&name));
         return Err(place.error(Code::NOT_EMPTY, &predicate));
     }
     place.root.preopen.remove_directory_at(&place.path).map_err(|code| place.change_failure(code))?;
     sync_parent(place)
+}
+
+/// Removes the folders above `vacated` that are now empty, as far as that is allowed.
+pub fn remove_emptied_folders(vacated: &[Place<'_>]) {
+    let above: BTreeMap<_, _> = vacated
+        .iter()
+        .flat_map(|place| place.parent().lineage().collect::<Vec<_>>())
+        .map(|folder| (folder.shown(), folder))
+        .collect();
+    // A folder sorts before what it holds.
+    for folder in above.values().rev().filter(|folder| folder.names().next().is_none()) {
+        // One that stays holds something hidden, or is protected.
+        let _ = folder.root.preopen.remove_directory_at(&folder.path);
+    }
 }
 
 /// Refuses the root, and paths that end in `..`: neither is an entry that could be removed or moved.

@@ -33,7 +33,8 @@ const LOOKALIKES: [(&str, char); 14] = [
 ];
 
 /// A sentence on the first such character, or `None` if `wanted` looks like no part of `text`.
-pub fn lookalike(text: &str, wanted: &str) -> Option<String> {
+/// `name` is what the caller knows `wanted` as.
+pub fn lookalike(text: &str, wanted: &str, name: &str) -> Option<String> {
     let look_of = |text: &str| text.chars().filter_map(look).collect::<String>();
     let needle = Some(look_of(wanted)).filter(|needle| !needle.is_empty())?;
     let mut before = memmem::find(look_of(text).as_bytes(), needle.as_bytes())?;
@@ -52,11 +53,7 @@ pub fn lookalike(text: &str, wanted: &str) -> Option<String> {
     let is_hard_to_see = |one: char, other: char| !(one.is_ascii_graphic() || one == ' ' && other != '\n');
     let line = Codec::UTF_8.count_line_ends(&text.as_bytes()[..start + distance]) + 1;
     (is_hard_to_see(in_file, in_edit) || is_hard_to_see(in_edit, in_file)).then(|| {
-        format!(
-            "At line {line} the file has {} where `old_text` has {}.",
-            describe(in_file),
-            describe(in_edit)
-        )
+        format!("At line {line} the file has {} where {name} has {}.", describe(in_file), describe(in_edit))
     })
 }
 

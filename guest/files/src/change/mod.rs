@@ -1,9 +1,11 @@
 //! Changing files. Each change looks at its paths before it touches anything, and leaves things as
 //! they were if it fails.
 
+mod batch;
 mod destination;
 mod diff;
 mod edit;
+mod editable;
 mod folders;
 mod in_place;
 mod lookalike;
@@ -11,11 +13,20 @@ mod nearest;
 mod replace;
 mod replaced;
 mod staged;
+mod substitute;
 mod transfer;
+mod tree;
 mod write;
 
+pub use batch::{Batch, Load};
+pub use destination::is_respelling;
 pub use edit::{Edited, edit_file};
-pub use folders::{make_dir, remove_dir};
+pub use editable::{Editable, Splicer, read_to_carry, read_to_edit, shared_ends};
+pub use folders::{make_dir, remove_dir, remove_emptied_folders};
+pub use lookalike::lookalike;
+pub use nearest::nearest;
 pub use replace::Edit;
+pub use substitute::{Replaced, Substitution, replace_text};
 pub use transfer::{copy_file, move_file};
+pub use tree::{Deleted, delete_tree};
 pub use write::{Content, Mode, Written, delete_file, write_file};

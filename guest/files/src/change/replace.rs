@@ -1,5 +1,4 @@
-//! One edit of a text's bytes. It is found in the decoded text and made in the bytes, so that
-//! everything else stays as it was, valid or not.
+//! One edit of a text's bytes. It is found in the decoded text and made in the bytes.
 
 use std::borrow::Cow;
 
@@ -7,12 +6,11 @@ use memchr::memmem::{self, Finder};
 use rootbound_kit::{Code, Error, Result, remarks};
 
 use super::diff::{Changes, Diff};
+use super::editable::{Splicer, shared_ends};
 use super::lookalike::lookalike;
 use super::nearest::nearest;
-use crate::text::{Codec, Offsets};
+use crate::text::Codec;
 
-/// The largest file that is edited, which is held in memory several times over.
-pub const MAX_EDITED: usize = 16 << 20;
 const MAX_LISTED_MATCHES: usize = 10;
 
 pub struct Edit<'a> {
@@ -61,14 +59,13 @@ pub fn replace(bytes: &[u8], codec: Codec, edit: &Edit<'_>, diff: &mut Diff) -> 
     let finder = Finder::new(&old);
     check_matches(&view.text, &finder, edit.replace_all, &old)?;
 
-    // What old and new text share at their ends is left alone, whatever its bytes are.
     let (kept_start, kept_end) = shared_ends(&old, &new);
     let with_lf = &new[kept_start..new.len() - kept_end];
     let with_crlf = with_lf.replace('\n', "\r\n");
     let encoded = [codec.encode(with_lf)?, codec.encode(&with_crlf)?];
 
-    let mut offsets = Offsets::new(codec, bytes, &text);
-    let (mut edited, mut copied, mut changes) = (Vec::with_capacity(bytes.len()), 0, Changes::default());
+    let mut splicer = Splicer::new(codec, bytes, text.as_bytes());
+    let mut changes = Changes::default();
     let (mut line_end, mut is_crlf) = (None, false);
     for found in finder.find_iter(view.text.as_bytes()) {
         let start = found + kept_start;
@@ -78,15 +75,10 @@ pub fn replace(bytes: &[u8], codec: Codec, edit: &Edit<'_>, diff: &mut Diff) -> 
             line_end = Some(line_feed.filter(|at| *at >= start).unwrap_or(usize::MAX));
         }
         let span = view.original(start)..view.original(found + old.len() - kept_end);
-        edited.extend(&bytes[copied..offsets.in_bytes(span.start)]);
-        edited.extend(&encoded[usize::from(is_crlf)]);
-        copied = offsets.in_bytes(span.end);
+        splicer.replace(span.clone(), &encoded[usize::from(is_crlf)])?;
         changes.add(&text, span, if is_crlf { with_crlf.len() } else { with_lf.len() });
-        if edited.len() + bytes.len() - copied > 2 * MAX_EDITED {
-            return Err(Error::new(Code::TOO_LARGE, "the result would be over 32 MiB."));
-        }
     }
-    edited.extend(&bytes[copied..]);
+    let edited = splicer.finish();
     diff.add(&text, &codec.decode(&edited).0, &changes);
     Ok(edited)
 }
@@ -97,7 +89,7 @@ fn check_matches(text: &str, finder: &Finder<'_>, replace_all: bool, old: &str) 
     let found: Vec<_> =
         std::iter::successors(after(0), |at| after(at + 1)).take(MAX_LISTED_MATCHES + 1).collect();
     if found.is_empty() {
-        let advice = remarks([lookalike(text, old), nearest(text, old)]);
+        let advice = remarks([lookalike(text, old, "`old_text`"), nearest(text, old)]);
         let advice = advice.unwrap_or_else(|| "Nothing resembles it. Read the file again.".into());
         return Err(Error::new(Code::NO_MATCH, format!("`old_text` is not in the file. {advice}")));
     }
@@ -112,15 +104,6 @@ fn check_matches(text: &str, finder: &Finder<'_>, replace_all: bool, old: &str) 
         lines.join(", ")
     );
     Err(Error::new(Code::AMBIGUOUS, message))
-}
-
-/// The lengths of the start and of the end that two texts share, without overlap.
-fn shared_ends(old: &str, new: &str) -> (usize, usize) {
-    fn shared(pairs: impl Iterator<Item = (char, char)>) -> usize {
-        pairs.take_while(|(old, new)| old == new).map(|(character, _)| character.len_utf8()).sum()
-    }
-    let start = shared(old.chars().zip(new.chars()));
-    (start, shared(old[start..].chars().rev().zip(new[start..].chars().rev())))
 }
 
 #[cfg(test)]

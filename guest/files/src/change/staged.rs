@@ -6,7 +6,9 @@
 use rootbound_kit::{Code, Error, Result};
 
 use super::folders::sync_parent;
-use crate::fs::{Descriptor, DescriptorFlags, ErrorCode, File, Kind, OpenFlags, Place, TEMP_PREFIX};
+use crate::fs::{
+    Descriptor, DescriptorFlags, ErrorCode, File, Kind, OpenFlags, PathFlags, Place, TEMP_PREFIX,
+};
 
 /// How many taken names are passed over. Rootbound's host clears leftovers; others may not.
 const MAX_ATTEMPTS: u32 = 1000;
@@ -17,6 +19,7 @@ pub enum Purpose {
     Replacement,
     Copy { source: u64 },
     Move { source: u64 },
+    Batch,
 }
 
 pub enum Failure {
@@ -27,9 +30,11 @@ pub enum Failure {
 
 pub struct Staged<'a> {
     pub temp: Place<'a>,
-    target: &'a Place<'a>,
+    target: Place<'a>,
     /// What to remove unless it is committed, oldest first.
     made: Vec<(String, Kind)>,
+    /// The path of the folder that the last file was added to. With it open, no whole path is resolved.
+    last_folder: Option<(String, Descriptor)>,
 }
 
 /// Gives `target` the content that `fill` writes, in one step.
@@ -38,15 +43,14 @@ pub fn replace_file(
     purpose: Purpose,
     fill: impl FnOnce(&File) -> Result<()>,
 ) -> std::result::Result<(), Failure> {
-    let (staged, descriptor) =
-        Staged::new(target, purpose, Kind::File, create_new).map_err(|code| match code {
-            // A copy that is written in place could be more widely readable than its source, and only the
-            // rename would tell.
-            ErrorCode::Access | ErrorCode::ReadOnly if matches!(purpose, Purpose::Replacement) => {
-                Failure::Irreplaceable(target.change_failure(code))
-            }
-            code => Failure::Other(creation_failure(target, code)),
-        })?;
+    let (staged, descriptor) = Staged::file(target, purpose).map_err(|code| match code {
+        // A copy that is written in place could be more widely readable than its source, and only the
+        // rename would tell.
+        ErrorCode::Access | ErrorCode::ReadOnly if matches!(purpose, Purpose::Replacement) => {
+            Failure::Irreplaceable(target.change_failure(code))
+        }
+        code => Failure::Other(creation_failure(target, code)),
+    })?;
     let file = File::new(descriptor, target.shown());
     let filled = fill(&file).and_then(|()| file.sync());
     // Some filesystems keep a file that is removed while open, under another name.
@@ -63,7 +67,11 @@ impl From<Failure> for Error {
 }
 
 impl<'a> Staged<'a> {
-    pub fn folder(target: &'a Place<'a>, purpose: Purpose) -> Result<Self> {
+    pub fn file(target: &Place<'a>, purpose: Purpose) -> std::result::Result<(Self, Descriptor), ErrorCode> {
+        Self::new(target, purpose, Kind::File, create_new)
+    }
+
+    pub fn folder(target: &Place<'a>, purpose: Purpose) -> Result<Self> {
         let create = |temp: &Place<'_>| temp.root.preopen.create_directory_at(&temp.path);
         let (staged, ()) = Self::new(target, purpose, Kind::Directory, create)
             .map_err(|code| creation_failure(target, code))?;
@@ -71,7 +79,7 @@ impl<'a> Staged<'a> {
     }
 
     fn new<T>(
-        target: &'a Place<'a>,
+        target: &Place<'a>,
         purpose: Purpose,
         kind: Kind,
         create: impl Fn(&Place<'_>) -> std::result::Result<T, ErrorCode>,
@@ -81,13 +89,15 @@ impl<'a> Staged<'a> {
                 Purpose::Replacement => format!("{TEMP_PREFIX}{attempt}"),
                 Purpose::Copy { source } => format!("{TEMP_PREFIX}copy-{attempt}-of-{source}"),
                 Purpose::Move { source } => format!("{TEMP_PREFIX}copy-{attempt}-from-{source}"),
+                Purpose::Batch => format!("{TEMP_PREFIX}batch-{attempt}"),
             };
             let temp = target.parent().join(&name);
             match create(&temp) {
                 Err(ErrorCode::Exist) => {}
                 made => {
-                    return made
-                        .map(|made| (Self { made: vec![(temp.path.clone(), kind)], temp, target }, made));
+                    let opened = made?;
+                    let made = vec![(temp.path.clone(), kind)];
+                    return Ok((Self { temp, target: target.clone(), made, last_folder: None }, opened));
                 }
             }
         }
@@ -98,9 +108,29 @@ impl<'a> Staged<'a> {
     pub fn add_file(&mut self, relative: &str) -> Result<File> {
         let place = self.temp.join(relative);
         let shown = self.target.join(relative);
-        let descriptor = create_new(&place).map_err(|code| shown.change_failure(code))?;
+        let create = |folder: &Descriptor| {
+            folder.open_at(
+                PathFlags::empty(),
+                place.name(),
+                OpenFlags::CREATE | OpenFlags::EXCLUSIVE,
+                DescriptorFlags::WRITE,
+            )
+        };
+        let descriptor =
+            self.open_folder(&place.parent()).and_then(create).map_err(|code| shown.change_failure(code))?;
         self.made.push((place.path, Kind::File));
         Ok(File::new(descriptor, shown.shown()))
+    }
+
+    fn open_folder(&mut self, folder: &Place<'_>) -> std::result::Result<&Descriptor, ErrorCode> {
+        let open = match self.last_folder.take().filter(|(path, _)| *path == folder.path) {
+            Some(last) => last,
+            None => {
+                let access = DescriptorFlags::READ | DescriptorFlags::MUTATE_DIRECTORY;
+                (folder.path.clone(), folder.open(OpenFlags::DIRECTORY, access)?)
+            }
+        };
+        Ok(&self.last_folder.insert(open).1)
     }
 
     /// Makes a folder inside a staged folder.
@@ -114,13 +144,13 @@ impl<'a> Staged<'a> {
 
     /// The files must have been synced.
     pub fn commit(mut self) -> std::result::Result<(), Failure> {
-        let preopen = &self.target.root.preopen;
-        preopen.rename_at(&self.temp.path, preopen, &self.target.path).map_err(|code| match code {
+        self.last_folder = None;
+        self.temp.rename_to(&self.target).map_err(|code| match code {
             ErrorCode::Access | ErrorCode::Busy => Failure::Irreplaceable(self.target.change_failure(code)),
             code => Failure::Other(self.target.change_failure(code)),
         })?;
         self.made.clear();
-        sync_parent(self.target).map_err(Failure::Other)
+        sync_parent(&self.target).map_err(Failure::Other)
     }
 }
 

@@ -36,7 +36,7 @@ pub fn move_file(
         return respell(source, destination).map(|()| None);
     }
     destination::check(source, kind, destination, overwrite)?;
-    let copied = with_folder(&destination.parent(), || match rename(source, destination) {
+    let copied = with_folder(&destination.parent(), || match source.rename_to(destination) {
         Ok(()) => sync_parent(destination).map(|()| None),
         // wasmtime without Rootbound's wall reports a rename across filesystems as `io`.
         Err(ErrorCode::CrossDevice | ErrorCode::Io) => match kind {
@@ -77,10 +77,6 @@ pub fn copy_file(
     Ok(with_folder(&target.parent(), || copy(roots, source, kind, &target, Intent::Copy))?.note)
 }
 
-fn rename(source: &Place<'_>, destination: &Place<'_>) -> std::result::Result<(), ErrorCode> {
-    source.root.preopen.rename_at(&source.path, &destination.root.preopen, &destination.path)
-}
-
 fn rename_failure(source: &Place<'_>, destination: &Place<'_>, code: ErrorCode) -> Error {
     match code {
         ErrorCode::Invalid => source.error(Code::INVALID_ARGUMENT, "cannot be moved into itself."),
@@ -103,10 +99,10 @@ fn respell(source: &Place<'_>, destination: &Place<'_>) -> Result<()> {
         (0..100).map(|number| source.parent().join(&format!("renaming-{number}-{}", source.name())));
     let mut free = candidates.filter(|place| place.look(false).is_ok_and(|stat| stat.is_none()));
     let between = free.next().ok_or_else(|| destination.failure(ErrorCode::Exist))?;
-    rename(source, &between).map_err(|code| rename_failure(source, destination, code))?;
-    if let Err(code) = rename(&between, destination) {
+    source.rename_to(&between).map_err(|code| rename_failure(source, destination, code))?;
+    if let Err(code) = between.rename_to(destination) {
         let mut error = rename_failure(source, destination, code);
-        if rename(&between, source).is_err() {
+        if between.rename_to(source).is_err() {
             error.message += &format!(" It now has the name {between}.");
         }
         return Err(error);
@@ -172,6 +168,7 @@ fn copy_folder(
     intent: Intent,
     purpose: Purpose,
 ) -> Result<Copied> {
+    refuse_protected(target)?;
     // The host takes the modes from what has been opened.
     source.open_directory()?;
     let mut staged = Staged::folder(target, purpose)?;
@@ -179,12 +176,13 @@ fn copy_folder(
     let outcome = walk(roots, Some(source), Scope::EVERYTHING, None, &mut |found, skipped| {
         match found.kind {
             Kind::File => {
-                let from = source.join(found.relative).open_file()?;
+                let from = found.open_file()?;
                 let to = staged.add_file(found.relative)?;
                 fill(&from, &to, intent)?;
                 to.sync()?;
             }
             Kind::Directory => {
+                // The walk would pass over a folder that cannot be read.
                 source.join(found.relative).open_directory()?;
                 staged.add_folder(found.relative)?;
             }
@@ -204,6 +202,15 @@ fn copy_folder(
     }
     staged.commit()?;
     Ok(Copied { entries, note: left_out })
+}
+
+/// The rename at the end of a long copy would tell the same.
+fn refuse_protected(target: &Place<'_>) -> Result<()> {
+    let is_there = target.look(false)?.is_some();
+    target.require_unprotected(true).map_err(|error| match error.code {
+        code if code == Code::DENIED && is_there => target.failure(ErrorCode::NotEmpty),
+        _ => error,
+    })
 }
 
 fn fill(from: &File, to: &File, intent: Intent) -> Result<()> {

@@ -104,7 +104,7 @@ fn encode_addition(
 pub fn delete_file(place: &Place<'_>) -> Result<()> {
     if Kind::of(&place.stat(false)?) == Kind::Directory {
         return Err(
-            place.error(Code::IS_DIRECTORY, "is a folder. Delete what it holds, then use remove_dir.")
+            place.error(Code::IS_DIRECTORY, "is a folder. Use delete_tree, or remove_dir for an empty one.")
         );
     }
     place.root.preopen.unlink_file_at(&place.path).map_err(|code| place.change_failure(code))?;

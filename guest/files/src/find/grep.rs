@@ -6,7 +6,7 @@ use super::filter::Filter;
 use super::matcher::Matcher;
 use super::search::{Ending, Search};
 use super::{Flow, Globs, Outcome, Position, Reason, Scope, Skipped, near_misses, walk};
-use crate::fs::{File, Kind, Roots, printable};
+use crate::fs::{Kind, Roots, printable};
 use crate::text::Codec;
 
 /// How many bytes one call searches before it returns a cursor instead.
@@ -76,10 +76,11 @@ pub fn grep(
                 if filter.as_ref().is_some_and(|filter| filter.rules_out_folder(found)) {
                     return Ok(Flow::Skip);
                 }
-                let is_taken = found.is_taken(filter.as_ref(), skipped) && found.kind == Kind::File;
-                let Some(folder) = found.folder.filter(|_| is_taken) else { return Ok(Flow::Go) };
+                if !found.is_taken(filter.as_ref(), skipped) || found.kind != Kind::File {
+                    return Ok(Flow::Go);
+                }
                 has_selected = true;
-                let file = File::open_in(folder, found.name, found.path);
+                let file = found.open_file();
                 match file.and_then(|file| search.file(&file, false, within(found.relative), skipped)) {
                     Ok(Ending::Done) => {}
                     Ok(Ending::Stopped(within)) => {

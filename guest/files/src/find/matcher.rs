@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use grep_matcher::{LineMatchKind, Matcher as _};
-use grep_regex::{RegexMatcher, RegexMatcherBuilder};
+use grep_matcher::{Captures, LineMatchKind, Matcher as _};
+use grep_regex::{RegexCaptures, RegexMatcher, RegexMatcherBuilder};
 use rootbound_kit::{Error, Result};
 
 use super::filter::check_pattern;
@@ -16,6 +16,13 @@ const MAX_NESTING: u32 = 64;
 pub struct Matcher {
     regex: RegexMatcher,
     literals: Option<Literals>,
+    spells_out_cr: bool,
+}
+
+/// Where the groups of one match are.
+pub struct Groups<'a> {
+    regex: &'a RegexMatcher,
+    found: RegexCaptures,
 }
 
 pub struct Match {
@@ -48,7 +55,10 @@ impl Matcher {
             .dfa_size_limit(MAX_PROGRAM)
             .build(&pattern)
             .map_err(|error| unusable(&error))?;
-        Ok(Self { regex, literals: Literals::required_by(&parsed) })
+        let unescaped = pattern.replace("\\\\", "").to_ascii_lowercase();
+        let spells_out_cr =
+            ["\r", "\\r", "\\x0d", "\\x{d}", "\\x{0d}", "\\u000d"].iter().any(|cr| unescaped.contains(cr));
+        Ok(Self { regex, literals: Literals::required_by(&parsed), spells_out_cr })
     }
 
     /// The first matching line from `from`, which starts a line.
@@ -70,6 +80,43 @@ impl Matcher {
         None
     }
 
+    /// The part of `line` that may be replaced. Otherwise `.*` would take the CR of a CRLF with it.
+    pub fn without_line_end<'l>(&self, line: &'l [u8]) -> &'l [u8] {
+        match line {
+            [content @ .., b'\r', b'\n'] if !self.spells_out_cr => content,
+            [content @ .., b'\n'] | content => content,
+        }
+    }
+
+    /// Each match in `line`. As in sed, an empty one does not count right after another, or within a character.
+    pub fn matches(&self, line: &[u8]) -> impl Iterator<Item = Range<usize>> {
+        let mut from = 0;
+        let mut last_end = None;
+        std::iter::from_fn(move || {
+            while from <= line.len() {
+                let found = self.regex.find_at(line, from).ok()??;
+                from = found.end() + usize::from(found.is_empty());
+                let is_within_character = line.get(found.end()).is_some_and(|byte| byte & 0xC0 == 0x80);
+                if !found.is_empty() || (last_end != Some(found.end()) && !is_within_character) {
+                    last_end = Some(found.end());
+                    return Some(found.start()..found.end());
+                }
+            }
+            None
+        })
+    }
+
+    /// The index of the group with this number or name.
+    pub fn group(&self, name: &str) -> Option<usize> {
+        let by_number = name.parse().ok().filter(|index| *index < self.regex.capture_count());
+        by_number.or_else(|| self.regex.capture_index(name))
+    }
+
+    pub fn groups(&self) -> Groups<'_> {
+        let Ok(found) = self.regex.new_captures() else { unreachable!("this matcher has no errors") };
+        Groups { regex: &self.regex, found }
+    }
+
     fn candidate(&self, lines: &[u8]) -> Option<usize> {
         if let Some(literals) = &self.literals {
             return literals.find(lines);
@@ -77,6 +124,19 @@ impl Matcher {
         let (LineMatchKind::Confirmed(at) | LineMatchKind::Candidate(at)) =
             self.regex.find_candidate_line(lines).ok()??;
         Some(at)
+    }
+}
+
+impl Groups<'_> {
+    /// Moves on to the match that starts at `start` in `line`.
+    pub fn find(&mut self, line: &[u8], start: usize) {
+        // This matcher has no errors.
+        let _ = self.regex.captures_at(line, start, &mut self.found);
+    }
+
+    /// It is empty for a group that took no part in the match.
+    pub fn span(&self, index: usize) -> Range<usize> {
+        self.found.get(index).map_or(0..0, |found| found.start()..found.end())
     }
 }
 
@@ -116,7 +176,7 @@ mod tests {
         for pattern in ["ask", "zoë|task", r"\w+ask\(", r"^(ask|zoë)\d*", "(task)+b?", r"\bask\b|1 b"] {
             let fast = Matcher::new(pattern, false, true).unwrap();
             assert!(fast.literals.is_some(), "{pattern}");
-            let plain = Matcher { literals: None, regex: fast.regex.clone() };
+            let plain = Matcher { literals: None, regex: fast.regex.clone(), spells_out_cr: false };
             let text: String = (0..2000).map(|_| random.choice(pieces).unwrap()).collect();
             assert!(!matching_lines(&plain, &text).is_empty(), "{pattern}");
             assert_eq!(matching_lines(&fast, &text), matching_lines(&plain, &text), "{pattern}");

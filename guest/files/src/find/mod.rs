@@ -19,7 +19,9 @@ use serde::{Deserialize, Serialize};
 
 pub use grep::{Hit, Query, Report, grep, other_reading};
 pub use list::{Globs, glob, list};
+pub use matcher::Matcher;
 pub use near::near_misses;
+pub use search::MAX_LINE;
 pub use skipped::{Reason, Skipped};
 pub use walk::{Flow, Found, Scope, walk};
 

@@ -12,7 +12,7 @@ use crate::read::lines;
 use crate::text::{Codec, Format, HEAD, Text, window};
 
 const CHUNK: usize = 2 * HEAD;
-const MAX_LINE: usize = 8 << 20;
+pub const MAX_LINE: usize = 8 << 20;
 
 /// Where to search again from, and the first line that has not been reported.
 #[derive(Clone, Copy, Serialize, Deserialize)]

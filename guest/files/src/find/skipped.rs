@@ -49,6 +49,15 @@ impl Skipped {
         }
     }
 
+    pub fn merge(&mut self, later: Self) {
+        for (reason, (more, more_examples)) in later.0 {
+            let (count, examples) = self.0.entry(reason).or_default();
+            *count += more;
+            examples.extend(more_examples);
+            examples.truncate(MAX_EXAMPLES);
+        }
+    }
+
     pub fn note(&self) -> Option<String> {
         let describe = |(reason, (count, examples)): (&Reason, &(u64, Vec<String>))| {
             let more = if *count > examples.len() as u64 { ", …" } else { "" };

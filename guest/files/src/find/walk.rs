@@ -1,11 +1,11 @@
 //! A depth-first walk in name order that follows no link and can resume at any path.
 
-use rootbound_kit::Result;
+use rootbound_kit::{Code, Error, Result};
 
 use super::ignores::Ignores;
 use super::{Outcome, Position, Reason, Skipped};
 use crate::fs::{
-    Descriptor, DescriptorFlags, ErrorCode, Kind, OpenFlags, PathFlags, Place, Root, Roots, is_reserved,
+    Descriptor, DescriptorFlags, ErrorCode, File, Kind, OpenFlags, PathFlags, Place, Root, Roots, is_reserved,
 };
 
 /// Each level holds a handle, and hosts limit those.
@@ -41,6 +41,13 @@ pub enum Flow {
     Skip,
     /// The next page starts with this entry.
     Stop,
+}
+
+impl Found<'_> {
+    pub fn open_file(&self) -> Result<File> {
+        let folder = self.folder.ok_or_else(|| Error::new(Code::IS_DIRECTORY, "a mount is not a file."))?;
+        File::open_in(folder, self.name, self.path)
+    }
 }
 
 impl Scope {

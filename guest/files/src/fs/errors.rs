@@ -28,6 +28,19 @@ impl Place<'_> {
         self.failure(code)
     }
 
+    /// Like [`Self::change_failure`], where the cause may lie in anything that a folder holds.
+    pub fn removal_failure(&self, code: ErrorCode) -> Error {
+        match code {
+            ErrorCode::Access if self.is_folder() => {
+                self.error(Code::DENIED, "holds something that is off limits.")
+            }
+            ErrorCode::ReadOnly if self.is_folder() => {
+                self.error(Code::READ_ONLY, "is write-protected, or holds something that is.")
+            }
+            code => self.change_failure(code),
+        }
+    }
+
     /// An existing place whose path differs from this one only in ways that are hard to see.
     fn near_miss(&self) -> Option<Self> {
         let path = self.path.replace('\\', "/");

@@ -97,7 +97,8 @@ impl Roots {
         )))
     }
 
-    fn locate_as_written(&self, path: &str) -> Result<Place<'_>> {
+    /// For a path that a result or a program gave, in which nothing stands for anything else.
+    pub fn locate_as_written(&self, path: &str) -> Result<Place<'_>> {
         check_form(path)?;
         let found = if path.starts_with('/') { self.by_alias(path) } else { self.by_name(path) };
         let (root, rest) = found.ok_or_else(|| self.outside(path))?;

@@ -137,7 +137,7 @@ pub fn read(file: &File, range: &Range, room: Room, resume: Option<Position>) ->
     let (decoded, has_bad_bytes) = text.codec.decode(&bytes);
     let (content, used) = fill(&decoded, range.line_numbers, room, &mut at);
     let is_all = used == decoded.len() || at.has_shown_all_lines();
-    at.offset += Offsets::new(text.codec, &bytes, &decoded).in_bytes(used) as u64;
+    at.offset += Offsets::new(text.codec, &bytes, decoded.as_bytes()).in_bytes(used) as u64;
 
     let bad_bytes = (has_bad_bytes && content.contains(char::REPLACEMENT_CHARACTER))
         .then(|| format!("Bytes that are not valid {} show as \u{FFFD}.", text.codec.name()));

@@ -114,8 +114,8 @@ pub struct Offsets<'a> {
 
 impl<'a> Offsets<'a> {
     /// `text` is what `codec` decoded from `bytes`.
-    pub fn new(codec: Codec, bytes: &'a [u8], text: &str) -> Self {
-        let same = std::ptr::eq(bytes, text.as_bytes());
+    pub fn new(codec: Codec, bytes: &'a [u8], text: &[u8]) -> Self {
+        let same = std::ptr::eq(bytes, text);
         let decoder = (!same).then(|| codec.0.new_decoder_without_bom_handling());
         Self { codec, bytes, decoder, in_bytes: 0, in_text: 0 }
     }
@@ -159,7 +159,7 @@ mod tests {
                     (0..random.usize(..40)).map(|_| random.choice(alphabet).unwrap()).collect();
                 let (text, _) = codec.decode(&bytes);
                 for (at, _) in text.char_indices() {
-                    let split = Offsets::new(codec, &bytes, &text).in_bytes(at);
+                    let split = Offsets::new(codec, &bytes, text.as_bytes()).in_bytes(at);
                     assert_eq!(codec.decode(&bytes[split..]).0, text[at..], "{label} {bytes:x?} at {at}");
                 }
             }

@@ -1,6 +1,7 @@
 //! The tools that an agent sees: one file each, with its definition and the wording of its result.
 
 mod lines;
+mod report;
 mod transfer;
 
 use rootbound_kit::{Definition, Settings, Toolbox};
@@ -25,7 +26,10 @@ tools! {
     file_info,
     write_file,
     edit_file,
+    apply_patch,
+    replace_text,
     delete_file,
+    delete_tree,
     make_dir,
     remove_dir,
     move_file,

@@ -1,7 +1,7 @@
 use rootbound_kit::{Call, Code, Effect, Error, Page, Positive, Record, Result, Tool, arguments};
 
 use crate::fs::{File, Roots};
-use crate::read::{Range, Reading, read, read_image};
+use crate::read::{Range, Reading, read, read_base64, read_image};
 use crate::text::{Binary, Codec};
 
 arguments! {
@@ -17,6 +17,9 @@ arguments! {
         line_numbers: bool,
         /// Such as windows-1252; recognised by default
         encoding: Option<&'a str>,
+        /// Give any file's bytes as base64
+        #[not_flat]
+        base64: bool,
         #[unlisted]
         end_line: Option<Positive>,
     }
@@ -33,6 +36,10 @@ pub const TOOL: Tool<Roots> = Tool {
 
 fn run(roots: &Roots, call: &Call<'_>) -> Result<Page> {
     let arguments: Arguments<'_> = call.arguments();
+    // As for a write, base64 may be named as the encoding.
+    if arguments.base64 || arguments.encoding.is_some_and(|name| name.eq_ignore_ascii_case("base64")) {
+        return bytes(roots, &arguments, call);
+    }
     let range = range(&arguments)?;
     let file = roots.locate(arguments.path)?.open_file()?;
     // Among other options, a zero is a model's way to leave one out.
@@ -50,6 +57,16 @@ fn run(roots: &Roots, call: &Call<'_>) -> Result<Page> {
         Some((shown, position)) => page.cut(shown, &position),
         None => page,
     })
+}
+
+fn bytes(roots: &Roots, arguments: &Arguments<'_>, call: &Call<'_>) -> Result<Page> {
+    let has_position = [arguments.start_line, arguments.end_line, arguments.tail].iter().any(Option::is_some);
+    if has_position || arguments.line_numbers || arguments.max_lines.is_some_and(|count| count > 0) {
+        return Err(Error::invalid(
+            "`base64` gives bytes, which have no lines. Leave out the options for lines.",
+        ));
+    }
+    read_base64(&roots.locate(arguments.path)?.open_file()?, call)
 }
 
 fn range(arguments: &Arguments<'_>) -> Result<Range> {

@@ -12,7 +12,7 @@ arguments! {
 
 pub const TOOL: Tool<Roots> = Tool {
     name: "remove_dir",
-    description: "Remove an empty folder. Use it after deleting or moving what the folder held.",
+    description: "Remove an empty folder. Use it where a folder that holds anything must stay.",
     params: Arguments::PARAMS,
     effect: Effect::Writes { destructive: true, idempotent: true },
     run,

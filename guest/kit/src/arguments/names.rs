@@ -12,6 +12,8 @@ const SYNONYMS: &[(&str, &[&str])] = &[
     ]),
     ("paths", &["file_paths", "files", "path", "file_path"]),
     ("content", &["contents", "text", "file_text"]),
+    ("patch", &["input", "diff", "patch_text", "unified_diff"]),
+    ("replacement", &["replace", "repl", "replace_with"]),
     ("source", &["src", "from", "source_path", "old_path"]),
     ("destination", &["dest", "dst", "to", "target", "destination_path", "new_path"]),
     ("old_text", &["old_string", "old_str", "old", "search"]),

@@ -1,0 +1,140 @@
+//! Replacing text across a tree. The search itself picks the files, so that the two cannot disagree.
+
+mod file;
+mod template;
+
+use rootbound_kit::{Code, Error, Result, Settings, remarks};
+
+use self::file::substitute;
+use self::template::Template;
+use super::batch::{Batch, Load, unchanged};
+use super::editable::{Editable, read_open_to_edit};
+use crate::find::{Flow, Hit, Matcher, Query, Report, Skipped, grep, other_reading};
+use crate::fs::{DescriptorFlags, File, OpenFlags, Place, Roots, printable};
+
+const MAX_SAMPLES: usize = 5;
+const MAX_SAMPLES_A_FILE: usize = 2;
+
+/// What to look for, as `grep` takes it, and what to put there.
+pub struct Substitution<'a> {
+    pub path: &'a str,
+    pub pattern: &'a str,
+    pub replacement: &'a str,
+    pub globs: &'a [&'a str],
+    pub literal: bool,
+    pub ignore_case: bool,
+    pub include_ignored: bool,
+}
+
+pub struct Replaced {
+    /// Each file's path, and how many matches it has.
+    pub files: Vec<(String, u64)>,
+    /// A diff of the first few lines that change.
+    pub sample: String,
+    pub note: Option<String>,
+}
+
+pub fn replace_text(
+    roots: &Roots,
+    settings: &Settings,
+    wanted: &Substitution<'_>,
+    dry_run: bool,
+) -> Result<Replaced> {
+    settings.check_write_size("The replacement", wanted.replacement.len())?;
+    let query = wanted.query();
+    let matcher = Matcher::new(query.pattern, query.literal, query.ignore_case)?;
+    let template = if wanted.literal {
+        Template::literal(wanted.replacement)
+    } else {
+        Template::parse(wanted.replacement, &matcher)?
+    };
+    let (places, note) = matching_files(roots, &query)?;
+
+    let mut replaced = Replaced { files: Vec::new(), sample: String::new(), note };
+    let mut batch = Batch::default();
+    let mut load = Load::default();
+    let mut samples_left = MAX_SAMPLES;
+    for place in places {
+        let file = read(&place).map_err(unchanged)?;
+        let result = substitute(&file, &matcher, &template, samples_left.min(MAX_SAMPLES_A_FILE))
+            .map_err(|error| unchanged(Error::new(error.code, format!("in {place}, {}", error.message))))?;
+        for sample in &result.samples {
+            replaced.sample += &format!(
+                "@@ {} line {} @@\n-{}\n+{}\n",
+                printable(&place.shown()),
+                sample.line,
+                sample.old,
+                sample.new
+            );
+        }
+        samples_left -= result.samples.len();
+        if result.matches > 0 {
+            replaced.files.push((place.shown(), result.matches));
+        }
+        if result.bytes != file.bytes() {
+            load.add_bytes(result.bytes.len())?;
+            batch.put(place, result.bytes, None);
+        }
+    }
+    if replaced.files.is_empty() {
+        let advice = remarks([other_reading(roots, &query), replaced.note]).unwrap_or_default();
+        return Err(Error::new(
+            Code::NO_MATCH,
+            format!("nothing matches, so nothing was changed. {advice}").trim_end(),
+        ));
+    }
+    replaced.note = remarks([replaced.note, batch.carry_out(settings, dry_run)?]);
+    Ok(replaced)
+}
+
+impl<'a> Substitution<'a> {
+    fn query(&self) -> Query<'a> {
+        Query {
+            path: self.path,
+            pattern: self.pattern,
+            globs: self.globs,
+            literal: self.literal,
+            ignore_case: self.ignore_case,
+            context: 0,
+            include_ignored: self.include_ignored,
+            encoding: None,
+            report: Report::Files,
+        }
+    }
+}
+
+/// Goes through every page of the search. Also returns its remarks.
+fn matching_files<'a>(roots: &'a Roots, query: &Query<'_>) -> Result<(Vec<Place<'a>>, Option<String>)> {
+    let mut paths = Vec::new();
+    let mut skipped = Skipped::default();
+    let mut first_remark = None;
+    let mut resume = None;
+    loop {
+        let (outcome, remark) = grep(roots, query, resume.as_ref(), &mut |hit| {
+            let (Hit::File { path, .. } | Hit::Line { path, .. }) = hit;
+            paths.push(path.to_owned());
+            if Load::check_files(paths.len()).is_ok() { Flow::Go } else { Flow::Stop }
+        })?;
+        Load::check_files(paths.len())?;
+        skipped.merge(outcome.skipped);
+        first_remark = first_remark.or(remark);
+        resume = outcome.next;
+        if resume.is_none() {
+            break;
+        }
+    }
+    let mut places = paths.iter().map(|path| roots.locate_as_written(path)).collect::<Result<Vec<_>>>()?;
+    // A search follows a link only if it is given that as its path.
+    if let [only] = &mut places[..] {
+        *only = only.link_target()?;
+    }
+    let remark = first_remark.map(|remark| remark.replace("; `encoding` overrides that", ""));
+    Ok((places, remarks([remark, skipped.note()])))
+}
+
+/// The search has just found `place` to be a file, so this spares the look that opening one starts with.
+fn read(place: &Place<'_>) -> Result<Editable> {
+    let descriptor =
+        place.open(OpenFlags::empty(), DescriptorFlags::READ).map_err(|code| place.failure(code))?;
+    Editable::new(place, read_open_to_edit(&File::new(descriptor, place.shown()))?, None)
+}
