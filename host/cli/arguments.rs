@@ -11,6 +11,7 @@ use crate::values::{Mount, parse_count, parse_moment, parse_mount, parse_path, p
 
 const EXAMPLES: &str = r#"Examples:
   rootbound serve --root ~/project --deny .env --deny-write .git
+  rootbound serve ~/project ~/notes
   rootbound call grep '{"pattern": "TODO"}' --root . --read-only
   rootbound undo --root ~/project --since 10m
   rootbound check --config rootbound.yaml
@@ -29,6 +30,8 @@ pub struct Cli {
 pub enum Command {
     /// Serve the tools over MCP, on stdio unless --http is given
     Serve {
+        #[command(flatten)]
+        folders: Folders,
         /// Serve Streamable HTTP at /mcp on this address, such as 127.0.0.1:8080
         #[arg(long, value_name = "ADDR")]
         http: Option<String>,
@@ -57,6 +60,8 @@ pub enum Command {
     },
     /// Show what an agent could reach, and what is risky about it; this changes nothing
     Check {
+        #[command(flatten)]
+        folders: Folders,
         /// Taken so that a `serve` command can be checked as it stands
         #[arg(long, value_name = "ADDR", hide = true)]
         http: Option<String>,
@@ -120,6 +125,13 @@ pub enum HistoryCommand {
         #[command(flatten)]
         grant: GrantFlags,
     },
+}
+
+#[derive(Args)]
+pub struct Folders {
+    /// The first is the root; each further one is a mount, reached by its name or its full path
+    #[arg(value_name = "DIR", value_parser = path(), value_hint = ValueHint::DirPath, conflicts_with = "root")]
+    pub dirs: Vec<PathBuf>,
 }
 
 #[derive(Args)]

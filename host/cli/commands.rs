@@ -17,11 +17,11 @@ use crate::{FAILED, check, history, http, mcp, stdio, sys, tokens};
 pub fn run(command: Command) -> Result<ExitCode> {
     sys::raise_file_limit();
     match command {
-        Command::Serve { http: Some(address), tokens, grant } => {
-            http::serve(&address, tokens, Config::new(grant)?)?
+        Command::Serve { http: Some(address), tokens, folders, grant } => {
+            http::serve(&address, tokens, Config::new(folders.add_to(grant))?)?
         }
-        Command::Serve { grant, .. } => {
-            let config = Config::new(grant)?.with_history_by_default();
+        Command::Serve { folders, grant, .. } => {
+            let config = Config::new(folders.add_to(grant))?.with_history_by_default();
             let (runtime, sandbox) = confine(&config, stdio::with_seats(config.runtime()), None)?;
             stdio::serve(runtime, sandbox, &config)?;
         }
@@ -30,10 +30,12 @@ pub fn run(command: Command) -> Result<ExitCode> {
         }
         Command::History(command) => return history::run(command),
         Command::Tools { grant } => list_tools(&Config::new(grant)?)?,
-        Command::Check { http: None, tokens: None, grant } => {
-            return check::run(Config::new(grant)?.with_history_by_default(), None);
+        Command::Check { http: None, tokens: None, folders, grant } => {
+            return check::run(Config::new(folders.add_to(grant))?.with_history_by_default(), None);
         }
-        Command::Check { tokens, grant, .. } => return check::run(Config::new(grant)?, tokens),
+        Command::Check { tokens, folders, grant, .. } => {
+            return check::run(Config::new(folders.add_to(grant))?, tokens);
+        }
         Command::Component { which, output } => {
             let component = match which {
                 Which::Full => Component::Full,

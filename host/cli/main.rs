@@ -6,6 +6,7 @@ mod arguments;
 mod check;
 mod commands;
 mod config;
+mod folders;
 mod history;
 mod http;
 mod mcp;
