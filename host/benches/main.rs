@@ -1,12 +1,13 @@
 //! Rootbound beside its peers, over real MCP stdio: `cargo bench`, or `cargo bench -- SECTION...`.
 //!
-//! The sections are `peers`, `first-start`, `deny`, `scaling`, `history`, `tenants` and `memory`. Every
-//! answer is checked.
+//! The sections are `peers`, `first-start`, `deny`, `scaling`, `history`, `many`, `tenants` and `memory`.
+//! Every answer is checked.
 
 mod comparison;
 mod corpus;
 mod history;
 mod http;
+mod many;
 mod measure;
 mod memory;
 mod scaling;
@@ -21,12 +22,13 @@ use crate::corpus::Corpus;
 
 type Section = (&'static str, fn(&Corpus) -> Result<()>);
 
-const SECTIONS: [Section; 7] = [
+const SECTIONS: [Section; 8] = [
     ("peers", comparison::peers),
     ("first-start", comparison::first_start),
     ("deny", comparison::deny),
     ("scaling", scaling::run),
     ("history", history::run),
+    ("many", many::run),
     ("tenants", tenants::run),
     ("memory", memory::run),
 ];

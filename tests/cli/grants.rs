@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::server::{call, hello, text};
 use crate::support::{CANARY, Finished, Scratch, finish, holds};
 
 /// The scratch folder is the home folder, and `TENANT` is `acme`.
@@ -182,4 +183,30 @@ fn the_configs_protected_paths_stay_whatever_the_flags_say() {
         &write(&scratch, &["--config", "~/grant.yaml", "--deny-write", "!note"]).stderr,
         "could undo a `denyWrite`",
     );
+}
+
+#[test]
+fn serve_takes_folders_as_the_reference_server_does() {
+    let scratch = Scratch::new();
+    scratch.put("notes/file", "root").put("../notes/file", "first").put("../b/notes/file", "second");
+    scratch.put("../data/inner/file", "inner");
+    let dirs = ["~/root", "../data/inner", "../notes", "~/b/notes/", "../data", "../data"];
+    let full = |path: &str| scratch.path(path).to_str().unwrap().to_owned();
+    for (path, expected) in [
+        ("notes/file".into(), "root"),
+        ("notes-2/file".into(), "first"),
+        (full("../b/notes/file"), "second"),
+        ("data/inner/file".into(), "inner"),
+        (full("../data/inner/file"), "inner"),
+        (full("../outside/secret.txt"), "outside-root"),
+    ] {
+        let mut command = scratch.command(&[&["serve"], &dirs[..]].concat());
+        command.env("HOME", &scratch.top).current_dir(&scratch.outside);
+        let lines = format!("{}\n{}\n", hello("2025-06-18"), call(1, "read_file", json!({"path": path})));
+        let answer = finish(&mut command, &lines).stdout.lines().last().unwrap().parse().unwrap();
+        assert!(text(&answer).starts_with(expected), "{path}: {answer}");
+    }
+    holds(&run(&scratch, &[&["check"], &dirs[..]].concat()).stdout, "notes-3");
+    assert_eq!(run(&scratch, &["serve", "../root", "--root", "../data"]).code, 2);
+    holds(&run(&scratch, &["serve", "../data/inner", "../data"]).stderr, "one inside the other");
 }

@@ -6,7 +6,7 @@ import re
 
 import pytest
 from in_wasmtime import engine, linker
-from support import call, make_root, schemas, tree
+from support import call, make_root, output_of, schemas, tree
 from wasmtime import Store, WasiConfig
 
 PIXEL = base64.b64decode("R0lGODlhAQABAAAAACwAAAAAAQABAAACAkQBADs=")
@@ -75,6 +75,7 @@ def test_each_tool_is_a_function_with_the_same_parameters(signatures, root):
     tools["edit_file"] |= tools["edit_file"].pop("edits")["items"]["properties"]
     # A released function cannot gain a parameter.
     del tools["list_dir"]["max_results"]
+    del tools["read_file"]["base64"]
     kebab = {name.replace("_", "-"): {key.replace("_", "-") for key in keys} for name, keys in tools.items()}
     assert {name: set(parameters) for name, parameters in signatures.items()} == kebab
 
@@ -112,6 +113,10 @@ def test_functions_do_what_their_tools_do(flat, root, tmp_path):
         ("remove_dir", {"path": "x/y"}),
         ("copy_file", {"source": "a/new", "destination": "notes.txt", "overwrite": True}),
         ("move_file", {"source": "a", "destination": "b"}),
+        ("read_file", {"path": "src/main.rs", "encoding": "base64"}),
+        ("replace_text", {"pattern": "A", "replacement": "b", "ignore_case": True}),
+        ("apply_patch", {"patch": "--- a/b/new\n+++ b/c/new\n@@\n-b b\n+c\n"}),
+        ("delete_tree", {"path": "c"}),
         ("delete_file", {"path": "src/main.rs"}),
     ]:
         assert flat({root: True}, tool, **arguments) == ("ok", call(twin, tool, arguments))
@@ -150,3 +155,21 @@ def test_errors_are_errors(flat, root, tmp_path):
     ]:
         tag, text = flat(preopens, tool, path=path)
         assert (tag, text.split(":")[0]) == ("err", code), path
+
+
+def test_a_patch_that_fails_half_way_is_taken_back_without_the_wall(flat, root):
+    disk = root / "z"
+    disk.mkdir()
+    output_of("mount", "-t", "tmpfs", "-o", "size=64k", "tmpfs", disk)
+    patch = (
+        "*** Update File: src/main.rs\n+// more\n*** Update File: notes.txt\n*** Move to: notes.txt/moved\n"
+        f"*** Delete File: inner\n*** Add File: z/deep/large\n+{'x' * 100_000}\n"
+    )
+    try:
+        (root / "src/main.rs").chmod(0o750)
+        before = tree(root), (root / "src/main.rs").stat().st_mode
+        tag, text = flat({root: True}, "apply_patch", patch=patch)
+        assert (tag, text.split(", because")[0]) == ("err", "io: Nothing was changed")
+        assert (tree(root), (root / "src/main.rs").stat().st_mode) == before
+    finally:
+        output_of("umount", "--lazy", disk)

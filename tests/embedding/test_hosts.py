@@ -13,6 +13,11 @@ from support import EXAMPLES, SECRET, call, make_root, output_of, schemas, tree
 
 NODE_EXAMPLE = Path(os.environ["NODE_EXAMPLE"])
 REPORT = {"title": "Été", "sections": [{"heading": "Sum", "markdown": "- **one**\n- ![key](up/secret.txt)"}]}
+PATCH = (
+    "--- a/a/b/new.txt\n+++ b/a/b/new.txt\n-second\n+2nd\n"
+    "diff --git a/x/copy.txt b/y/z/bytes\nrename from x/copy.txt\nrename to y/z/bytes\n"
+    "--- /dev/null\n+++ b/x\n+a file for a folder\n"
+)
 
 # In order: the tool, its arguments, and how its answer starts.
 CALLS = [
@@ -44,6 +49,13 @@ CALLS = [
     ("move_file", {"source": "a/bytes", "destination": "x/copy.txt", "overwrite": True}, "Moved"),
     ("delete_file", {"path": "out"}, "Deleted"),
     ("delete_file", {"path": "a"}, "is-directory"),
+    ("read_file", {"path": "x/copy.txt", "base64": True}, "AAEC/w=="),
+    ("replace_text", {"pattern": "(\\d)st", "replacement": "No. $1"}, "Replaced 2 matches in 2 files"),
+    ("apply_patch", {"patch": PATCH, "dry_run": True}, "Would patch"),
+    ("apply_patch", {"patch": PATCH}, "Patched 3 files"),
+    ("apply_patch", {"patch": PATCH}, "no-match"),
+    ("delete_tree", {"path": "moved", "dry_run": True}, "Would delete"),
+    ("delete_tree", {"path": "moved"}, "Deleted moved: 3 files in 3 folders"),
     ("write_report", REPORT, "ete.docx"),
     ("read_document", {"path": "ete.docx"}, "# Été"),
 ]

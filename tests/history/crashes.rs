@@ -153,6 +153,28 @@ fn so_is_each_other_kind_of_write() {
 
 #[test]
 #[ignore = "needs strace"]
+fn so_is_a_change_to_many_files() {
+    let patch = "*** Update File: file\n-first\n+second\n*** Delete File: tree/a\n\
+                 *** Update File: tree/b\n*** Move to: tree/b/deep/b\n";
+    kill_tool("apply_patch", json!({"patch": patch}), &READING);
+    kill_tool("replace_text", json!({"pattern": "[ab]$", "replacement": "c"}), &READING);
+    kill_tool("delete_tree", json!({"path": "tree"}), &READING);
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_killed_batch_leaves_nothing_in_any_folder_after_the_next_write() {
+    let scene = Scene::new();
+    let before = scene.world.snapshot();
+    let replace = ["call", "replace_text", r#"{"pattern": "$", "replacement": "!"}"#, "--no-history"];
+    assert!(scene.run_traced(&["-e", "inject=/^rename:signal=KILL"], &replace));
+    assert!(scene.world.snapshot().len() > before.len() + 3);
+    scene.world.files.delete_file("missing").unwrap_err();
+    assert_same(&scene.world.snapshot(), &before, "after the next write");
+}
+
+#[test]
+#[ignore = "needs strace"]
 fn a_killed_overwrite_in_place_is_at_worst_a_conflict() {
     let calls = json!({"calls": [["unlink-file-at", 0, "tree/a"], ["open-at", 0, "file", "write"], ["write", 1, "F", 0]]});
     // Loading it here keeps the traced process from compiling it.

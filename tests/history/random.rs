@@ -35,7 +35,10 @@ pub fn call(world: &World, probe: &Probe, random: &mut Rng, snapshot: &Snapshot)
     let (one, other) = (path(random, snapshot), path(random, snapshot));
     let text = format!("line {}\n", random.u16(..)).repeat(random.usize(..4));
     let both = json!({"source": one, "destination": other, "overwrite": random.bool()});
-    let (tool, arguments) = match random.u8(..11) {
+    let (tool, arguments) = match random.u8(..15) {
+        11 => ("delete_tree", json!({"path": one})),
+        12 => ("replace_text", json!({"pattern": "[e1]", "replacement": "E1"})),
+        13 | 14 => ("apply_patch", json!({"patch": patch(random, snapshot)})),
         0 | 1 => ("write_file", json!({"path": one, "content": text})),
         2 => ("write_file", json!({"path": format!("{one}/b/a"), "content": text})),
         3 => ("write_file", json!({"path": one, "content": text, "mode": "append"})),
@@ -51,14 +54,50 @@ pub fn call(world: &World, probe: &Probe, random: &mut Rng, snapshot: &Snapshot)
     format!("{tool} {arguments}: {result:?}")
 }
 
+fn patch(random: &mut Rng, snapshot: &Snapshot) -> String {
+    let section = |_| {
+        let (one, other) = (path(random, snapshot), path(random, snapshot));
+        match random.u8(..4) {
+            0 => format!("*** Add File: {one}/b\n+added\n"),
+            1 => format!("*** Delete File: {one}\n*** Add File: {other}\n"),
+            2 => format!("*** Update File: {one}\n*** Move to: {other}\n"),
+            _ => format!("*** Update File: {one}\n+appended\n"),
+        }
+    };
+    (0..2).map(section).collect()
+}
+
+/// Up to four records, in any order and of any paths.
+fn batch(random: &mut Rng, snapshot: &Snapshot) -> String {
+    let count = random.usize(1..5);
+    let record = |_| {
+        let action = random.choice(["put", "put", "remove", "remove-tree", "make-folder"]).unwrap();
+        format!(
+            "{}\nnew",
+            json!({"action": action, "at": {"root": ".", "path": path(random, snapshot)}, "size": 3})
+        )
+    };
+    (0..count).map(record).collect()
+}
+
 fn raw_calls(random: &mut Rng, snapshot: &Snapshot) -> Value {
     let opened = path(random, snapshot);
     let how = random.choice(["write", "write create", "write create truncate"]).unwrap();
     let mut calls = vec![json!(["open-at", 0, opened, how])];
+    if random.u8(..3) == 0 {
+        let name = ".rootbound-tmp-batch-0";
+        calls.extend([
+            json!(["open-at", 0, name, "write create exclusive"]),
+            json!(["write", 2, batch(random, snapshot), 0]),
+            json!(["write", 1, "before the batch", 0]),
+            json!(["rename-at", 0, name, 0, name]),
+        ]);
+    }
     for _ in 0..random.usize(1..6) {
         let one = if random.u8(..3) == 0 { opened.clone() } else { path(random, snapshot) };
         let text = format!("raw {}\n", random.u16(..));
-        calls.push(match random.u8(..11) {
+        calls.push(match random.u8(..12) {
+            11 => json!(["rename-at", 0, one, 0, ".rootbound-tmp-gone-0"]),
             0 | 1 => json!(["write", 1, text, random.u64(..30)]),
             2 => json!(["append-via-stream", 1, text, 2]),
             3 => json!(["set-size", 1, random.u64(..30)]),

@@ -95,7 +95,7 @@ fn advice_does_not_pass_off_a_tool_that_the_grant_lacks() {
     let agent = scratch.put("sub/a", "").binary(&["--tools", "read_file,list_dir,delete_file"]);
     holds(
         &agent.fails("is-directory", "delete_file", json!({"path": "sub"})),
-        "This grant does not offer remove_dir.",
+        "This grant does not offer delete_tree or remove_dir.",
     );
     assert!(!agent.fails("is-directory", "read_file", json!({"path": "sub"})).contains("does not offer"));
 }

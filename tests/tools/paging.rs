@@ -1,5 +1,7 @@
 //! Pages keep to their caps and join to exactly the whole.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use fastrand::Rng;
 use rootbound::{Code, Grant};
 use serde_json::{Value, json};
@@ -186,4 +188,23 @@ fn long_arguments_and_remarks_leave_room_for_content() {
     assert!(pages.iter().all(|page| page.cursor.as_ref().is_none_or(|cursor| cursor.len() < 400)));
     let pages = open(scratch.grant().max_chars(400)).pages("grep", json!({"pattern": "text"}));
     holds(&pages.last().unwrap().text, "Widget9.tsx");
+}
+
+#[test]
+fn any_bytes_come_back_as_base64_page_by_page() {
+    for seed in 0..40 {
+        let (scratch, mut random) = (Scratch::new(), Rng::with_seed(seed));
+        let bytes: Vec<_> = (0..random.usize(..300)).map(|_| random.u8(..)).collect();
+        scratch.put("file", &bytes);
+        let joined =
+            paged(scratch.grant(), &mut random, "read_file", json!({"path": "file", "base64": true}));
+        assert_eq!(STANDARD.decode(joined).unwrap(), bytes);
+    }
+    let scratch = Scratch::new();
+    let agent = open(scratch.put("file", "Zoë, all of it").grant().max_bytes(8));
+    let first = agent.ask("read_file", json!({"path": "file", "encoding": "base64"})).unwrap();
+    holds(&first.text, "Wm/Dqywg\n[Showed bytes 0-6 of 15.");
+    scratch.put("file", "Something else");
+    agent.fails(Code::Changed, "fetch_full_result", json!({"cursor": first.cursor}));
+    agent.fails(Code::InvalidArgument, "read_file", json!({"path": "file", "base64": true, "tail": 1}));
 }

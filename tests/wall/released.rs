@@ -23,6 +23,8 @@ fn it_still_runs_and_gets_the_new_protections() {
     );
     assert_eq!(sandbox.grep(".", "new").unwrap().len(), 2);
 
+    assert!(sandbox.delete_tree("tree").unwrap_err().message().contains("does not export `batch`"));
+
     let before = state(&scratch.root);
     assert_eq!(sandbox.write("locked", "").unwrap_err().code(), Code::ReadOnly);
     assert_eq!(sandbox.move_file("tree", ".Rootbound-tmp-x/tree").unwrap_err().code(), Code::Denied);

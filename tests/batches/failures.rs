@@ -1,0 +1,219 @@
+//! All or none, whatever goes wrong, and one undo for all.
+
+use std::os::unix::fs::{MetadataExt, chown};
+
+use rootbound::{AuditLog, Code};
+use serde_json::{Value, json};
+
+use crate::support::binary::NOBODY;
+use crate::support::mounts::Mounted;
+use crate::support::{Agent, BINARY, Finished, Scratch, finish, holds, open, state};
+use crate::world::{World, assert_same, snapshot};
+
+/// It has every kind of step, in several rounds.
+const PATCH: &str = "*** Begin Patch\n*** Update File: a\n-old\n+new\n*** Update File: sub/b\n-old\n+new\n\
+    *** Delete File: gone\n*** Update File: was-file\n*** Move to: was-file/deep/last.lock\n*** End Patch\n";
+
+fn plant(scratch: &Scratch) {
+    scratch
+        .put("a", "old\n")
+        .put("sub/b", "old\n")
+        .chmod("sub/b", 0o750)
+        .put("was-file", "old\n")
+        .link("gone", "a");
+}
+
+fn calls() -> [(&'static str, Value); 2] {
+    [
+        ("apply_patch", json!({"patch": PATCH})),
+        ("replace_text", json!({"pattern": "old", "replacement": "new"})),
+    ]
+}
+
+fn traced(scratch: &Scratch, injection: &str, tool: &str, arguments: &Value, flags: &[&str]) -> Finished {
+    let mut command = scratch.program("strace");
+    command.args(["-o", "/dev/null", "-e", &format!("inject={injection}")]).arg(BINARY);
+    finish(command.args(["call", tool, &arguments.to_string(), "--root", "root"]).args(flags), "")
+}
+
+#[test]
+fn one_protected_path_stops_all() {
+    let world = World::new();
+    let scratch = &world.scratch;
+    plant(scratch);
+    let before = world.snapshot();
+    for grant in [scratch.grant(), world.grant()] {
+        let grant = grant.audit(AuditLog::new(scratch.path("../log")));
+        for (tool, mut arguments) in calls() {
+            for dry_run in [true, false] {
+                arguments["dry_run"] = dry_run.into();
+                let message =
+                    open(grant.clone().deny_write("b")).fails(Code::ReadOnly, tool, arguments.clone());
+                holds(&message, "Nothing was changed, because sub/b is write-protected");
+            }
+        }
+        // These show only once the folders have been made.
+        let patch = json!({"patch": PATCH});
+        open(grant.clone().deny_write("*.lock")).fails(Code::ReadOnly, "apply_patch", patch.clone());
+        open(grant.deny("*.lock")).fails(Code::Denied, "apply_patch", patch);
+        assert_same(&world.snapshot(), &before, "after the refusals");
+    }
+    assert!(world.log().is_empty());
+    assert!(scratch.text("../log").lines().all(|line| line.contains(r#""changes":[]"#)));
+
+    scratch.chmod("sub/b", 0o444);
+    holds(&world.files.fails(Code::ReadOnly, "apply_patch", json!({"patch": PATCH})), "no write permission");
+    assert_eq!(scratch.text("a"), "old\n");
+}
+
+#[test]
+fn only_the_net_growth_is_held_to_the_quota() {
+    let scratch = Scratch::new();
+    for number in 0..10 {
+        scratch.put(&number.to_string(), "a".repeat(9_999) + "\n");
+    }
+    let agent = open(scratch.grant().quota(100_000));
+    agent.replace_text(".", "a", "b").unwrap();
+    agent.apply_patch("diff --git a/0 b/moved\nrename from 0\nrename to moved\n").unwrap();
+    let before = state(&scratch.root);
+    assert_eq!(agent.replace_text(".", "^", "c").unwrap_err().code(), Code::Quota);
+    assert_eq!(agent.apply_patch("--- /dev/null\n+++ b/new\n+x\n").unwrap_err().code(), Code::Quota);
+    assert_eq!(state(&scratch.root), before);
+}
+
+#[test]
+fn five_thousand_files_are_one_short_result_and_one_entry() {
+    let world = World::new();
+    let paths = || (0..5000).map(|number| format!("tree/{}/{number}.txt", number % 3));
+    let patch: String =
+        paths().map(|path| format!("--- /dev/null\n+++ b/{path}\n@@ -0,0 +1 @@\n+old\n")).collect();
+    let patched = world.files.ok("apply_patch", json!({"patch": patch}));
+    holds(&patched, "(4960 more files)");
+    let before = world.snapshot();
+    let replaced = world.files.ok("replace_text", json!({"pattern": "old", "replacement": "new"}));
+    holds(&replaced, "Replaced 5000 matches in 5000 files");
+    assert!(paths().all(|path| world.scratch.text(&path) == "new\n"));
+    let failed = world.files.fails(Code::AlreadyExists, "apply_patch", json!({"patch": patch}));
+    assert!(patched.len() < 2000 && replaced.len() < 2000 && failed.len() < 20_000);
+
+    world.undo_last();
+    assert_same(&world.snapshot(), &before, "after the undo");
+    assert_eq!(world.files.delete_tree("tree").unwrap().files, 5000);
+    assert_eq!((world.snapshot().len(), world.log().len()), (0, 4));
+}
+
+#[test]
+fn past_the_limits_it_is_refused() {
+    let scratch = Scratch::new();
+    let patch: String = (0..20_001).map(|number| format!("*** Add File: {number}\n")).collect();
+    holds(
+        &scratch.sandbox().fails(Code::Limit, "apply_patch", json!({"patch": patch})),
+        "at most 20000 files",
+    );
+    for number in 0..9 {
+        scratch.put(&number.to_string(), format!("old\n{}", "x\n".repeat(15 << 19)));
+    }
+    holds(scratch.sandbox().replace_text(".", "old", "new").unwrap_err().message(), "at most 128 MiB");
+    assert!(scratch.bytes("0").starts_with(b"old"));
+}
+
+#[test]
+fn one_undo_takes_a_patch_back() {
+    let world = World::new();
+    plant(&world.scratch);
+    let before = world.snapshot();
+    world.files.apply_patch(PATCH).unwrap();
+    let after = world.snapshot();
+    let undone = world.undo_last();
+    assert_same(&world.snapshot(), &before, "after the undo");
+    world.redo(undone);
+    assert_same(&world.snapshot(), &after, "after the redo");
+}
+
+#[test]
+#[ignore = "needs root, to mount a small disk"]
+fn a_disk_that_fills_half_way_leaves_everything_as_it_was() {
+    let scratch = Scratch::new();
+    let _disk = Mounted::small_disk(&scratch.root);
+    // The larger they are, the earlier it fills: at the last file, at the first, or at the batch itself.
+    for size in [12_000, 16_000, 24_000] {
+        for number in 0..4 {
+            scratch.put(&number.to_string(), format!("old{}", "x".repeat(size)));
+        }
+        let before = snapshot(&scratch.root);
+        holds(scratch.sandbox().replace_text(".", "old", "new").unwrap_err().message(), "the disk is full");
+        assert_same(&snapshot(&scratch.root), &before, "on the full disk");
+    }
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_failure_or_the_deadline_at_any_step_takes_all_back_without_a_history() {
+    let world = World::new();
+    let scratch = &world.scratch;
+    plant(scratch);
+    scratch.put("../limits.yaml", "limits: {timeoutMs: 2000}");
+    let before = world.snapshot();
+    let (tool, patch) = &calls()[0];
+    // Each injection comes after the number of such calls that the patch makes.
+    for (call, count) in [("/^rename", 5), ("mkdirat", 2), ("copy_file_range", 3)] {
+        for turn in 1..=count {
+            for flags in [&["--no-history"][..], &[]] {
+                // With a history, its own folders are made first.
+                if call == "mkdirat" && flags.is_empty() {
+                    continue;
+                }
+                let failed = traced(scratch, &format!("{call}:error=EIO:when={turn}"), tool, patch, flags);
+                holds(&failed.stderr, "io: Nothing was changed");
+                assert_same(&world.snapshot(), &before, &format!("{call} {turn}"));
+            }
+        }
+    }
+    assert!(world.log().is_empty());
+
+    for (tool, arguments) in calls() {
+        let late = "/^rename:delay_exit=2100000:when=2";
+        let stopped = traced(scratch, late, tool, &arguments, &["--no-history", "--config", "limits.yaml"]);
+        holds(&stopped.stderr, "limits.timeoutMs");
+        assert!(!stopped.stderr.contains("stands"), "{stopped:?}");
+        assert_same(&world.snapshot(), &before, tool);
+    }
+    // On a disk without hard links, the old files are kept as copies.
+    let mut command = scratch.program("strace");
+    command.args([
+        "-o",
+        "/dev/null",
+        "-e",
+        "inject=linkat:error=EPERM",
+        "-e",
+        "inject=/^rename:error=EIO:when=5",
+    ]);
+    let failed = finish(command.arg(BINARY).args(["call", tool, &patch.to_string(), "--root", "root"]), "");
+    holds(&failed.stderr, "Nothing was changed");
+    assert_same(&world.snapshot(), &before, "without hard links");
+}
+
+#[test]
+#[ignore = "needs root, to become another user"]
+fn a_colleagues_file_is_rewritten_in_place_and_put_back_with_the_rest() {
+    let scratch = Scratch::new();
+    scratch.put("own", "old").put("shared", "old text").chmod("shared", 0o664).put("theirs/open", "old");
+    scratch.chmod("theirs/open", 0o666).put("twin", "old").chmod("twin", 0o666);
+    chown(scratch.path("own"), Some(NOBODY), Some(NOBODY)).unwrap();
+    chown(scratch.path("shared"), Some(1234), Some(NOBODY)).unwrap();
+    std::fs::hard_link(scratch.path("twin"), scratch.outside.join("twin")).unwrap();
+    let agent = scratch.binary(&[]).by_nobody();
+    let before = state(&scratch.root);
+    holds(
+        &agent.fails("denied", "replace_text", json!({"pattern": "old", "replacement": "n"})),
+        "hard links",
+    );
+    assert_eq!(state(&scratch.root), before);
+
+    let result = agent.ok("replace_text", json!({"pattern": "old", "replacement": "n", "glob": "!twin"}));
+    holds(&result, "2 of the files could not be replaced in one step");
+    assert_eq!(["own", "shared", "theirs/open"].map(|path| scratch.text(path)), ["n", "n text", "n"]);
+    assert_eq!(scratch.path("shared").metadata().unwrap().uid(), 1234);
+    assert_eq!(agent.run(&["undo"]).code, 0);
+    assert_eq!(state(&scratch.root), before);
+}
