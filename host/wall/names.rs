@@ -81,8 +81,9 @@ pub fn kept(number: usize) -> String {
     format!("{RESERVED}old-{number}")
 }
 
-pub fn is_kept(name: &str) -> bool {
-    is_ours(name) && name[RESERVED.len()..].starts_with("old-")
+/// Whether [`staged`] or [`kept`] gives this name.
+pub fn is_of_batch(name: &str) -> bool {
+    is_ours(name) && matches!(name[RESERVED.len()..].split('-').next(), Some("new" | "old"))
 }
 
 /// Whether Rootbound itself gives out exactly this name. No other is ever removed as a leftover.

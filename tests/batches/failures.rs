@@ -217,3 +217,55 @@ fn a_colleagues_file_is_rewritten_in_place_and_put_back_with_the_rest() {
     assert_eq!(agent.run(&["undo"]).code, 0);
     assert_eq!(state(&scratch.root), before);
 }
+
+#[test]
+fn a_file_comes_back_though_a_folder_of_its_name_is_denied() {
+    let scratch = Scratch::new();
+    scratch.put("build", "kept").put("z", "").link("self", ".");
+    let (agent, before) = (open(scratch.grant().deny("build/")), scratch.state());
+    let patch = "*** Delete File: build\n*** Delete File: z\n*** Delete File: self/z\n";
+    assert_eq!(agent.apply_patch(patch).unwrap_err().code(), Code::Changed);
+    assert_eq!(scratch.state(), before);
+    agent.apply_patch("*** Delete File: build\n").unwrap();
+    assert_eq!(state(&scratch.root).len(), 2);
+}
+
+#[test]
+#[ignore = "needs root, to mount and to give files away"]
+fn a_moved_file_keeps_its_owner_and_gets_no_more_readers() {
+    let scratch = Scratch::new();
+    scratch.put("private", "secret").chmod("private", 0o660).put("public", "").put("../public", "");
+    chown(scratch.path("private"), Some(1234), Some(1234)).unwrap();
+    let _bound = Mounted::by(
+        &["mount", "--bind", scratch.path("../public").to_str().unwrap()],
+        &scratch.path("public"),
+    );
+    let moved =
+        |to: &str| scratch.sandbox().apply_patch(&format!("*** Update File: private\n*** Move to: {to}\n"));
+    holds(moved("public").unwrap_err().message(), "more people could read it");
+    moved("new").unwrap();
+    assert_eq!((scratch.path("new").metadata().unwrap().uid(), scratch.mode("new")), (1234, 0o660));
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_failed_sync_takes_all_back_too() {
+    let scratch = Scratch::new();
+    scratch.put("a", "old").put("b", "old");
+    let (before, (tool, arguments)) = (snapshot(&scratch.root), &calls()[1]);
+    // The two files, and then their folder.
+    for turn in 1..=3 {
+        let failed =
+            traced(&scratch, &format!("fsync:error=ENOSPC:when={turn}"), tool, arguments, &["--no-history"]);
+        holds(&failed.stderr, "Nothing was changed");
+        assert_same(&snapshot(&scratch.root), &before, &format!("sync {turn}"));
+    }
+}
+
+#[test]
+fn a_routine_write_leaves_the_files_of_a_batch_that_may_be_running() {
+    let scratch = Scratch::new();
+    scratch.put("inner/.rootbound-tmp-old-0", "kept");
+    open(scratch.grant().quota(1 << 20)).write("inner/file", "").unwrap();
+    assert!(scratch.has("inner/.rootbound-tmp-old-0"));
+}

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io;
 use std::sync::{Arc, PoisonError};
+use std::time::{Duration, UNIX_EPOCH};
 
 use wasmtime_wasi::p2::bindings::sync::filesystem::types::ErrorCode;
 
@@ -14,21 +15,34 @@ use crate::wall::names::{self, Purpose};
 use crate::wall::resolve::{Access, Entry, Resolver, Role, View};
 use crate::wall::rules::cost;
 use crate::wall::stop::{Cancel, Stop};
-use crate::wall::sys::{self, Flow, Kind, Unreadable};
+use crate::wall::sys::{self, Flow, Kind, Stat, Unreadable};
 
 const MAX_REMEMBERED_FOLDERS: usize = 256;
+/// No batch runs this long.
+const BATCH_LIFETIME: Duration = Duration::from_hours(1);
+
+/// A batch has too many files to lock each, and one may be running under a grant of a folder in this root.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sweep {
+    /// It passes over a batch's files until they are old.
+    Routine,
+    /// They are in the way, or a batch is known to have been killed.
+    Thorough,
+}
 
 /// Removes the leftovers that could be in the way of `change`.
 pub fn clear_the_way(view: &View, change: Change<'_>) -> Result<()> {
     match change {
-        Change::Make { entry, .. } if is_sweep_due(view, entry)? => sweep(view, entry.folder()),
+        Change::Make { entry, .. } if is_sweep_due(view, entry)? => {
+            sweep(view, entry.folder(), Sweep::Routine)
+        }
         // A folder that looks empty may hold some.
         Change::Remove { entry, kind: Kind::Folder }
         | Change::Rename { to: entry, .. }
         | Change::Replace { target: entry, .. }
             if entry.stat().is_some_and(|stat| stat.kind == Kind::Folder) =>
         {
-            sweep(view, &sys::open_folder(entry.folder(), entry.name())?)
+            sweep(view, &sys::open_folder(entry.folder(), entry.name())?, Sweep::Thorough)
         }
         _ => Ok(()),
     }
@@ -36,7 +50,7 @@ pub fn clear_the_way(view: &View, change: Change<'_>) -> Result<()> {
 
 /// Returns what the writable roots count against the quota, once their leftovers are gone. No count
 /// is kept between calls, because other programs and replicas change the roots too.
-pub fn clear_and_measure(view: &View) -> Result<u64> {
+pub fn clear_and_measure(view: &View, how: Sweep) -> Result<u64> {
     let mut total = 0_u64;
     for root in view.bounds.roots.iter().filter(|root| root.writable) {
         sys::walk::<Fault>(&root.folder, Unreadable::Skip, |found| {
@@ -44,7 +58,7 @@ pub fn clear_and_measure(view: &View) -> Result<u64> {
             let name = found.name.to_string_lossy();
             if found.is_done
                 || names::is_history(&name)
-                || remove_if_leftover(found.folder, &name, &view.stop)
+                || remove_if_leftover(found.folder, &name, how, &view.stop)
             {
                 return Ok(Flow::Skip);
             }
@@ -61,7 +75,8 @@ pub fn clear_after_killed_batch(bounds: &Arc<Bounds>) {
         if sys::stat_at(&root.folder, names::FIRST_BATCH).is_ok_and(|stat| stat.is_some()) {
             let stop = Stop::new(CLEAN_UP_TIME, Cancel::default());
             // What stays is cleared by a later write in its folder.
-            let _ = clear_and_measure(Resolver::new(bounds.clone(), stop, Access::Write).view());
+            let _ =
+                clear_and_measure(Resolver::new(bounds.clone(), stop, Access::Write).view(), Sweep::Thorough);
             let _ = free_name(&root.folder, names::FIRST_BATCH);
         }
     }
@@ -70,7 +85,9 @@ pub fn clear_after_killed_batch(bounds: &Arc<Bounds>) {
 /// Makes sure that nothing has `name`, which is one of the wall's own.
 pub fn free_name(folder: &File, name: &str) -> Result<()> {
     let is_free = sys::stat_at(folder, name)?.is_none();
-    if is_free || remove_if_leftover(folder, name, &Stop::new(CLEAN_UP_TIME, Cancel::default())) {
+    if is_free
+        || remove_if_leftover(folder, name, Sweep::Thorough, &Stop::new(CLEAN_UP_TIME, Cancel::default()))
+    {
         return Ok(());
     }
     Err(ErrorCode::Exist.into())
@@ -130,24 +147,32 @@ fn is_sweep_due(view: &View, entry: &Entry) -> Result<bool> {
         || sys::stat_at(entry.folder(), entry.name())?.is_some())
 }
 
-pub fn sweep(view: &View, folder: &File) -> Result<()> {
+pub fn sweep(view: &View, folder: &File, how: Sweep) -> Result<()> {
     for entry in sys::names(folder)?.take(view.bounds.limits.directory_entries) {
         let (name, _) = entry?;
-        remove_if_leftover(folder, &name.to_string_lossy(), &view.stop);
+        remove_if_leftover(folder, &name.to_string_lossy(), how, &view.stop);
     }
     Ok(())
 }
 
 /// Returns true if `name` was a leftover and has been removed.
-fn remove_if_leftover(folder: &File, name: &str, stop: &Stop) -> bool {
+fn remove_if_leftover(folder: &File, name: &str, how: Sweep, stop: &Stop) -> bool {
     if !names::is_ours(name) {
         return false;
     }
     let Ok(Some(stat)) = sys::stat_at(folder, name) else { return false };
+    if how == Sweep::Routine && names::is_of_batch(name) && !is_old(&stat) {
+        return false;
+    }
     if !matches!(stat.kind, Kind::File | Kind::Folder) {
         // Only a batch sets anything else aside.
-        return names::is_kept(name) && sys::change::remove(folder, name, stat.kind).is_ok();
+        return names::is_of_batch(name) && sys::change::remove(folder, name, stat.kind).is_ok();
     }
     let Ok(temp) = sys::open_file(folder, name) else { return false };
     temp.try_lock_shared().is_ok() && remove(folder, name, &temp, stop).is_ok()
+}
+
+fn is_old(stat: &Stat) -> bool {
+    let changed = UNIX_EPOCH + Duration::from_secs(stat.changed.seconds.try_into().unwrap_or(0));
+    changed.elapsed().is_ok_and(|age| age > BATCH_LIFETIME)
 }

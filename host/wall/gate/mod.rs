@@ -13,6 +13,7 @@ use std::fs::File;
 use std::sync::Arc;
 use std::time::Duration;
 
+use self::leftovers::Sweep;
 pub use self::leftovers::clear_after_killed_batch;
 use self::summary::Summary;
 use self::temps::Temps;
@@ -92,7 +93,7 @@ impl Gate {
         if self.author == Author::Undo {
             return Ok(());
         }
-        let measure = || leftovers::clear_and_measure(view);
+        let measure = || leftovers::clear_and_measure(view, Sweep::Routine);
         if let Change::Make { entry, kind } = change
             && let Role::Reserved { purpose, .. } = entry.role()
             && let Some((source, place)) = self.sources.named_by(*purpose, kind)
@@ -156,7 +157,7 @@ impl Gate {
 
     pub fn clear_leftovers_beside(&self, view: &View, entry: &Entry) {
         // What stays is cleared by a later write.
-        let _ = leftovers::sweep(view, entry.folder());
+        let _ = leftovers::sweep(view, entry.folder(), Sweep::Thorough);
     }
 
     /// Removes the call's temporary files, puts its changes on disk, and then ends its entry in the history.

@@ -21,7 +21,6 @@ use crate::wall::sys::{self, Id, Kind, Stat};
 
 const MAX_TEMPS: usize = 16;
 const GROUP_AND_OTHERS: u32 = 0o077;
-const READ_BY_GROUP_OR_OTHERS: u32 = 0o044;
 
 #[derive(Default)]
 pub struct Temps(Vec<Temp>);
@@ -163,7 +162,7 @@ impl Temp {
 
     fn is_more_private_than(&self, target: &Entry) -> bool {
         let (Some(source), Some(old)) = (&self.source, self.replaced_file(target)) else { return false };
-        old.mode & !source.mode_for(old) & READ_BY_GROUP_OR_OTHERS != 0
+        source.is_more_private_than(old)
     }
 
     fn own_mode(&self) -> Result<u32> {

@@ -11,6 +11,7 @@ use crate::wall::sys::{self, Kind, Stat};
 
 const MAX_SOURCES: usize = 16;
 const SETGID: u32 = 0o2000;
+const READ_BY_GROUP_OR_OTHERS: u32 = 0o044;
 
 /// What the call has lately opened for reading, newest first. A copy's name says which is its source.
 #[derive(Default)]
@@ -88,6 +89,11 @@ impl Source {
             Self::new(&found).ok().filter(|source| source.kind == kind)
         };
         find().unwrap_or_else(|| Self::private(kind))
+    }
+
+    /// Whether people could read `file` who cannot read this.
+    pub fn is_more_private_than(&self, file: &Stat) -> bool {
+        file.mode & !self.mode_for(file) & READ_BY_GROUP_OR_OTHERS != 0
     }
 
     pub fn mode_for(&self, copy: &Stat) -> u32 {

@@ -62,7 +62,8 @@ pub fn recover(bounds: &Arc<Bounds>, stores: &Stores, whose: Whose) -> Vec<Recov
     }
     for call in recovered.iter().filter(|call| whose == Whose::Earlier && !call.changes.is_empty()) {
         let (id, tool) = (&call.header.id, &call.header.caller.tool);
-        tracing::warn!("the call {id} to {tool:?} had never finished, and has been taken back");
+        let extent = if call.standing_steps == 0 { "" } else { " in part: the log shows what stands" };
+        tracing::warn!("the call {id} to {tool:?} had never finished, and has been taken back{extent}");
     }
     recovered
 }

@@ -3,9 +3,10 @@
 use wasmtime_wasi::p2::bindings::sync::filesystem::types::ErrorCode;
 
 use super::records::GuestPath;
+use super::steps::Step;
 use crate::wall::bounds::Shape;
 use crate::wall::fault::{Refusal, Result};
-use crate::wall::resolve::{Entry, Folder, Links, Place, Resolver, Role};
+use crate::wall::resolve::{Entry, Folder, Links, Resolver, Role};
 
 /// It keeps the last path's folder open, since the next path is mostly in the same one.
 #[derive(Default)]
@@ -19,9 +20,10 @@ impl Finder {
         if *entry.role() == Role::Ordinary { Ok(entry) } else { Err(Refusal::Reserved.into()) }
     }
 
-    /// The entry that is truly at `place`: this fails if a link has taken the name of a folder above it.
-    pub fn entry_at(&mut self, resolver: &mut Resolver, place: &Place) -> Result<Entry> {
-        let entry = self.resolve(resolver, place.root, &place.path, Shape::Either)?;
+    /// The entry that a step is about. This fails if a link has taken the name of a folder above it.
+    pub fn entry_of(&mut self, resolver: &mut Resolver, step: &Step) -> Result<Entry> {
+        let place = &step.place;
+        let entry = self.resolve(resolver, place.root, &place.path, step.kind().into())?;
         if entry.place() == place { Ok(entry) } else { Err(ErrorCode::Interrupted.into()) }
     }
 

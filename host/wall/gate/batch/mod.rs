@@ -95,7 +95,9 @@ impl Batch<'_> {
         for round in records.chunk_by(share_a_round) {
             self.make_round(round)?;
         }
-        self.gate.ledger.require_balance(0, own_cost)
+        self.gate.ledger.require_balance(0, own_cost)?;
+        // If this fails, everything can still be taken back.
+        Ok(self.resolver.view().stop.excuse(|| self.gate.unsynced.sync_all())?)
     }
 
     /// Refuses before any change what can be judged already. Each change is judged again in its turn.
@@ -175,7 +177,7 @@ impl Batch<'_> {
         self.finder = Finder::default();
         for step in &self.steps {
             // Its folder may have gone with a later step.
-            if let Ok(entry) = self.finder.entry_at(self.resolver, &step.place) {
+            if let Ok(entry) = self.finder.entry_of(self.resolver, step) {
                 step.settle(&entry);
             }
         }
@@ -184,7 +186,7 @@ impl Batch<'_> {
     fn take_back(&mut self) -> Result<()> {
         let mut has_failed = false;
         for step in self.steps.iter().rev() {
-            let taken_back = self.resolver.entry_at(&step.place).and_then(|entry| {
+            let taken_back = Finder::default().entry_of(self.resolver, step).and_then(|entry| {
                 step.take_back(&entry, self.file)?;
                 Ok(self.gate.unsynced.insert(self.resolver.view(), entry.folder())?)
             });

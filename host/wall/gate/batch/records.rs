@@ -22,7 +22,7 @@ pub struct Record {
     /// How many bytes a `put` has.
     #[serde(default)]
     pub size: u64,
-    /// The file whose mode a `put` gets, as a copy of it would.
+    /// The file that a `put` is moved or copied from, and whose mode it gets.
     pub like: Option<GuestPath>,
     /// Counted from 0.
     #[serde(skip)]

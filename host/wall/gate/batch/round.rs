@@ -11,6 +11,7 @@ use super::Batch;
 use super::finder::Finder;
 use super::records::{Action, Record};
 use super::steps::{Step, Work};
+use crate::wall::bounds::Shape;
 use crate::wall::change::{Change, Write};
 use crate::wall::fault::{Fault, Refusal, Result};
 use crate::wall::gate::{attributes, audited, leftovers, perform};
@@ -64,12 +65,13 @@ impl Batch<'_> {
 
     /// Fails with [`Refusal::Attributes`] if the file can only be rewritten in place.
     fn prepare_put(&mut self, record: &Record, entry: &Entry) -> Result<()> {
+        let original = self.original(record);
         let view = self.resolver.view();
         let staged = names::staged(record.number);
         let change = Change::Put { entry, staged: &staged, size: record.size };
         check_reach(view, entry.place(), Kind::File)?;
         self.gate.admit(view, change)?;
-        let file = self.stage(record, entry, &staged).inspect_err(|_| {
+        let file = self.stage(record, entry, original, &staged).inspect_err(|_| {
             leftovers::discard(entry.folder(), &staged);
             self.gate.ledger.give_back(record.size.max(ENTRY_COST));
         })?;
@@ -78,20 +80,34 @@ impl Batch<'_> {
         self.gate.recorder.ahead(view, change)
     }
 
+    /// The file that a record is `like`, if that is still there and the guest could replace it. Then the new
+    /// one may have its owner and attributes, as after a rename.
+    fn original(&mut self, record: &Record) -> Option<Entry> {
+        let entry = self.finder.entry(self.resolver, record.like.as_ref()?, Shape::Either).ok()?;
+        let replacement = Change::Put { entry: &entry, staged: "", size: 0 };
+        self.gate.rules.permit(self.resolver.view(), replacement).ok()?;
+        entry.stat().is_some().then_some(entry)
+    }
+
     /// Makes the new file under the name `staged`, with the attributes that it will have.
-    fn stage(&self, record: &Record, entry: &Entry, staged: &str) -> Result<File> {
+    fn stage(&self, record: &Record, entry: &Entry, original: Option<Entry>, staged: &str) -> Result<File> {
+        let source = self.sources.get(&record.number);
         if let Some(old) = entry.stat()
             && !sys::may_remove(entry.folder(), entry.name(), old)?
         {
-            return Err(Refusal::Attributes.into());
+            let widens = source.is_some_and(|source| source.is_more_private_than(old));
+            return Err(if widens { Refusal::WiderThanSource } else { Refusal::Attributes }.into());
         }
-        let source = self.sources.get(&record.number);
         let mode = if source.is_none() && entry.stat().is_none() { perform::NEW_FILE_MODE } else { 0o600 };
         leftovers::free_name(entry.folder(), staged)?;
         let file = sys::change::create_file(entry.folder(), staged, mode)?;
         sys::change::copy_to(&file, 0, sys::section(self.file, record.offset, record.size)?)?;
         match (source, entry.stat()) {
-            (Some(source), _) => attributes::set_mode(&file, source.mode_for(&sys::stat(&file)?))?,
+            (Some(source), _) => {
+                if original.is_none_or(|original| attributes::carry_over(&original, &file, 0o777).is_err()) {
+                    attributes::set_mode(&file, source.mode_for(&sys::stat(&file)?))?;
+                }
+            }
             (None, Some(old)) => attributes::carry_over(entry, &file, old.mode)?,
             (None, None) => {}
         }
@@ -101,7 +117,7 @@ impl Batch<'_> {
     fn perform(&mut self, index: usize) -> Result<()> {
         let step = &mut self.steps[index];
         self.current = step.number;
-        let entry = self.finder.entry_at(self.resolver, &step.place)?;
+        let entry = self.finder.entry_of(self.resolver, step)?;
         // What was judged and recorded must be what is changed.
         if !step.is_about(&entry) {
             return Err(ErrorCode::Interrupted.into());

@@ -47,6 +47,12 @@ impl Step {
         }
     }
 
+    /// The kind that its path was judged as, which holds while nothing is there too.
+    pub fn kind(&self) -> Kind {
+        let made = if matches!(self.work, Work::MakeFolder) { Kind::Folder } else { Kind::File };
+        self.old.map_or(made, |old| old.kind)
+    }
+
     pub fn is_in_place(&self) -> bool {
         matches!(self.work, Work::Rewrite { .. })
     }
