@@ -78,6 +78,17 @@ fn the_end_of_the_file() {
 }
 
 #[test]
+fn habits_from_diffs_are_understood() {
+    assert_makes("a\n", "--- a/f\n+++ b/f\n@@ -1 +1 @@\n-a\n+b\n", "b\n");
+    assert_eq!(patched("a\n", "*** Delete File: f\n-a\n*** Add File: f\n+++ b/f\n+b\n"), b"b\n");
+    let scratch = Scratch::new();
+    holds(
+        &refused(scratch.put("f", "a\nb\n"), Code::Ambiguous, &update("@@\n a\n@@\n+new\n")),
+        "has no context",
+    );
+}
+
+#[test]
 fn a_marker_in_the_text_is_text() {
     assert_makes(
         "*** End Patch\na\n",

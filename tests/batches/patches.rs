@@ -67,6 +67,9 @@ fn equal_places_are_told_apart_only_by_what_is_sure() {
         );
     }
     holds(&refused(&scratch, Code::Ambiguous, &of_f("@@\n+new\n")), "has no context");
+    scratch.put("f", "def a():\n    y\n    x\n    x\n");
+    holds(&refused(&scratch, Code::Ambiguous, &of_f("@@ -9 +9 @@ def a():\n-    x\n")), "at lines 3, 4.");
+    assert_makes("x\ny\nx\n\nz\n", "@@ -1,2 +1,2 @@\n-x\n+X\n\n\n", "x\ny\nX\n\nz\n");
 }
 
 #[test]
@@ -189,6 +192,54 @@ fn what_it_cannot_do_is_refused_or_named() {
     let result = scratch.sandbox().ok("apply_patch", json!({"patch": format!("{change}{left_out}")}));
     holds(&result, "sets a file mode, which was left out since no tool can: image.");
     holds(&result, "(diff -N gives it): new/extra.");
+}
+
+#[test]
+fn no_line_that_may_be_a_change_is_passed_over() {
+    let scratch = Scratch::new();
+    scratch.put("f", OLD).put("g", OLD);
+    let good = format!("```diff\n{}```\n", of_f("@@\n-one\n+1\n"));
+    let printed = format!("diff --git a/f b/f\nindex 1..2\n{}", of_f("@@ -1,3 +1,3 @@\n-one\n-two\n+1"));
+    for (patch, cause) in [
+        ("--- /dev/null\n+++ b/new\n@@ -0,0 +1,2 @@\n+one\ntwo\n".into(), "\"two\", is in no hunk"),
+        ("--- /dev/null\n+++ b/new\n@@ -0,0 +1,2 @@\n".into(), "none of the lines that it counts"),
+        ("--- /dev/null\n+++ b/new\n+def f():\n    pass\n".into(), "must start with +"),
+        (format!("```\n{}```\n", of_f("@@\n-one\n+go(1,\n\t2)\n")), "is in no hunk"),
+        (printed, "cut short"),
+        (format!("{good}2. Then:\n   ```\n   --- a/g\n   +++ b/g\n   -one\n   ```\n"), "is indented"),
+        (format!("In g:\n```\n-one\n+1\n```\n{good}"), "is in no hunk"),
+        (format!("{good}And in g:\n```\n@@ -2 +2 @@\n-two\n+2\n```\n"), "no file is named"),
+        (format!("{good}Binary file i.png has changed\n"), "binary"),
+        (format!("{good}Cannot display: file marked as a binary type.\n"), "binary"),
+    ] {
+        holds(&refused(&scratch, Code::InvalidArgument, &patch), cause);
+    }
+}
+
+#[test]
+fn the_names_of_other_programs_lead_to_the_right_files() {
+    let change = "@@ -1 +1 @@\n-a\n+b\n";
+    let (add, delete) = ("@@ -0,0 +1 @@\n+n\n", "@@ -1 +0,0 @@\n-a\n");
+    let epoch = "\t1970-01-01 00:00:00";
+    for (patch, expected) in [
+        (format!("--- a/A/f\n+++ b/B/f\n{change}--- /dev/null\n+++ b/B/n\n{add}"), r"f=b\n n=n\n old/g=a\n"),
+        (
+            format!("--- old/n{epoch}\n+++ new/n\n{add}--- old/g\n+++ new/g\n{change}"),
+            r"f=a\n old/g=b\n old/n=n\n",
+        ),
+        (format!("Index: f\n====\n--- f\t(revision 1)\n+++ f\t(nonexistent)\n{delete}"), r"old/g=a\n"),
+        (format!("--- /dev/null\n+++ b/n  2026-01-01 10:00:01\n{add}"), r"f=a\n n=n\n old/g=a\n"),
+        (
+            format!("diff --git a/f b/f\n{}diff --git a/f b/h\nrename from f\nrename to h\n", of_f(change)),
+            r"h=b\n old/g=a\n",
+        ),
+    ] {
+        let scratch = Scratch::new();
+        scratch.put("f", "a\n").put("old/g", "a\n").sandbox().apply_patch(&patch).unwrap();
+        let files = state(&scratch.root).into_iter().filter(|(_, content)| content != "<dir>");
+        let found: Vec<_> = files.map(|(path, content)| format!("{path}={content}")).collect();
+        assert_eq!(found.join(" "), expected, "{patch}");
+    }
 }
 
 #[test]

@@ -90,7 +90,8 @@ fn encodings_marks_and_line_ends_stay() {
     assert_eq!(replaced("a = 1\r\nb = 2\n", "=.*", "= 0"), b"a = 0\r\nb = 0\n");
     assert_eq!(replaced("a \r\nb\r\n", r"\s*$", ";"), b"a;\r\nb;\r\n");
     assert_eq!(replaced("a,b\r\nc,d", ",", "\n"), b"a\r\nb\r\nc\r\nd");
-    assert_eq!(replaced("a\r\nb\r\n", r"\r", ""), b"a\nb\n");
+    assert_eq!(replaced("a \r\nb\r\n", r"[ \r]+$", ""), b"a\nb\n");
+    assert_eq!(replaced("a\r\nb\r\n", r"^[^\r\n]*$", "x"), b"x\r\nx\r\n");
     assert_eq!(replaced("\u{FEFF}a\n", "^", "#"), "\u{FEFF}#a\n".as_bytes());
     assert_eq!(replaced(b"Zo\xEB caf\xE9\n", "(Zoë) café", "é $1"), b"\xE9 Zo\xEB\n");
     assert_eq!(replaced(b"\xFF\xFEa\0\xEB\0b\0", "ë", "x"), b"\xFF\xFEa\0x\0b\0");
@@ -107,6 +108,8 @@ fn refusals_name_the_cause_and_change_nothing() {
         ("(old)", "$2", Code::InvalidArgument, "no such group"),
         ("(old)", "$1_new", Code::InvalidArgument, "Write ${1}"),
         ("(old)", r"\1er", Code::InvalidArgument, "Write ${1}"),
+        ("(old)", r"\g<1>", Code::InvalidArgument, "Write ${name} for a group"),
+        ("old\nold", "x", Code::InvalidArgument, "within one line"),
         ("absent", "x", Code::NoMatch, "nothing matches"),
         ("f(x)", "x", Code::NoMatch, "set `literal`"),
         ("old", "日", Code::InvalidArgument, "in z, the file is in windows-1252"),

@@ -6,6 +6,7 @@ use grep_matcher::{Captures, LineMatchKind, Matcher as _};
 use grep_regex::{RegexCaptures, RegexMatcher, RegexMatcherBuilder};
 use rootbound_kit::{Error, Result};
 
+use super::carriage_return::spells_out_cr;
 use super::filter::check_pattern;
 use super::literals::Literals;
 
@@ -43,11 +44,12 @@ impl Matcher {
             regex_syntax::Error::Translate(error) => unusable(error.kind()),
             error => unusable(&error),
         })?;
+        let spells_out_cr = spells_out_cr(&pattern);
         let regex = RegexMatcherBuilder::new()
             .case_insensitive(ignore_case)
             .multi_line(true)
-            // `$` matches before CRLF, yet a pattern can still look for a CR.
-            .crlf(true)
+            // `$` matches before CRLF, unless the pattern looks for the CR, as `\r$` does.
+            .crlf(!spells_out_cr)
             .line_terminator(Some(b'\n'))
             // So that `.` matches a lone CR. The line terminator is never matched.
             .dot_matches_new_line(true)
@@ -55,9 +57,6 @@ impl Matcher {
             .dfa_size_limit(MAX_PROGRAM)
             .build(&pattern)
             .map_err(|error| unusable(&error))?;
-        let unescaped = pattern.replace("\\\\", "").to_ascii_lowercase();
-        let spells_out_cr =
-            ["\r", "\\r", "\\x0d", "\\x{d}", "\\x{0d}", "\\u000d"].iter().any(|cr| unescaped.contains(cr));
         Ok(Self { regex, literals: Literals::required_by(&parsed), spells_out_cr })
     }
 

@@ -1,6 +1,7 @@
 //! Listing, globbing and searching. Each hands its results to a sink that can stop it, and then
 //! returns the position of the result that the sink did not take.
 
+mod carriage_return;
 mod filter;
 mod grep;
 mod ignores;

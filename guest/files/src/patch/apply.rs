@@ -9,7 +9,8 @@ use super::hunk::Sign;
 use super::parse::{Patch, parse};
 use super::remarks::{Remark, Remarks};
 use super::section::{Dialect, Operation, Section, Subject};
-use super::{splice, targets};
+use super::splice;
+use super::targets::{self, Folders};
 use crate::change::{Editable, Load, read_to_carry, read_to_edit, remove_emptied_folders};
 use crate::fs::{ErrorCode, Kind, Place, Roots};
 
@@ -75,6 +76,7 @@ pub fn apply_patch(roots: &Roots, settings: &Settings, text: &str, dry_run: bool
 impl<'a> Patcher<'a> {
     /// To git, a source is the file as it was before the commit, whatever else the commit does with it.
     fn add_commit(&mut self, sections: &[Section<'_>]) -> Result<()> {
+        let folders = Folders::of(sections, |path| self.exists(path));
         let mut load = Load::default();
         let mut sources = Vec::new();
         for section in sections {
@@ -95,7 +97,7 @@ impl<'a> Patcher<'a> {
             }
         }
         for (section, source) in sections.iter().zip(sources) {
-            match self.add_section(section, source) {
+            match self.add_section(section, folders.as_ref(), source) {
                 Err(error) if error.code == Code::LIMIT => return Err(error),
                 Err(error) => self.failures.add(error),
                 Ok(()) => {}
@@ -104,12 +106,13 @@ impl<'a> Patcher<'a> {
         Ok(())
     }
 
-    fn add_section(&mut self, section: &Section<'_>, source: Option<Source<'a>>) -> Result<()> {
-        let (roots, draft) = (self.roots, &mut self.draft);
-        let exists = |path: &str| {
-            roots.locate(path).and_then(|place| draft.kind(&place)).is_ok_and(|kind| kind.is_some())
-        };
-        let operation = targets::operation(section, exists);
+    fn add_section(
+        &mut self,
+        section: &Section<'_>,
+        folders: Option<&Folders>,
+        source: Option<Source<'a>>,
+    ) -> Result<()> {
+        let operation = targets::operation(section, folders, |path| self.exists(path));
         let (action, place, source) = match &operation {
             Operation::Add(path) => ("added", self.add(section, path)?, None),
             Operation::Update(path) => ("modified", self.update(section, path)?, None),
@@ -251,6 +254,10 @@ impl<'a> Patcher<'a> {
             }
             Some(_) => Err(place.error(Code::ALREADY_EXISTS, "already exists, and the patch makes it.")),
         }
+    }
+
+    fn exists(&mut self, path: &str) -> bool {
+        self.roots.locate(path).and_then(|place| self.draft.kind(&place)).is_ok_and(|kind| kind.is_some())
     }
 
     fn vacate(&mut self, section: &Section<'_>, place: &Place<'a>) {

@@ -14,8 +14,8 @@ use super::section::Dialect;
 
 /// More places than this are not told apart.
 const MAX_PLACES: usize = 100;
-/// How many lines one patch may compare. Only files of very many equal lines come near it.
-const BUDGET: usize = 100_000_000;
+/// How many lines one patch may compare. That is more than the files of one call can have.
+const BUDGET: usize = 200_000_000;
 
 /// The lines at which a hunk's old lines could start. A hunk belongs somewhere if there is just one.
 pub type Places = Vec<usize>;
@@ -44,6 +44,8 @@ struct Search<'a> {
     cursor: usize,
     /// How far the last hunk was from its line number.
     drift: isize,
+    /// Whether the last hunk changed nothing.
+    is_after_context: bool,
 }
 
 impl Default for Budget {
@@ -69,10 +71,12 @@ pub fn fit<'h>(
     dialect: Dialect,
     budget: &mut Budget,
 ) -> Result<Vec<Fit<'h>>> {
-    let mut search = Search { lines, dialect, budget, cursor: 0, drift: 0 };
+    // A patch may come back to one file any number of times.
+    budget.spend(lines.count());
+    let mut search = Search { lines, dialect, budget, cursor: 0, drift: 0, is_after_context: false };
     let mut fits: Vec<_> = hunks.iter().map(|hunk| search.next(hunk)).collect();
     if budget.is_spent() {
-        let cause = "finding the hunks takes too long among so many equal lines. Give exact line numbers.";
+        let cause = "finding the hunks takes too long. Name each file once, and give exact line numbers.";
         return Err(Error::new(Code::LIMIT, cause));
     }
     narrow_from_the_end(hunks, &mut fits);
@@ -85,6 +89,7 @@ impl<'a> Search<'a> {
         let old: Vec<_> = hunk.old_lines().collect();
         let places = if old.is_empty() { self.for_insertion(hunk)? } else { self.for_context(hunk, &old)? };
         self.cursor = places[0] + hunk.reach();
+        self.is_after_context = hunk.lead() == hunk.lines.len();
         let [place] = places[..] else { return Err(Misfit::Several(places)) };
         if let Some(stated) = stated_start(hunk) {
             self.drift = place.cast_signed() - stated.cast_signed();
@@ -110,7 +115,10 @@ impl<'a> Search<'a> {
                 let place = stated.checked_add_signed(self.drift).filter(|place| *place <= end);
                 place.map(|place| vec![place]).ok_or(Misfit::Nowhere)
             }
-            None if self.dialect == Dialect::Envelope => Ok(vec![end]),
+            // To the envelope that is the end, unless something hints at another place.
+            None if self.dialect == Dialect::Envelope && hunk.numbers.is_none() && !self.is_after_context => {
+                Ok(vec![end])
+            }
             None => Err(Misfit::NoContext),
         }
     }
@@ -149,7 +157,7 @@ impl<'a> Search<'a> {
         Ok(places)
     }
 
-    /// For each of the `anchors`, the first place below it.
+    /// For each of the `anchors`, the first place below it, and the next if that is as good.
     fn first_below_each(
         &mut self,
         anchors: &[usize],
@@ -166,6 +174,13 @@ impl<'a> Search<'a> {
                 if places.last().is_none_or(|last| *last < from) && places.len() <= MAX_PLACES {
                     let Some(place) = self.best_from(from, hunk, old, 1).pop() else { break };
                     places.push(place);
+                    // The anchor tells no two places in its own block apart, unless one is right below it.
+                    if place > anchor + 1
+                        && let Some(rival) = self.best_from(place + 1, hunk, old, 1).pop()
+                    {
+                        self.budget.spend(rival - anchor);
+                        places.extend(self.lines.is_in_block(*anchor, rival).then_some(rival));
+                    }
                 }
             }
             if !places.is_empty() {
@@ -242,6 +257,10 @@ impl<'a> Search<'a> {
         let whole = self.lines.occurrences(anchor);
         if !whole.is_empty() || self.budget.is_spent() {
             return whole.into();
+        }
+        let started = self.lines.starting_with(anchor);
+        if !started.is_empty() {
+            return started.into();
         }
         self.budget.spend(self.lines.count());
         (0..self.lines.count() as u32)

@@ -34,6 +34,8 @@ pub struct Hunk<'a> {
     pub lines: Vec<Line<'a>>,
     /// How many empty lines came last. They may be context, or only a gap in the patch.
     pub last_blanks: usize,
+    /// Whether its counts call for more added lines than it has.
+    pub lacks_added_lines: bool,
     pub is_at_end: bool,
     /// If the patch speaks of it: whether the new file ends with a line end.
     pub ends_last_line: Option<bool>,

@@ -21,6 +21,8 @@ pub struct Lines<'a> {
     /// For each line that a hunk has, without the space around it: where the file has it. It is made only
     /// if a hunk is not where it says.
     index: OnceCell<HashMap<String, Vec<u32>>>,
+    /// The lines in the order of their text, made only if an anchor is not a whole line.
+    sorted: OnceCell<Vec<u32>>,
 }
 
 impl<'a> Lines<'a> {
@@ -30,7 +32,7 @@ impl<'a> Lines<'a> {
         if starts.last() != Some(&(text.len() as u32)) {
             starts.push(text.len() as u32);
         }
-        Self { text, starts, hunks, index: OnceCell::new() }
+        Self { text, starts, hunks, index: OnceCell::new(), sorted: OnceCell::new() }
     }
 
     pub fn count(&self) -> usize {
@@ -58,6 +60,29 @@ impl<'a> Lines<'a> {
     /// The lines that are `text` but for the space around it, in order. Only a hunk's text is known.
     pub fn occurrences(&self, text: &str) -> &[u32] {
         self.index.get_or_init(|| self.make_index()).get(text.trim()).map_or(&[], Vec::as_slice)
+    }
+
+    /// The lines that start with `text` after their indentation, in order.
+    pub fn starting_with(&self, text: &str) -> Vec<u32> {
+        let key = |line: &u32| self.whole(*line as usize).trim();
+        let sorted = self.sorted.get_or_init(|| {
+            let mut lines: Vec<_> = (0..self.count() as u32).collect();
+            lines.sort_unstable_by_key(key);
+            lines
+        });
+        let from_first = &sorted[sorted.partition_point(|line| key(line) < text)..];
+        let mut found: Vec<_> =
+            from_first.iter().take_while(|line| key(line).starts_with(text)).copied().collect();
+        found.sort_unstable();
+        found
+    }
+
+    /// Whether all that follows `head`, up to `line`, is indented further than it.
+    pub fn is_in_block(&self, head: usize, line: usize) -> bool {
+        let indentation = |text: &str| text.len() - text.trim_start().len();
+        let mut between =
+            (head + 1..=line).map(|line| self.whole(line)).filter(|text| !text.trim().is_empty());
+        between.all(|text| indentation(text) > indentation(self.whole(head)))
     }
 
     /// That of the worst line, if the file has `old` from `start` on. Also returns how many lines were compared.

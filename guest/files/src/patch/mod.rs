@@ -23,7 +23,9 @@ pub fn try_on_text(patch: &str, text: &[u8]) {
     let Ok(parsed) = parse::parse(patch) else { return };
     let Ok(file) = crate::change::Editable::of_bytes(text.into(), None) else { return };
     for section in &parsed.sections {
-        targets::operation(section, |path| path.len() % 2 == 0);
+        targets::operation(section, targets::Folders::of(&parsed.sections, |_| true).as_ref(), |path| {
+            path.len() % 2 == 0
+        });
         let _ = splice::patched(&file, section, &mut fit::Budget::default(), |_, _, _| {});
     }
 }

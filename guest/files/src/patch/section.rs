@@ -33,11 +33,10 @@ pub struct Side {
 }
 
 impl Side {
-    /// `diff -N` gives a file that does not exist the time 0, in the local zone.
+    /// `diff -N` gives a file that does not exist the time 0, in the local zone. Subversion has a word.
     pub fn is_absent(&self) -> bool {
-        self.time
-            .as_ref()
-            .is_some_and(|time| time.starts_with("1970-01-01 ") || time.starts_with("1969-12-31 "))
+        let signs = ["1970-01-01 ", "1969-12-31 ", "(nonexistent)"];
+        self.time.as_ref().is_some_and(|time| signs.iter().any(|sign| time.starts_with(sign)))
     }
 }
 
@@ -61,6 +60,11 @@ pub enum Operation {
 }
 
 impl Section<'_> {
+    /// Whether its last hunk counts more added lines than it has.
+    pub fn is_short(&self) -> bool {
+        self.hunks.last().is_some_and(|hunk| hunk.lacks_added_lines)
+    }
+
     pub fn count(&self, sign: Sign) -> usize {
         self.hunks.iter().map(|hunk| hunk.count(sign)).sum()
     }

@@ -41,6 +41,11 @@ pub fn replace_text(
     dry_run: bool,
 ) -> Result<Replaced> {
     settings.check_write_size("The replacement", wanted.replacement.len())?;
+    if wanted.pattern.contains('\n') {
+        return Err(Error::invalid(
+            "`pattern` has a line break, and a match stays within one line. Use apply_patch or edit_file.",
+        ));
+    }
     let query = wanted.query();
     let matcher = Matcher::new(query.pattern, query.literal, query.ignore_case)?;
     let template = if wanted.literal {

@@ -18,6 +18,7 @@ impl<'a> Template<'a> {
 
     pub fn parse(mut rest: &'a str, matcher: &Matcher) -> Result<Self> {
         refuse_backreference(rest, matcher)?;
+        refuse_foreign_groups(rest)?;
         let mut parts = Vec::new();
         while let Some((text, after)) = rest.split_once('$') {
             parts.push(Part::Text(text));
@@ -76,6 +77,17 @@ fn unknown(written: &str, name: &str) -> Error {
         "`replacement` has {}, but the pattern has no such group. {advice}",
         excerpt(written)
     ))
+}
+
+/// These are Python's and JavaScript's ways to name a group.
+fn refuse_foreign_groups(template: &str) -> Result<()> {
+    let unescaped = template.replace("$$", "");
+    match ["\\g<", "$<", "$&"].iter().find(|start| unescaped.contains(**start)) {
+        Some(start) => Err(Error::invalid(format!(
+            "`replacement` has {start}. Write ${{name}} for a group, $0 for the whole match, or $$ for a dollar sign."
+        ))),
+        None => Ok(()),
+    }
 }
 
 /// Whoever writes `\1` as in sed does not want those two characters in every file.

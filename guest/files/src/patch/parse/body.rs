@@ -52,10 +52,15 @@ pub fn read<'a>(reader: &mut Reader<'a>, hunk: &mut Hunk<'a>, ends: impl Fn(&Rea
         hunk.lines.push(line);
         reader.next();
     }
-    let are_only_context = hunk.numbers.is_some_and(|numbers| numbers.old_count == hunk.last_blanks)
-        && hunk.old_lines().count() == hunk.last_blanks;
-    if are_only_context {
-        hunk.last_blanks = 0;
+    hunk.lacks_added_lines = new_left > old_left;
+    // Counts that come out exactly with some of the last blank lines vouch for those.
+    if let Some(numbers) = hunk.numbers {
+        let new_surplus = (hunk.lines.len() - hunk.count(Sign::Removed)).checked_sub(numbers.new_count);
+        let old_surplus = hunk.old_lines().count().checked_sub(numbers.old_count);
+        let is_from_nothing = numbers.start == 0 && numbers.old_count == 0;
+        if let Some(surplus) = new_surplus.filter(|_| is_from_nothing || new_surplus == old_surplus) {
+            hunk.last_blanks = hunk.last_blanks.min(surplus);
+        }
     }
     hunk.lines.truncate(hunk.lines.len() - hunk.last_blanks);
 }

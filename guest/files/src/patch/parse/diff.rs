@@ -15,6 +15,7 @@ const SUBMODULE_MODE: &str = "160000";
 /// How the ids of an empty file start, with SHA-1 and with SHA-256.
 const EMPTY_IDS: [&str; 2] = ["e69de29", "473a0f4"];
 
+pub const SUBMODULE: &str = "changes a submodule, which a patch cannot. Leave it out.";
 pub const BINARY: &str =
     "changes a binary file, which a patch cannot. Leave that file out, and use write_file for it.";
 
@@ -96,7 +97,7 @@ pub fn read<'a>(reader: &mut Reader<'a>, commit: usize, remarks: &mut Remarks) -
     Ok(Section { subject, hunks, dialect, commit })
 }
 
-/// Returns `None` if no line of a hunk comes next.
+/// Returns `None` if there is no hunk next. One that has only promised lines counts, so as to be refused.
 pub fn hunk<'a>(reader: &mut Reader<'a>, dialect: Dialect) -> Option<Hunk<'a>> {
     let mut hunk = Hunk { patch_line: reader.number, ..Hunk::default() };
     if let Some(line) = reader.after("@@") {
@@ -109,7 +110,7 @@ pub fn hunk<'a>(reader: &mut Reader<'a>, dialect: Dialect) -> Option<Hunk<'a>> {
             has_names(reader) && (!wants_more || (dialect != Dialect::Printed && is_hunk_next()));
         is_next_file || (!wants_more && is_signature(reader))
     });
-    (!hunk.lines.is_empty()).then_some(hunk)
+    (!hunk.lines.is_empty() || hunk.lacks_added_lines).then_some(hunk)
 }
 
 /// `git format-patch` ends a mail with `-- ` and its version.
@@ -160,7 +161,7 @@ impl Headers<'_> {
     /// It completes a sentence about the `diff --git` line.
     fn obstacle(&self) -> Option<&'static str> {
         match self.mode {
-            Some(SUBMODULE_MODE) => Some("changes a submodule, which a patch cannot. Leave it out."),
+            Some(SUBMODULE_MODE) => Some(SUBMODULE),
             _ if self.is_deleted => None,
             Some(LINK_MODE) => Some("makes or changes a symbolic link, which no tool can. Leave it out."),
             _ => self.is_binary.then_some(BINARY),

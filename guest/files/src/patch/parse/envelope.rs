@@ -2,8 +2,8 @@
 
 use rootbound_kit::{Error, Result};
 
-use super::body;
 use super::reader::Reader;
+use super::{body, names};
 use crate::patch::hunk::{Hunk, Sign};
 use crate::patch::section::{Dialect, Operation, Section, Subject};
 
@@ -50,10 +50,11 @@ pub fn read<'a>(reader: &mut Reader<'a>, commit: usize) -> Result<Vec<Section<'a
 fn file<'a>(reader: &mut Reader<'a>) -> Result<(Operation, Vec<Hunk<'a>>)> {
     let start = reader.clone();
     if let Some(path) = take_marker(reader, DELETE) {
-        return Ok((Operation::Delete { path: path.into(), is_checked: false }, Vec::new()));
+        let hunks = hunks(reader, path);
+        return Ok((Operation::Delete { path: path.into(), is_checked: !hunks.is_empty() }, hunks));
     }
     if let Some(path) = take_marker(reader, ADD) {
-        return Ok((Operation::Add(path.into()), hunks(reader)));
+        return Ok((Operation::Add(path.into()), hunks(reader, path)));
     }
     let Some(path) = take_marker(reader, UPDATE) else {
         return Err(reader.error(&format!(
@@ -62,16 +63,17 @@ fn file<'a>(reader: &mut Reader<'a>) -> Result<(Operation, Vec<Hunk<'a>>)> {
         )));
     };
     if let Some(to) = take_marker(reader, MOVE) {
-        return Ok((Operation::Move { from: path.into(), to: to.into() }, hunks(reader)));
+        return Ok((Operation::Move { from: path.into(), to: to.into() }, hunks(reader, to)));
     }
-    let hunks = hunks(reader);
+    let hunks = hunks(reader, path);
     if hunks.is_empty() && reader.peek().is_none_or(|line| line.trim_start().starts_with("***")) {
         return Err(start.error("has no hunk after it."));
     }
     Ok((Operation::Update(path.into()), hunks))
 }
 
-fn hunks<'a>(reader: &mut Reader<'a>) -> Vec<Hunk<'a>> {
+fn hunks<'a>(reader: &mut Reader<'a>, path: &str) -> Vec<Hunk<'a>> {
+    pass_diff_names(reader, path);
     let mut hunks = Vec::new();
     loop {
         let mut hunk = Hunk { patch_line: reader.number, ..Hunk::default() };
@@ -93,6 +95,15 @@ fn hunks<'a>(reader: &mut Reader<'a>) -> Vec<Hunk<'a>> {
         if !hunk.lines.is_empty() {
             hunks.push(hunk);
         }
+    }
+}
+
+/// Models mix the two kinds of patch, and name the file once more as a diff does.
+fn pass_diff_names(reader: &mut Reader<'_>, path: &str) {
+    let mut ahead = reader.clone();
+    ahead.after("--- ");
+    if ahead.after("+++ ").and_then(names::side).is_some_and(|side| names::is_prefixed(&side.name, path)) {
+        *reader = ahead;
     }
 }
 

@@ -6,11 +6,20 @@ use crate::patch::section::Side;
 pub fn side(line: &str) -> Option<Side> {
     let (name, time) = match line.split_once('\t') {
         Some((name, time)) => (name, time),
-        None => (line.trim(), ""),
+        None => line.trim().split_at(time_start(line.trim()).unwrap_or(line.trim().len())),
     };
     let name = plain(name);
-    let time = (!time.trim().is_empty()).then(|| time.into());
+    let time = (!time.trim().is_empty()).then(|| time.trim().into());
     (!matches!(&*name, "/dev/null" | "a/dev/null" | "b/dev/null")).then_some(Side { name, time })
+}
+
+/// Where the spaces before a date and time start. A tab does not survive every copy and paste.
+fn time_start(line: &str) -> Option<usize> {
+    let shape = |byte: u8| if byte.is_ascii_digit() { b'0' } else { byte };
+    let is_time = |at: &usize| line[*at..].bytes().take(17).map(shape).eq(*b" 0000-00-00 00:00");
+    let at = line.match_indices(' ').map(|(at, _)| at).find(is_time)?;
+    let has_only_time_after = !line[at..].contains(char::is_alphabetic);
+    has_only_time_after.then(|| line[..at].trim_end().len())
 }
 
 /// The name without its quotes, if it has any.
