@@ -231,6 +231,9 @@ pub struct GrantFlags {
     /// Read the grant from YAML or JSON; flags win, but cannot undo readOnly, deny or denyWrite
     #[arg(long, value_name = "FILE", value_parser = path())]
     pub config: Option<PathBuf>,
+    /// A config's keys as JSON, with no variable filled in. The packages start the binary this way
+    #[arg(long, value_name = "JSON", conflicts_with = "config", hide = true)]
+    pub grant: Option<String>,
 }
 
 /// A flag's path, with `~` and variables filled in.

@@ -33,6 +33,14 @@ pub fn load(path: &Path) -> anyhow::Result<File> {
     Ok(File { keys: field::read(top.entries()?)?, makes_parents: tree.has_variables(), is_harness: false })
 }
 
+/// A program has worked out these values, and a `${NAME}` in one may be a stranger's text.
+pub fn of_json(json: &str) -> anyhow::Result<File> {
+    let name = Path::new("options");
+    let mut tree = syntax::parse_text(name, json)?;
+    tree.escape_variables();
+    Ok(File { keys: field::read(Field::top(name, &tree).entries()?)?, ..File::default() })
+}
+
 fn read_harness(top: &Field<'_>) -> Result<Keys, Error> {
     if let Some(misplaced) = NARROWING_KEYS.iter().find_map(|key| top.get(key)) {
         return Err(misplaced.error(format_args!("belongs under the `config` of the pack {PACK}")));

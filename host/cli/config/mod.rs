@@ -50,8 +50,11 @@ pub struct Config {
 
 impl Config {
     pub fn new(flags: GrantFlags) -> Result<Self> {
-        let File { keys, makes_parents, is_harness } =
-            flags.config.as_deref().map(file::load).transpose()?.unwrap_or_default();
+        let File { keys, makes_parents, is_harness } = match (&flags.config, &flags.grant) {
+            (Some(path), _) => file::load(path)?,
+            (None, Some(json)) => file::of_json(json)?,
+            (None, None) => File::default(),
+        };
         let mut folders = BTreeMap::new();
         folders.extend(keys.root.map(|root| (ROOT.into(), Mount { path: root.0, read_only: false })));
         for (name, mount) in keys.mounts {
@@ -232,7 +235,7 @@ impl Config {
 }
 
 fn add_flagged_folders(folders: &mut BTreeMap<String, Mount>, flags: &GrantFlags) -> Result<()> {
-    let is_bare = flags.config.is_none() && flags.mount.is_empty();
+    let is_bare = flags.config.is_none() && flags.grant.is_none() && flags.mount.is_empty();
     let root = flags.root.clone().or_else(|| is_bare.then(|| "output".into()));
     let root = root.map(|path| (ROOT.to_owned(), Mount { path, read_only: false }));
     let mut named = Vec::new();

@@ -7,6 +7,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_saphyr::Spanned;
 
+use crate::values::escape;
+
 pub enum Node {
     Null,
     /// Any other single value, as it was written. The key says what is meant: to YAML, the pattern
@@ -26,6 +28,15 @@ impl Node {
             _ => false,
         }
     }
+
+    pub fn escape_variables(&mut self) {
+        match self {
+            Self::Text(text) => *text = escape(text),
+            Self::List(items) => items.iter_mut().for_each(|item| item.value.escape_variables()),
+            Self::Map(entries) => entries.iter_mut().for_each(|(_, node)| node.value.escape_variables()),
+            Self::Null | Self::Interpreted => {}
+        }
+    }
 }
 
 pub fn parse(path: &Path) -> Result<Node> {
@@ -33,7 +44,12 @@ pub fn parse(path: &Path) -> Result<Node> {
     // This heeds a byte order mark, which Windows PowerShell's UTF-16 has.
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
     ensure!(!is_malformed, "{} is not UTF-8 or UTF-16 text", path.display());
-    let text = without_json_comments(&text).unwrap_or_else(|| text.into());
+    parse_text(path, &text)
+}
+
+/// `path` is what errors call the text.
+pub fn parse_text(path: &Path, text: &str) -> Result<Node> {
+    let text = without_json_comments(text).unwrap_or_else(|| text.into());
     let mut tree: Node = serde_saphyr::from_str(&text).map_err(|error| {
         let line = error.location().map_or(1, |location| location.line());
         anyhow!("{}:{line}: not valid YAML or JSON: {}", path.display(), error.without_snippet())

@@ -6,12 +6,7 @@ use std::env::VarError;
 pub fn expand(text: &str) -> Result<String, String> {
     let mut expanded = String::new();
     let mut rest = text;
-    while let Some((before, after)) = rest.split_once("${") {
-        let Some((inner, after)) = after.split_once('}').filter(|(inner, _)| is_variable(inner)) else {
-            expanded.extend([before, "${"]);
-            rest = after;
-            continue;
-        };
+    while let Some((before, inner, after)) = next_variable(rest) {
         match before.strip_suffix('\\') {
             Some(before) => expanded.extend([before, "${", inner, "}"]),
             None => expanded.extend([before, &value(inner)?]),
@@ -19,6 +14,25 @@ pub fn expand(text: &str) -> Result<String, String> {
         rest = after;
     }
     Ok(expanded + rest)
+}
+
+/// The text that [`expand`] turns into `text`.
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    let mut rest = text;
+    while let Some((before, inner, after)) = next_variable(rest) {
+        escaped.extend([before, "\\${", inner, "}"]);
+        rest = after;
+    }
+    escaped + rest
+}
+
+/// What comes before the first variable, what is in its braces, and what comes after it.
+fn next_variable(text: &str) -> Option<(&str, &str, &str)> {
+    text.match_indices("${").find_map(|(start, _)| {
+        let (inner, after) = text[start + 2..].split_once('}').filter(|(inner, _)| is_variable(inner))?;
+        Some((&text[..start], inner, after))
+    })
 }
 
 fn split_default(inner: &str) -> (&str, Option<&str>) {
