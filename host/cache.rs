@@ -10,6 +10,8 @@ use std::path::{Path, PathBuf};
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
+use crate::component::FULL_DIGEST;
+use crate::precompiled;
 use crate::wall::start;
 
 /// Each upgrade and each `--component` adds a file of several megabytes.
@@ -48,12 +50,15 @@ pub fn load(
     if let Some(Ok(component)) = folder.map(|folder| read(engine, folder, &name)) {
         return Ok(component);
     }
-    let component = compile(engine, wasm)?;
+    let precompiled = if digest == FULL_DIGEST { precompiled::load(engine) } else { None };
+    let is_precompiled = precompiled.is_some();
+    let component = precompiled.map_or_else(|| compile(engine, wasm), Ok)?;
     let stored =
         folder.map(|folder| write(folder, &name, &component).and_then(|()| read(engine, folder, &name)));
     match stored {
         // Mapped from the file, only the code that runs is ever resident.
         Some(Ok(mapped)) => return Ok(mapped),
+        Some(Err(error)) if is_precompiled => tracing::debug!(%error, "compiled code cannot be cached"),
         Some(Err(error)) => {
             tracing::warn!(%error, "compiled code cannot be cached, so every start will be slow")
         }
@@ -85,7 +90,7 @@ fn read(engine: &Engine, folder: &Path, name: &str) -> wasmtime::Result<Componen
     // SAFETY: wasmtime runs this file as native code, so it must be wasmtime's own output and must not
     // change while it is mapped. Only this user can write it, no grant reaches its folder, its checksum
     // has just been verified, and `write` replaces files and never changes them in place.
-    #[allow(unsafe_code, reason = "the only way to load precompiled code")]
+    #[allow(unsafe_code, reason = "the only way to load compiled code")]
     unsafe {
         Component::deserialize_file(engine, path)
     }

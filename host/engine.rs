@@ -7,14 +7,19 @@ const MEMORIES: u32 = 256;
 /// How much of a used memory is reset by copying, which is quicker than faulting it in again.
 const KEEP_RESIDENT: usize = 4 << 20;
 
-pub fn new() -> wasmtime::Result<Engine> {
+/// The settings that shape compiled code. Precompiled code loads only if it was made with the same.
+pub fn code_settings() -> Config {
     let mut config = Config::new();
     config
         .epoch_interruption(true)
         .wasm_backtrace_max_frames(None)
         .generate_address_map(false)
         .native_unwind_info(false);
+    config
+}
 
+pub fn new() -> wasmtime::Result<Engine> {
+    let mut config = code_settings();
     let mut pool = PoolingAllocationConfig::new();
     pool.total_component_instances(MEMORIES)
         .total_memories(MEMORIES)

@@ -100,6 +100,11 @@ impl RootHistory {
     }
 }
 
+/// The settings for code that is compiled ahead, for the packages.
+pub fn code_settings() -> wasmtime::Config {
+    crate::engine::code_settings()
+}
+
 /// Whether the text has the form of an entry's id.
 pub fn is_entry_id(text: &str) -> bool {
     wall::is_id(text)

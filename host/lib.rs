@@ -36,6 +36,7 @@ mod history;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod internal;
+mod precompiled;
 mod review;
 mod runtime;
 mod sandbox;
