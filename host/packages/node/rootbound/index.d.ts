@@ -1,0 +1,130 @@
+/// <reference lib="esnext.disposable" />
+
+/** A path or a file URL. */
+export type Path = string | URL;
+
+/** Bytes, or text with a unit, such as `"10MB"`. */
+export type Size = number | string;
+
+export interface Mount {
+  path: Path;
+  readOnly?: boolean;
+}
+
+export interface History {
+  dir?: Path;
+  /** A length of time, such as `"14d"`. */
+  keep?: string;
+  maxSize?: Size;
+  required?: boolean;
+}
+
+/** What one call may use. */
+export interface Limits {
+  timeoutMs?: number;
+  memory?: Size;
+  handles?: number;
+  pathLength?: number;
+  directoryEntries?: number;
+  bytesWritten?: Size;
+  bytesReturned?: Size;
+}
+
+/** The keys of a config file, and `binary`. A relative path starts in the working folder. */
+export interface SandboxOptions {
+  /** The folder in which a call's relative paths start. */
+  root?: Path;
+  /** More folders. A path that starts with a mount's name goes there. */
+  mounts?: Record<string, Path | Mount>;
+  readOnly?: boolean;
+  /** Gitignore patterns for what cannot be seen, read or written. */
+  deny?: readonly string[];
+  /** Gitignore patterns for what can be read but not changed. */
+  denyWrite?: readonly string[];
+  /** The most that the writable folders may hold. */
+  quota?: Size;
+  /** A call's result is cut here, and a larger write is refused. */
+  maxBytes?: Size;
+  /** A cap on the whole text of a call's result. */
+  maxChars?: number;
+  /** Only these tools are offered, with `fetch_full_result`. */
+  tools?: readonly string[];
+  /** The text of a call's result is a JSON object. */
+  json?: boolean;
+  /** A file that gets one JSON line for each call. */
+  audit?: Path;
+  /** Changes are recorded for `rootbound undo`. This is off by default. */
+  history?: boolean | History;
+  /** Another component to run under the same grant. */
+  component?: Path;
+  limits?: Limits;
+  /** Only the HTTP server uses this key. */
+  http?: Record<string, unknown>;
+  /** Only the HTTP server uses this key. */
+  tenants?: Record<string, unknown>;
+  /** The binary to run. The default is `$ROOTBOUND_BINARY`, or else the installed one. */
+  binary?: Path;
+}
+
+export interface CallOptions {
+  /** Stops the call, which then rejects with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+export interface ReadTextOptions extends CallOptions {
+  /** Such as `"windows-1252"`. By default, it is recognised. */
+  encoding?: string;
+}
+
+export interface Tool {
+  name: string;
+  description: string;
+  /** The JSON Schema of the arguments. */
+  inputSchema: Record<string, unknown>;
+  writes: boolean;
+}
+
+export interface Image {
+  mediaType: string;
+  data: Uint8Array;
+}
+
+export interface Result {
+  text: string;
+  images: Image[];
+}
+
+/** File tools that cannot leave their root. They run in a child process, which starts on first use. */
+export class Sandbox {
+  constructor(options: SandboxOptions);
+  /** Lists the tools that the grant offers. */
+  tools(): Promise<Tool[]>;
+  /** Runs a tool as an agent would. A long result is cut, and ends with a cursor. */
+  call(tool: string, args?: Record<string, unknown>, options?: CallOptions): Promise<Result>;
+  /** Reads a whole file, whatever `maxBytes` is. */
+  readText(path: Path, options?: ReadTextOptions): Promise<string>;
+  /** Reads a whole file, whatever `maxBytes` is. */
+  readBytes(path: Path, options?: CallOptions): Promise<Uint8Array>;
+  /** Writes a file of up to `maxBytes` as UTF-8, and makes its parent folders. */
+  writeText(path: Path, text: string, options?: CallOptions): Promise<void>;
+  /** Writes a file of up to `maxBytes`, and makes its parent folders. */
+  writeBytes(path: Path, data: Uint8Array, options?: CallOptions): Promise<void>;
+  /** Waits for the calls that were made, and then for the child to end. */
+  close(): Promise<void>;
+  [Symbol.asyncDispose](): Promise<void>;
+}
+
+/** A tool refused or failed. The message is written for the agent. */
+export class ToolError extends Error {
+  constructor(code: string, message: string);
+  /** The cause, such as `"outside-root"` or `"not-found"`. */
+  readonly code: string;
+}
+
+export type SandboxErrorCode = "missing-binary" | "wrong-binary" | "bad-grant" | "crashed" | "closed";
+
+/** The sandbox itself cannot serve. The message is written for the developer. */
+export class SandboxError extends Error {
+  constructor(code: SandboxErrorCode, message: string);
+  readonly code: SandboxErrorCode;
+}

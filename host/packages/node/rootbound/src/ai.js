@@ -1,0 +1,53 @@
+// A sandbox's tools for the Vercel AI SDK. Only this file needs the `ai` package.
+
+import { createRequire } from "node:module";
+
+import { jsonSchema } from "ai";
+
+/** @import { Tool } from "ai" */
+/** @import { Output } from "../ai.js" */
+/** @import * as Api from "../index.js" */
+
+const SDK_VERSION = parseInt(createRequire(import.meta.url)("ai/package.json").version);
+
+/** @type {typeof import("../ai.js").aiTools} */
+export const aiTools = async (sandbox) => {
+  const tools = await sandbox.tools();
+  return Object.fromEntries(tools.map((tool) => [tool.name, adapt(sandbox, tool)]));
+};
+
+/**
+ * An error is left to the SDK, which shows its message to the model and goes on.
+ * @param {Api.Sandbox} sandbox
+ * @param {Api.Tool} tool
+ * @returns {Tool<Record<string, unknown>, Output>}
+ */
+function adapt(sandbox, { name, description, inputSchema }) {
+  return {
+    description,
+    inputSchema: jsonSchema(inputSchema),
+    async execute(input, { abortSignal }) {
+      const { text, images } = await sandbox.call(name, input, { signal: abortSignal });
+      return { text, images: images.map(inBase64) };
+    },
+    toModelOutput({ output: { text, images } }) {
+      if (images.length === 0) return { type: "text", value: text };
+      return { type: "content", value: [...images.map(imagePart), { type: "text", text }] };
+    },
+  };
+}
+
+/**
+ * Version 7 warns of the form that version 6 needs.
+ * @param {Output["images"][number]} image
+ * @returns {any} Each version's types know only its own form.
+ */
+function imagePart({ mediaType, data }) {
+  if (SDK_VERSION < 7) return { type: "image-data", mediaType, data };
+  return { type: "file", mediaType, data: { type: "data", data } };
+}
+
+/** @param {Api.Image} image */
+function inBase64({ mediaType, data }) {
+  return { mediaType, data: Buffer.from(data).toString("base64") };
+}

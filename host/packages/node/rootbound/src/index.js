@@ -1,0 +1,2 @@
+export { SandboxError, ToolError } from "./errors.js";
+export { Sandbox } from "./sandbox.js";

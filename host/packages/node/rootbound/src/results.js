@@ -1,0 +1,31 @@
+// Reads what the server answers.
+
+import { ToolError } from "./errors.js";
+
+/** @import { Result } from "../index.js" */
+/** @typedef {{ type: "text", text: string } | { type: "image", data: string, mimeType: string }} Block */
+
+/**
+ * @param {{ content: Block[], isError?: boolean }} answer
+ * @returns {Result}
+ */
+export function parseResult({ content, isError }) {
+  /** @type {Result} */
+  const result = { text: "", images: [] };
+  for (const block of content) {
+    if (block.type === "text") result.text += block.text;
+    else result.images.push({ mediaType: block.mimeType, data: Buffer.from(block.data, "base64") });
+  }
+  if (isError) throw parseError(result.text);
+  return result;
+}
+
+/**
+ * An error starts with its code. Under `json`, that text is inside an object.
+ * @param {string} text
+ */
+function parseError(text) {
+  const message = text.startsWith("{") ? JSON.parse(text).error : text;
+  const [code] = message.split(":", 1);
+  return new ToolError(code, message);
+}

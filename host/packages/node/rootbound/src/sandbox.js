@@ -1,0 +1,141 @@
+// The public class. index.d.ts describes its methods.
+
+import { fileURLToPath } from "node:url";
+
+import { Connection } from "./connection.js";
+import { ToolError } from "./errors.js";
+import { parseOptions } from "./grant.js";
+import { parseResult } from "./results.js";
+
+/** @import * as Api from "../index.js" */
+/** @typedef {Omit<Api.Tool, "writes"> & { annotations: { readOnlyHint: boolean } }} Definition */
+
+/** A sandbox that is dropped without `close` lets its child go when it is collected. */
+const dropped = new FinalizationRegistry((/** @type {Connection} */ connection) => connection.close());
+
+/** @implements {Api.Sandbox} */
+export class Sandbox {
+  #connection;
+  /** In plain text, a file's last line can pass for a cursor. So whole reads are answered in JSON. */
+  #jsonConnection;
+
+  /** @param {Api.SandboxOptions} options */
+  constructor(options) {
+    const { grant, binary } = parseOptions(options);
+    this.#connection = new Connection(grant, binary);
+    this.#jsonConnection = this.#connection;
+    if (options.json !== true) {
+      this.#jsonConnection = new Connection(parseOptions({ ...options, json: true }).grant, binary);
+    }
+    dropped.register(this, this.#connection);
+    dropped.register(this, this.#jsonConnection);
+  }
+
+  async tools() {
+    /** @type {{ tools: Definition[] }} */
+    const { tools } = await this.#connection.request("tools/list", {});
+    return tools.map(({ name, description, inputSchema, annotations }) => {
+      return { name, description, inputSchema, writes: !annotations.readOnlyHint };
+    });
+  }
+
+  /**
+   * @param {string} tool
+   * @param {Record<string, unknown>} args
+   * @param {Api.CallOptions} options
+   */
+  async call(tool, args = {}, options = {}) {
+    if (typeof tool !== "string" || typeof args !== "object" || Array.isArray(args)) {
+      throw invalid("A call takes a tool's name and an object of arguments.");
+    }
+    return callTool(this.#connection, tool, args, options);
+  }
+
+  /**
+   * @param {Api.Path} path
+   * @param {Api.ReadTextOptions} options
+   */
+  async readText(path, { encoding, ...options } = {}) {
+    const pages = await this.#readPages({ path: plain(path), encoding }, options);
+    return pages.join("");
+  }
+
+  /**
+   * @param {Api.Path} path
+   * @param {Api.CallOptions} [options]
+   */
+  async readBytes(path, options) {
+    const pages = await this.#readPages({ path: plain(path), base64: true }, options);
+    return Buffer.concat(pages.map((page) => Buffer.from(page, "base64")));
+  }
+
+  /**
+   * @param {Api.Path} path
+   * @param {string} text
+   * @param {Api.CallOptions} [options]
+   */
+  async writeText(path, text, options) {
+    if (typeof text !== "string") throw invalid("writeText takes a string. For bytes, use writeBytes.");
+    await this.call("write_file", { path: plain(path), content: text }, options);
+  }
+
+  /**
+   * @param {Api.Path} path
+   * @param {Uint8Array} data
+   * @param {Api.CallOptions} [options]
+   */
+  async writeBytes(path, data, options) {
+    if (!ArrayBuffer.isView(data))
+      throw invalid("writeBytes takes a Uint8Array. For a string, use writeText.");
+    const content = Buffer.from(data.buffer, data.byteOffset, data.byteLength).toString("base64");
+    await this.call("write_file", { path: plain(path), content, base64: true }, options);
+  }
+
+  async close() {
+    await Promise.all([this.#connection.close(), this.#jsonConnection.close()]);
+  }
+
+  [Symbol.asyncDispose]() {
+    return this.close();
+  }
+
+  /**
+   * @param {Record<string, unknown>} args
+   * @param {Api.CallOptions} [options]
+   * @returns {Promise<string[]>}
+   */
+  async #readPages(args, options) {
+    let result = await callTool(this.#jsonConnection, "read_file", args, options);
+    if (result.images.length > 0)
+      throw new ToolError("not-text", `not-text: ${args.path} is an image. Use readBytes.`);
+    const pages = [];
+    for (;;) {
+      const { content, cursor } = JSON.parse(result.text);
+      pages.push(content);
+      if (!cursor) return pages;
+      result = await callTool(this.#jsonConnection, "fetch_full_result", { cursor }, options);
+    }
+  }
+}
+
+/**
+ * @param {Connection} connection
+ * @param {string} name
+ * @param {Record<string, unknown>} args
+ * @param {Api.CallOptions} options
+ */
+async function callTool(connection, name, args, { signal, ...unknown } = {}) {
+  const [option] = Object.keys(unknown);
+  if (option) throw invalid(`\`${option}\` is not an option of this method.`);
+  return parseResult(await connection.request("tools/call", { name, arguments: args }, signal));
+}
+
+/** @param {Api.Path} path */
+function plain(path) {
+  return path instanceof URL ? fileURLToPath(path) : path;
+}
+
+/** @param {string} reason */
+function invalid(reason) {
+  return new ToolError("invalid-argument", `invalid-argument: ${reason}`);
+}
