@@ -1,0 +1,31 @@
+// tsc checks this use of the shipped types. It is not run.
+
+import pack from "@rootbound/cap-filesystem";
+import { generateText, type LanguageModel } from "ai";
+import { Sandbox, SandboxError, type SandboxOptions, ToolError } from "rootbound";
+import { aiTools } from "rootbound/ai";
+
+export async function use(model: LanguageModel, signal: AbortSignal): Promise<string[]> {
+  const options: SandboxOptions = {
+    root: new URL("output", import.meta.url),
+    mounts: { data: { path: "data", readOnly: true }, out: "out" },
+    quota: "1GiB",
+    history: { keep: "14d" },
+  };
+  await using files = new Sandbox(options);
+  const { text, images } = await files.call("read_file", { path: "a.png" }, { signal });
+  await files.writeBytes("b.png", images[0].data);
+  const answer = await generateText({ model, tools: await aiTools(files), prompt: text });
+  const [tool] = await pack.localTools({ config: { root: "output" } });
+  const { content } = await tool.handler({ input: { path: "a" }, signal });
+
+  // @ts-expect-error The option is `readOnly`.
+  new Sandbox({ root: ".", readonly: true });
+  // @ts-expect-error Bytes go to writeBytes.
+  await files.writeText("a", images[0].data);
+  return [answer.text, content, await files.readText("a", { encoding: "utf-8" })];
+}
+
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof ToolError || error instanceof SandboxError ? error.code : undefined;
+}
