@@ -1,0 +1,8 @@
+"""File tools for AI agents that cannot leave their root."""
+
+from ._errors import SandboxError, ToolError
+from ._grant import History, Limits, Mount
+from ._results import Image, Result, Tool
+from ._sandbox import Sandbox
+
+__all__ = ["History", "Image", "Limits", "Mount", "Result", "Sandbox", "SandboxError", "Tool", "ToolError"]

@@ -1,0 +1,145 @@
+"""The sandbox, as a program sees it."""
+
+from __future__ import annotations
+
+import asyncio
+import base64
+import copy
+import json
+import weakref
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from ._binary import find_binary
+from ._errors import ToolError
+from ._grant import History, Limits, Mount, Size, StrPath, as_argument, config_keys
+from ._results import Result, Tool, result_of, tools_of
+from ._server import Server
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+
+class Sandbox:
+    """File tools that cannot leave the granted folders. They run in a child process.
+
+    The options are the keys of a config file, in snake_case, and `binary` names another rootbound binary.
+    One sandbox can be shared by threads, event loops and forks.
+    """
+
+    def __init__(
+        self,
+        root: StrPath | None = None,
+        *,
+        mounts: Mapping[str, StrPath | Mount] | None = None,
+        read_only: bool = False,
+        deny: Sequence[StrPath] | None = None,
+        deny_write: Sequence[StrPath] | None = None,
+        quota: Size | None = None,
+        max_bytes: Size | None = None,
+        max_chars: int | None = None,
+        tools: Sequence[str] | None = None,
+        json: bool = False,
+        audit: StrPath | None = None,
+        history: bool | History = False,
+        component: StrPath | None = None,
+        limits: Limits | None = None,
+        http: Mapping[str, object] | None = None,
+        tenants: Mapping[str, Mapping[str, object]] | None = None,
+        binary: StrPath | None = None,
+    ) -> None:
+        keys = config_keys(
+            {
+                "root": root,
+                "mounts": mounts,
+                "read_only": read_only,
+                "deny": deny,
+                "deny_write": deny_write,
+                "quota": quota,
+                "max_bytes": max_bytes,
+                "max_chars": max_chars,
+                "tools": tools,
+                "json": json,
+                "audit": audit,
+                "history": history,
+                "component": component,
+                "limits": limits,
+                "http": http,
+                "tenants": tenants,
+            }
+        )
+        binary = find_binary(binary)
+        self._server = Server(binary, as_argument(keys))
+        # In plain text, a file's last line can pass for a note or a cursor. So whole reads need a
+        # server that answers in JSON, which starts with the first of them.
+        self._json_server = self._server
+        if json is not True:
+            self._json_server = Server(binary, as_argument({**keys, "json": True}))
+        weakref.finalize(self, self._server.release).atexit = False
+        weakref.finalize(self, self._json_server.release).atexit = False
+        try:
+            self._tools = self._server.request("tools/list", {})
+        except BaseException:
+            self._server.release()
+            raise
+
+    def tools(self) -> list[Tool]:
+        """Returns the tools that the grant offers."""
+        return tools_of(copy.deepcopy(self._tools))
+
+    def call(self, tool: str, /, **arguments: object) -> Result:
+        """Calls a tool as a model would. A long result is cut, and ends with a cursor."""
+        return result_of(self._server.request("tools/call", {"name": tool, "arguments": arguments}))
+
+    async def acall(self, tool: str, /, **arguments: object) -> Result:
+        """Is `call` for asyncio. Cancelling it stops the call."""
+        return result_of(await self._server.arequest("tools/call", {"name": tool, "arguments": arguments}))
+
+    def read_text(self, path: StrPath, encoding: str | None = None) -> str:
+        """Returns a whole text file, with its own line ends. By default, the encoding is recognised."""
+        return "".join(self._pages(path=path, encoding=encoding))
+
+    def read_bytes(self, path: StrPath) -> bytes:
+        """Returns a whole file."""
+        return b"".join(base64.b64decode(page) for page in self._pages(path=path, base64=True))
+
+    def write_text(self, path: StrPath, text: str) -> None:
+        """Writes a whole file as UTF-8, and makes its folders. `max_bytes` is the most that it takes."""
+        if not isinstance(text, str):
+            raise TypeError(f"`text` must be str, not {type(text).__name__}.")
+        self.call("write_file", path=path, content=text)
+
+    def write_bytes(self, path: StrPath, data: bytes) -> None:
+        """Writes a whole file, and makes its folders. `max_bytes` is the most that it takes."""
+        self.call("write_file", path=path, content=base64.b64encode(data).decode(), base64=True)
+
+    def close(self) -> None:
+        """Lets the calls in flight finish, and waits until the child has ended."""
+        try:
+            self._server.close()
+        finally:
+            self._json_server.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await asyncio.to_thread(self.close)
+
+    def _pages(self, **arguments: object) -> Iterator[str]:
+        call = {"name": "read_file", "arguments": arguments}
+        while True:
+            result = result_of(self._json_server.request("tools/call", call))
+            if result.images:
+                raise ToolError("not-text", f"not-text: {arguments['path']} is an image. Use read_bytes.")
+            page = json.loads(result.text)
+            yield page["content"]
+            if "cursor" not in page:
+                return
+            call = {"name": "fetch_full_result", "arguments": {"cursor": page["cursor"]}}

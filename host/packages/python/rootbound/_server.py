@@ -1,0 +1,76 @@
+"""A server for one grant, whose process is started again when it has died."""
+
+import asyncio
+import os
+from concurrent.futures import Future
+
+from ._connection import Connection
+from ._errors import SandboxError
+from ._process import starting
+from ._results import Message
+
+
+class Server:
+    """A request is sent once, whatever happens, because it may write.
+
+    So a ping goes first. It finds a process that died while idle, before anything is at stake.
+    """
+
+    def __init__(self, binary: str, grant: str) -> None:
+        self._command = [binary, "serve", "--grant", grant]
+        # A deny pattern can be a path from the working folder, and must mean the same after a restart.
+        self._folder = working_folder()
+        self._connection: Connection | None = None
+        self._is_closed = False
+
+    def request(self, method: str, params: Message) -> Message:
+        connection = self._connect()
+        try:
+            wait(connection.request("ping", {}))
+        except SandboxError:
+            if not connection.has_started:
+                raise
+        return wait(self._connect().request(method, params))
+
+    async def arequest(self, method: str, params: Message) -> Message:
+        connection = self._connect()
+        try:
+            await asyncio.wrap_future(connection.request("ping", {}))
+        except SandboxError:
+            if not connection.has_started:
+                raise
+        return await asyncio.wrap_future(self._connect().request(method, params))
+
+    def release(self) -> None:
+        """Lets the process end, without waiting for it."""
+        if self._connection is not None:
+            self._connection.process.end_input()
+
+    def close(self) -> None:
+        with starting:
+            self._is_closed = True
+        if self._connection is not None:
+            self._connection.process.stop()
+
+    def _connect(self) -> Connection:
+        with starting:
+            if self._is_closed:
+                raise SandboxError("The sandbox is closed.")
+            if self._connection is None or not self._connection.is_usable:
+                self._connection = Connection(self._command, self._folder)
+            return self._connection
+
+
+def wait(answer: Future[Message]) -> Message:
+    try:
+        return answer.result()
+    finally:
+        # After Ctrl-C, this stops the call.
+        answer.cancel()
+
+
+def working_folder() -> str:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        return "/"
