@@ -1,0 +1,45 @@
+"""A crew whose model makes the calls in ../calls.json. Prints what the model was told."""
+
+import asyncio
+import json
+from pathlib import Path
+
+import rootbound.crewai
+from crewai import Agent, BaseLLM, Crew, Task
+
+CALLS = json.loads(Path("../calls.json").read_text())
+report = {}
+
+
+class Scripted(BaseLLM):
+    def supports_function_calling(self):
+        return True
+
+    def call(self, messages, tools=None, *_, **__):
+        report["offered"] = {tool["function"]["name"]: tool["function"]["parameters"] for tool in tools}
+        report["told"] = [message["content"] for message in messages if message["role"] == "tool"]
+        turn = len(report["told"])
+        if turn == len(CALLS):
+            return "Done"
+        name, arguments = CALLS[turn]
+        function = {"name": name, "arguments": json.dumps(arguments)}
+        return [{"id": str(turn), "type": "function", "function": function}]
+
+    async def acall(self, *arguments, **named):
+        return self.call(*arguments, **named)
+
+
+def crew(files):
+    tools = [*rootbound.crewai.tools(files), rootbound.crewai.OutputFileReadTool()]
+    agent = Agent(role="Clerk", goal="Files", backstory="None", llm=Scripted(model="scripted"), tools=tools)
+    task = Task(description="Go", expected_output="Done", agent=agent)
+    return Crew(agents=[agent], tasks=[task], cache=True)
+
+
+with rootbound.Sandbox(".") as files:
+    crew(files).kickoff()
+    first = report.copy()
+    report.clear()
+    asyncio.run(crew(files).akickoff())
+    print()
+    print(json.dumps([first, report]))

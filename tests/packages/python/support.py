@@ -1,0 +1,89 @@
+"""What the tests of the Python package share."""
+
+import base64
+import fcntl
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+HERE = Path(__file__).parent
+CHECKOUT = HERE.parents[2]
+COMMAND = Path(sys.executable).with_name("rootbound")
+SECRET = "the launch code"
+PNG = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
+)
+
+
+def run(*command, **options):
+    options.setdefault("input", "")
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, check=False, **options)
+
+
+def output_of(*command, **options):
+    done = run(*command, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def offline(script, *, cwd, home):
+    """Runs a script that must not reach for the network, and returns what it prints."""
+    quiet = {
+        "CREWAI_DISABLE_TELEMETRY": "true",
+        "CREWAI_TRACING_ENABLED": "false",
+        "LANGSMITH_TRACING": "false",
+        "OTEL_SDK_DISABLED": "true",
+    }
+    # CrewAI keeps files in the home folder.
+    environment = {**os.environ, **quiet, "HOME": str(home), "XDG_DATA_HOME": str(home)}
+    guard = CHECKOUT / "tests/embedding/offline.py"
+    return output_of(sys.executable, guard, script, cwd=cwd, env=environment)
+
+
+def children():
+    return psutil.Process().children()
+
+
+def has_ended(process):
+    """An orphan stays a zombie where nothing reaps it, as in a container."""
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.005)
+
+
+@contextmanager
+def writers_held_up(root):
+    """Takes the root's write lock. Yields a check of whether a process has a write waiting for it."""
+
+    def openings(process):
+        count = 0
+        for descriptor in Path(f"/proc/{process.pid}/fd").iterdir():
+            with suppress(FileNotFoundError):
+                count += descriptor.readlink() == root
+        return count
+
+    folder = os.open(root, os.O_RDONLY)
+    fcntl.flock(folder, fcntl.LOCK_EX)
+    try:
+        # The server holds the root open once, and a write opens it again to lock it.
+        yield lambda process: openings(process) > 1
+    finally:
+        os.close(folder)
+
+
+def script_at(path, text):
+    path.write_text(f"#!/bin/sh\n{text}\n")
+    path.chmod(0o755)
+    return path
