@@ -116,6 +116,13 @@ def test_pages_join_to_the_whole(host, root):
     assert "".join(page["content"] for page in pages) == "one\ntwo\nthree Zoë\n"
 
 
+def test_a_setting_that_needs_the_wall_is_refused(host, root):
+    for name in ["deny", "denyWrite", "deny_write", "quota", "limits.timeoutMs", "history", "audit"]:
+        answer = host(root, "read_file", {"path": "notes.txt"}, **{name: "notes.txt"})
+        assert answer.startswith(f'invalid-argument: the setting "{name}" cannot be enforced')
+    assert host(root, "read_file", {"path": "notes.txt"}, laterSetting="1").startswith("one")
+
+
 def test_escapes_are_refused(host, root, tmp_path):
     before = tree(tmp_path)
     for path in ["../secret.txt", "src/../../secret.txt", "out", "up/secret.txt", f"{tmp_path}/secret.txt"]:

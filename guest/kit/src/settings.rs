@@ -2,6 +2,10 @@
 
 use crate::{Error, Result, excerpt};
 
+/// These keys of a grant narrow what a call may do, or promise a record of it. Only Rootbound's host can see
+/// to that, and it passes none of them on.
+const OF_THE_WALL: [&str; 8] = ["deny", "denywrite", "quota", "limits", "audit", "history", "root", "mounts"];
+
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub max_bytes: usize,
@@ -58,6 +62,13 @@ impl Settings {
                 "readOnly" => settings.read_only = flag()?,
                 "inPlace" => settings.in_place = flag()?,
                 "tools" => settings.tools = Some(value.split(',').map(|tool| tool.trim().into()).collect()),
+                _ if is_of_the_wall(name) => {
+                    return Err(Error::invalid(format!(
+                        "the setting {} cannot be enforced by a component, so no call is made with it. Use \
+                         Rootbound's own host, or its Python or Node package.",
+                        excerpt(name)
+                    )));
+                }
                 _ => match name.split_once(':') {
                     Some(("alias", root)) => settings.aliases.push((root.into(), value.clone())),
                     Some(("readOnly", root)) if flag()? => settings.read_only_roots.push(root.into()),
@@ -79,4 +90,10 @@ impl Settings {
         );
         Err(Error::new(crate::Code::TOO_LARGE, message))
     }
+}
+
+/// `deny_write` and `limits.timeoutMs` count too.
+fn is_of_the_wall(name: &str) -> bool {
+    let key = name.split(['.', ':']).next().unwrap_or_default();
+    OF_THE_WALL.contains(&key.to_ascii_lowercase().replace(['_', '-'], "").as_str())
 }
