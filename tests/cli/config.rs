@@ -47,6 +47,9 @@ fn a_harness_file_gives_the_packs_tools_and_caps() {
 
     let read_only = run(&scratch, rooted(&scratch, HARNESS).replace("false", "true"), &["tools"]);
     assert_eq!(tool_names(&read_only), ["read_file", "list_dir", "fetch_full_result"]);
+
+    let with_our_pack = rooted(&scratch, HARNESS).replace("@render-harness/cap-f", "@rootbound/cap-f");
+    assert_eq!(tool_names(&run(&scratch, with_our_pack, &["tools"])), tool_names(&tools));
 }
 
 #[test]

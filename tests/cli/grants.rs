@@ -210,3 +210,26 @@ fn serve_takes_folders_as_the_reference_server_does() {
     assert_eq!(run(&scratch, &["serve", "../root", "--root", "../data"]).code, 2);
     holds(&run(&scratch, &["serve", "../data/inner", "../data"]).stderr, "one inside the other");
 }
+
+#[test]
+fn a_grant_from_a_program_is_taken_as_it_is() {
+    let scratch = Scratch::new();
+    scratch.put("../${TENANT}/${TENANT}", CANARY);
+    let grant =
+        json!({"root": scratch.path("../${TENANT}"), "deny": [r"$\{TENANT\}"], "history": false}).to_string();
+    assert_eq!(write(&scratch, &["--grant", &grant]).code, 0);
+    assert!(scratch.has("../${TENANT}/note") && !scratch.has("../acme"));
+    holds(
+        &run(&scratch, &["call", "read_file", r#"{"path": "${TENANT}"}"#, "--grant", &grant]).stderr,
+        "denied",
+    );
+    let odd_name = "a\u{7f}\u{85}\u{2028}\u{ffff}";
+    let grant = json!({"root": scratch.path(odd_name), "maxBytes": 500}).to_string();
+    assert_eq!(write(&scratch, &["--grant", &grant]).code, 0);
+    assert!(scratch.has(&format!("{odd_name}/note")));
+    for (grant, cause) in [("{}", "nothing is granted"), (r#"{"readonly": true}"#, "readOnly")] {
+        let refused = write(&scratch, &["--grant", grant]);
+        assert_eq!(refused.code, 2);
+        holds(&refused.stderr, cause);
+    }
+}

@@ -8,6 +8,8 @@ use super::scalars::Text;
 use super::syntax;
 
 const PACK: &str = "@render-harness/cap-filesystem";
+/// It takes the same config.
+const OWN_PACK: &str = "@rootbound/cap-filesystem";
 const PACK_TOOLS: [&str; 4] = ["read_file", "list_dir", "write_file", "delete_file"];
 /// Any of these at the top marks a harness file.
 const HARNESS_KEYS: [&str; 6] =
@@ -46,7 +48,7 @@ fn read_harness(top: &Field<'_>) -> Result<Keys, Error> {
         return Err(misplaced.error(format_args!("belongs under the `config` of the pack {PACK}")));
     }
     let mut packs = top.get("capabilities").map(|list| list.items()).unwrap_or_default();
-    packs.retain(|entry| entry.get("pack").is_some_and(|pack| pack.is(PACK)));
+    packs.retain(|entry| entry.get("pack").is_some_and(|pack| pack.is(PACK) || pack.is(OWN_PACK)));
     let pack = match packs.as_slice() {
         [pack] => pack,
         [] => {

@@ -49,7 +49,7 @@ pub fn parse(path: &Path) -> Result<Node> {
 
 /// `path` is what errors call the text.
 pub fn parse_text(path: &Path, text: &str) -> Result<Node> {
-    let text = without_json_comments(text).unwrap_or_else(|| text.into());
+    let text = without_json_comments(text).map_or_else(|| text.into(), |json| json_as_yaml(&json));
     let mut tree: Node = serde_saphyr::from_str(&text).map_err(|error| {
         let line = error.location().map_or(1, |location| location.line());
         anyhow!("{}:{line}: not valid YAML or JSON: {}", path.display(), error.without_snippet())
@@ -82,6 +82,20 @@ fn without_json_comments(text: &str) -> Option<String> {
     // Comments became spaces, byte for byte. Their line breaks go back in, to keep line numbers.
     let bytes = stripped.iter().zip(text.bytes()).map(|(new, old)| if old == b'\n' { old } else { *new });
     String::from_utf8(bytes.collect()).ok()
+}
+
+/// JSON's strings may hold a few characters that YAML takes only as escapes.
+fn json_as_yaml(json: &str) -> String {
+    let mut yaml = String::new();
+    for character in json.chars() {
+        match character {
+            '\u{7f}'..='\u{9f}' | '\u{fffe}' | '\u{ffff}' => {
+                yaml += &format!("\\u{:04x}", u32::from(character))
+            }
+            _ => yaml.push(character),
+        }
+    }
+    yaml
 }
 
 impl<'de> Deserialize<'de> for Node {

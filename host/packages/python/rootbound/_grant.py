@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypedDict, get_type_hints
@@ -69,8 +68,7 @@ def as_argument(keys: Mapping[str, Any]) -> str:
         argument.encode()
     except UnicodeEncodeError:
         raise SandboxError("The grant has a path or pattern that is not valid UTF-8.") from None
-    # The binary reads this as YAML, which takes these characters only as escapes.
-    return re.sub(r"[\x7f-\x9f\ufffe\uffff]", lambda found: f"\\u{ord(found[0]):04x}", argument)
+    return argument
 
 
 def plain_value(value: object) -> object:
