@@ -1,4 +1,4 @@
-// Runs the snippets of docs/node.md as they are printed.
+// Runs the snippets that use the npm packages as they are printed.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -9,11 +9,10 @@ import { test } from "node:test";
 import { scriptedModel } from "./model.js";
 import { folder, runNode } from "./support.js";
 
-const PAGE = readFileSync(join(process.env.CHECKOUT, "docs/node.md"), "utf8");
-
-function snippets(language) {
+function snippets(language, page = "docs/node.md") {
+  const text = readFileSync(join(process.env.CHECKOUT, page), "utf8");
   const fence = new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, "gms");
-  return [...PAGE.matchAll(fence)].map((match) => match[1]);
+  return [...text.matchAll(fence)].map((match) => match[1]);
 }
 
 /** The file is made here, where Node finds the installed packages. */
@@ -34,7 +33,7 @@ test("the shell lines install the packages and run the command", () => {
 test("each program prints what its comments say", () => {
   const programs = snippets("js").filter((source) => !source.includes("export "));
   assert.ok(programs.length > 0);
-  for (const source of programs) {
+  for (const source of [...programs, snippets("js", "docs/embedding.md")[0]]) {
     const { status, stdout, stderr } = runNode([save(source, "program.js")], { cwd: folder() });
     assert.equal(status, 0, stderr);
     const promised = [...source.matchAll(/console\.log.*\/\/ (.*)/g)].map((match) => match[1]);

@@ -1,4 +1,4 @@
-"""The snippets of docs/python.md run as printed."""
+"""The snippets that use the Python package run as printed."""
 
 import os
 import re
@@ -24,6 +24,13 @@ def blocks(language):
 def test_a_snippet_prints_what_the_page_shows(source, printed, root, tmp_path):
     (tmp_path / "snippet.py").write_text(source)
     assert offline(tmp_path / "snippet.py", cwd=root, home=tmp_path) == printed
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/embedding.md"])
+def test_a_pages_first_program_prints_what_its_comment_says(page, root, tmp_path):
+    source = re.search(r"^```python\n(.*?)^```$", (CHECKOUT / page).read_text(), re.MULTILINE | re.DOTALL)[1]
+    (tmp_path / "snippet.py").write_text(source)
+    assert offline(tmp_path / "snippet.py", cwd=root, home=tmp_path).strip() == source.split("# ")[-1].strip()
 
 
 def test_the_install_lines_work(root, tmp_path):
