@@ -69,6 +69,7 @@ pub fn load(
 
 /// On threads that have ended when this returns, so that the process can still restrict itself whole.
 fn compile(engine: &Engine, wasm: &[u8]) -> wasmtime::Result<Component> {
+    tracing::debug!("compiling the component");
     rayon::ThreadPoolBuilder::new().build_scoped(rayon::ThreadBuilder::run, |pool| {
         pool.install(|| Component::from_binary(engine, wasm))
     })?

@@ -250,14 +250,16 @@ jobs:
       - name: Push one image for both processors
         env:
           TOKEN: ${{ github.token }}
+          REGISTRY: ${{ vars.CONTAINER_REGISTRY }}
         run: |
+          : "${REGISTRY:?Set the variable CONTAINER_REGISTRY. See docs/releasing.md.}"
           buildah manifest create rootbound
           for archive in *.oci.tar; do
               buildah manifest add rootbound "oci-archive:$archive"
           done
-          buildah login --username "$GITHUB_ACTOR" --password-stdin ghcr.io <<<"$TOKEN"
+          buildah login --username "$GITHUB_ACTOR" --password-stdin "$REGISTRY" <<<"$TOKEN"
           for tag in "$VERSION" latest; do
-              buildah manifest push --all rootbound "docker://ghcr.io/${GITHUB_REPOSITORY,,}:$tag"
+              buildah manifest push --all rootbound "docker://$REGISTRY/${GITHUB_REPOSITORY,,}:$tag"
           done
 
   github:

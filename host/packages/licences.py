@@ -42,7 +42,9 @@ def cargo(manifest: str, *arguments: str) -> str:
 def crates(manifest: str, triple: str, *members: str) -> Iterator[Package]:
     """The crates whose code is linked into `members`, which leaves out macros and build scripts."""
     selection = [f"--package={member}" for member in members]
-    tree = cargo(manifest, "tree", "--target", triple, "--edges=normal,no-proc-macro", "--prefix=none", *selection)
+    tree = cargo(
+        manifest, "tree", "--target", triple, "--edges=normal,no-proc-macro", "--prefix=none", *selection
+    )
     linked = {tuple(line.split()[:2]) for line in tree.splitlines()}
     metadata = json.loads(cargo(manifest, "metadata", "--format-version=1", "--filter-platform", triple))
     for package in metadata["packages"]:
@@ -57,7 +59,9 @@ def own_texts(package: Package) -> list[str]:
     files += sorted(folder.glob("LICENSES/*"))
     unlinked = {"tests", "test", "benches", "examples", "sqlcipher"}
     kept = [path for path in files if path.is_file() and not unlinked & set(path.relative_to(folder).parts)]
-    texts = [path.read_text(encoding="utf-8", errors="replace").strip() for path in kept if path.suffix != ".rs"]
+    texts = [
+        path.read_text(encoding="utf-8", errors="replace").strip() for path in kept if path.suffix != ".rs"
+    ]
     # A link to a workspace's file is sometimes published as just its path.
     return [text for text in texts if "\n" in text]
 
