@@ -33,6 +33,7 @@ fn the_context_decides_whatever_the_numbers_and_the_wrapping() {
         clean.replace(" two\n", " two  \n"),
         clean.replace('\n', "\r\n"),
         clean.trim_end().into(),
+        format!("{clean}    "),
         format!("\u{FEFF}{clean}"),
         format!("Here it is:\n- a list\n\n```diff\n{clean}```\n\nIt does this:\n- shouts\n"),
         format!("git apply <<'EOF'\n{clean}EOF\n"),

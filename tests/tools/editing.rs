@@ -131,4 +131,5 @@ fn a_difference_that_does_not_show_is_named() {
         &assert_refused("Mu\u{308}ller paid".as_bytes(), edit("Müller paid", ""), Code::NoMatch),
         "another Unicode form",
     );
+    holds(&assert_refused("Müller paid.".as_bytes(), edit("Müller paid\n\n", ""), Code::NoMatch), "exactly");
 }

@@ -38,7 +38,8 @@ fn no_import_points_up() {
         for prefix in ["crate::wall::"].into_iter().chain(is_top_file.then_some("super::")) {
             for rest in code.split(prefix).skip(1) {
                 let other = rest.split(|character: char| !character.is_ascii_lowercase()).next().unwrap();
-                assert!(layer_of(other).is_some_and(|layer| layer > own), "{path} imports {prefix}{other}");
+                let is_below = layer_of(other).is_some_and(|layer| layer > own);
+                assert!(is_below || other == module, "{path} imports {prefix}{other}");
                 imports += 1;
             }
         }

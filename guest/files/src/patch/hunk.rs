@@ -32,7 +32,7 @@ pub struct Hunk<'a> {
     /// What a diff has after the numbers. It only picks one of several places.
     pub heading: Option<&'a str>,
     pub lines: Vec<Line<'a>>,
-    /// How many empty lines came last. They may be context, or only a gap in the patch.
+    /// How many blank lines came last. They may be context, or only a gap in the patch.
     pub last_blanks: usize,
     /// Whether its counts call for more added lines than it has.
     pub lacks_added_lines: bool,

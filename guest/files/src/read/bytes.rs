@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use rootbound_kit::{Call, Page, Result};
+use rootbound_kit::{Call, Code, Error, Page, Result};
 
 use crate::fs::{Contents, File, Stamp};
 
@@ -12,6 +12,9 @@ pub fn read_base64(file: &File, call: &Call<'_>) -> Result<Page> {
         Some((stamp, offset)) => file.require_continuation(stamp).map(|()| offset)?,
         None => 0,
     };
+    if call.room.chars.is_some_and(|chars| chars < 4) {
+        return Err(Error::new(Code::TOO_LARGE, "maxChars leaves no room for four characters of base64."));
+    }
     let most = (call.room.plain_characters() / 4).max(1) * 3;
     let mut bytes = file.read(offset, most + 1)?;
     if bytes.len() <= most {

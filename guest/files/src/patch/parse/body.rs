@@ -32,9 +32,9 @@ pub fn read<'a>(reader: &mut Reader<'a>, hunk: &mut Hunk<'a>, ends: impl Fn(&Rea
     let mut old_left = hunk.numbers.map_or(0, |numbers| numbers.old_count);
     let mut new_left = hunk.numbers.map_or(0, |numbers| numbers.new_count);
     while let Some(text) = reader.peek().filter(|_| !ends(reader, old_left + new_left > 0)) {
-        let is_blank = matches!(text, "" | "\r");
+        let is_empty = matches!(text, "" | "\r");
         let line = match text.split_at_checked(1) {
-            _ if is_blank => Line { sign: Sign::Context, text },
+            _ if is_empty => Line { sign: Sign::Context, text },
             Some((" ", text)) => Line { sign: Sign::Context, text },
             Some(("-", text)) => Line { sign: Sign::Removed, text },
             Some(("+", text)) => Line { sign: Sign::Added, text },
@@ -48,6 +48,8 @@ pub fn read<'a>(reader: &mut Reader<'a>, hunk: &mut Hunk<'a>, ends: impl Fn(&Rea
         };
         old_left = old_left.saturating_sub(usize::from(line.sign != Sign::Added));
         new_left = new_left.saturating_sub(usize::from(line.sign != Sign::Removed));
+        // One space is a blank line of context. More are what an indented closing quote leaves.
+        let is_blank = is_empty || (text.starts_with("  ") && text.trim().is_empty());
         hunk.last_blanks = if is_blank { hunk.last_blanks + 1 } else { 0 };
         hunk.lines.push(line);
         reader.next();
