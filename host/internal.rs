@@ -61,6 +61,13 @@ pub fn with_pages(sandbox: &Sandbox, bytes: u64, lines: Option<u64>) -> Sandbox 
     fitted
 }
 
+/// The same sandbox, with its results as JSON.
+pub fn with_json(sandbox: &Sandbox) -> Sandbox {
+    let mut changed = sandbox.clone();
+    Arc::make_mut(&mut changed.settings).push(("json".into(), "true".into()));
+    changed
+}
+
 /// Whether each configured path still leads to the folder that was opened.
 pub fn is_in_place(sandbox: &Sandbox) -> bool {
     sandbox.shared.bounds.roots.iter().all(|root| root.is_in_place())

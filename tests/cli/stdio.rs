@@ -28,6 +28,20 @@ fn every_protocol_revision_is_served() {
 }
 
 #[test]
+fn one_call_can_ask_for_json() {
+    let scratch = Scratch::new();
+    let mut server = Server::initialized(scratch.put("a", "text"), &[]);
+    let mut read = |path: &str, wants_json: bool| {
+        let mut read = call(1, "read_file", json!({"path": path}));
+        read["params"]["_meta"] = json!({"rootbound/json": wants_json});
+        server.exchange(read)["result"]["content"][0]["text"].as_str().unwrap().to_owned()
+    };
+    assert_eq!(read("a", true), r#"{"content":"text"}"#);
+    assert!(read("b", true).contains(r#""code":"not-found""#));
+    assert_eq!(read("a", false), "text");
+}
+
+#[test]
 fn tools_have_annotations_images_and_errors() {
     let scratch = Scratch::new();
     let mut server = Server::initialized(scratch.put("x.png", small_jpeg()), &[]);

@@ -26,6 +26,10 @@ use serde_json::json;
 use self::instructions::instructions;
 use crate::config::Config;
 
+/// In plain text, a file's last line can pass for a note or a cursor. So for a whole read, the packages
+/// set this in the call's `_meta`.
+const WANTS_JSON: &str = "rootbound/json";
+
 /// Whose request it is, and how their call is run. The transport attaches one to each request.
 pub trait Caller: Send + Sync + 'static {
     fn sandbox(&self) -> &Sandbox;
@@ -120,8 +124,13 @@ impl<C: Caller> ServerHandler for Server<C> {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let caller = Self::caller(&context)?.clone();
+        let mut sandbox = Self::fit_to_client(caller.sandbox(), &context);
+        let wants_json = context.meta.get(WANTS_JSON).is_some_and(|value| value == true);
+        if wants_json {
+            sandbox = internal::with_json(&sandbox);
+        }
         let call = Call {
-            sandbox: Self::fit_to_client(caller.sandbox(), &context),
+            sandbox,
             tool: request.name.into(),
             parsed_arguments: serde_json::to_string(&request.arguments.unwrap_or_default())
                 .unwrap_or_default(),
@@ -129,7 +138,8 @@ impl<C: Caller> ServerHandler for Server<C> {
         let result = match context.ct.run_until_cancelled(caller.call(call)).await.flatten() {
             None => return Err(ErrorData::internal_error("the request was cancelled", None)),
             Some(Err(error)) => {
-                CallToolResult::error(vec![ContentBlock::text(error_text(&error, self.config.json))])
+                let text = error_text(&error, self.config.json || wants_json);
+                CallToolResult::error(vec![ContentBlock::text(text)])
             }
             Some(Ok(output)) => {
                 let images =

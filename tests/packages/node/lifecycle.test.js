@@ -30,6 +30,15 @@ test("close waits for the calls that were made", async (t) => {
   assert.deepEqual(servers(root), []);
 });
 
+test("close waits for all the pages of a read, which uses the same child", async (t) => {
+  const root = folder({ a: "a".repeat(5000) });
+  const files = open(t, { root, maxBytes: 1000 });
+  await Promise.all([files.tools(), files.readText("a")]);
+  assert.equal(servers(root).length, 1);
+  const [text] = await Promise.all([files.readText("a"), files.close()]);
+  assert.equal(text.length, 5000);
+});
+
 test("a busy sandbox keeps Node alive, and an idle one does not", async () => {
   const root = folder({ a: "read" });
   const { status, stdout } = runProgram(`

@@ -143,3 +143,12 @@ test("of 500 tenants, only those in use hold a process", async () => {
   await until(() => servers(parent).length === 0);
   assert.deepEqual(await tenants[7].read_file({ path: "id" }), { content: "7" });
 });
+
+test("a root is never a placeholder or a folder named ~", async (t) => {
+  await assert.rejects(define({ root: join(folder(), "${TENANT}") }), /nothing filled in/);
+  const { HOME } = process.env;
+  t.after(() => (process.env.HOME = HOME));
+  process.env.HOME = folder();
+  await (await define({ root: "~/work" })).write_file({ path: "a", content: "a" });
+  assert.deepEqual(readdirSync(join(process.env.HOME, "work")), ["a"]);
+});

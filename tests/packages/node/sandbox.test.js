@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
+import { once } from "node:events";
 import { existsSync, readFileSync, readdirSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { test } from "node:test";
@@ -204,4 +205,38 @@ test("a grant that the binary refuses is explained on first use", async (t) => {
     await assert.rejects(files.tools(), { code: "bad-grant", message });
     await assert.rejects(files.call("list_dir"), SandboxError);
   }
+});
+
+test("a request that the server turns away is too-large", async (t) => {
+  await assert.rejects(open(t, { root: folder() }).writeText("a", "a".repeat(30e6)), { code: "too-large" });
+});
+
+test("a cap that no base64 fits is an error", async (t) => {
+  const files = open(t, { root: folder({ a: "abcdef" }), maxChars: 3 });
+  await assert.rejects(files.readBytes("a"), { code: "too-large" });
+});
+
+test("an option that would be lost is refused", () => {
+  class Options {
+    root = folder();
+    get readOnly() {
+      return true;
+    }
+  }
+  assert.throws(() => new Sandbox(new Options()), { code: "bad-grant" });
+});
+
+test("a link in a path is followed before ..", async (t) => {
+  const outer = folder({ "real/deep/a": "", "real/root/a": "a" });
+  symlinkSync("real/deep", join(outer, "link"));
+  const files = open(t, { root: `${relative(".", outer)}/link/../root` });
+  assert.equal(await files.readText("a"), "a");
+});
+
+test("the binary's warnings are Node's", async (t) => {
+  const warned = once(process, "warning");
+  await open(t, { root: folder(), deny: ["~/nowhere/.env"] }).tools();
+  const [{ name, message }] = await warned;
+  assert.equal(name, "RootboundWarning");
+  assert.match(message, /nowhere/);
 });

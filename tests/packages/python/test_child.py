@@ -139,6 +139,23 @@ def test_close_lets_a_call_finish(files, root):
     assert (root / "a").read_text() == "a"
 
 
+def test_leaving_the_block_waits_for_the_calls_that_were_made(root):
+    async def write_and_leave():
+        async with Sandbox(root) as files:
+            writes = [files.acall("write_file", path=str(number), content="a") for number in range(20)]
+            all_writes = asyncio.gather(*writes)
+            await asyncio.sleep(0)
+        await all_writes
+
+    asyncio.run(write_and_leave())
+    assert len(list(root.iterdir())) == 20
+
+
+def test_whole_reads_use_the_same_child(files):
+    files.write_text("a", "a")
+    assert files.read_text("a") == "a" and len(children()) == 1
+
+
 def test_close_kills_a_child_that_is_stuck(files, monkeypatch):
     monkeypatch.setattr("rootbound._process.EXIT_SECONDS", 0.1)
     children()[0].suspend()

@@ -54,6 +54,7 @@ def test_an_agent_works_and_sees_failures_and_images(agent, framework):
 
 def test_a_crew_works_and_its_reader_stays_in_the_output_folder(agent):
     reads = [["read_output_file", {"file_path": path}] for path in ["output/a.txt", "../a.png"]]
-    for report in agent("crewai", CALLS + reads):
+    for report in agent("crewai", [*CALLS, ["read_file", {"file_path": "output/a.txt"}], *reads]):
+        assert report["told"][-3] == " two\n"
         inside, outside = map(json.loads, report["told"][-2:])
         assert inside == {"content": " two\n"} and outside["code"] == "outside-root"

@@ -34,7 +34,9 @@ def test_it_takes_the_arguments_of_the_original(reader, tmp_path):
     Path("output/russian.txt").write_text("да", encoding="koi8-r")
     tool = reader()
     with_default = reader(base_dir=Path("output"), file_path="russian.txt", encoding="koi8-r")
+    by_position = reader("output/a.txt", base_dir=None)
     os.chdir("/")
+    assert answer(by_position) == {"content": "one\ntwo\nthree\n"}
     for path in ["a.txt", "output/a.txt", "./output/a.txt", f"{tmp_path}/output/a.txt"]:
         assert answer(tool, file_path=path) == {"content": "one\ntwo\nthree\n"}
     assert answer(tool, file_path="a.txt", start_line=2, line_count=1)["content"] == "two\n"

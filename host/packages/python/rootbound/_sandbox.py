@@ -7,7 +7,7 @@ import base64
 import copy
 import json
 import weakref
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ._binary import find_binary
@@ -18,6 +18,9 @@ from ._server import Server
 
 if TYPE_CHECKING:
     from typing_extensions import Self
+
+# In plain text, a file's last line can pass for a note or a cursor.
+AS_JSON = {"rootbound/json": True}
 
 
 class Sandbox:
@@ -68,15 +71,8 @@ class Sandbox:
                 "tenants": tenants,
             }
         )
-        binary = find_binary(binary)
-        self._server = Server(binary, as_argument(keys))
-        # In plain text, a file's last line can pass for a note or a cursor. So whole reads need a
-        # server that answers in JSON, which starts with the first of them.
-        self._json_server = self._server
-        if json is not True:
-            self._json_server = Server(binary, as_argument({**keys, "json": True}))
+        self._server = Server(find_binary(binary), as_argument(keys))
         weakref.finalize(self, self._server.release).atexit = False
-        weakref.finalize(self, self._json_server.release).atexit = False
         try:
             self._tools = self._server.request("tools/list", {})
         except BaseException:
@@ -89,11 +85,15 @@ class Sandbox:
 
     def call(self, tool: str, /, **arguments: object) -> Result:
         """Calls a tool as a model would. A long result is cut, and ends with a cursor."""
-        return result_of(self._server.request("tools/call", {"name": tool, "arguments": arguments}))
+        with self._server.in_use():
+            answer = self._server.request("tools/call", {"name": tool, "arguments": arguments})
+        return result_of(answer)
 
     async def acall(self, tool: str, /, **arguments: object) -> Result:
         """Is `call` for asyncio. Cancelling it stops the call."""
-        return result_of(await self._server.arequest("tools/call", {"name": tool, "arguments": arguments}))
+        with self._server.in_use():
+            answer = await self._server.arequest("tools/call", {"name": tool, "arguments": arguments})
+        return result_of(answer)
 
     def read_text(self, path: StrPath, encoding: str | None = None) -> str:
         """Returns a whole text file, with its own line ends. By default, the encoding is recognised."""
@@ -115,10 +115,7 @@ class Sandbox:
 
     def close(self) -> None:
         """Lets the calls in flight finish, and waits until the child has ended."""
-        try:
-            self._server.close()
-        finally:
-            self._json_server.close()
+        self._server.close()
 
     def __enter__(self) -> Self:
         return self
@@ -132,14 +129,16 @@ class Sandbox:
     async def __aexit__(self, *exception: object) -> None:
         await asyncio.to_thread(self.close)
 
-    def _pages(self, **arguments: object) -> Iterator[str]:
+    def _pages(self, **arguments: object) -> list[str]:
+        pages: list[str] = []
         call = {"name": "read_file", "arguments": arguments}
-        while True:
-            result = result_of(self._json_server.request("tools/call", call))
-            if result.images:
-                raise ToolError("not-text", f"not-text: {arguments['path']} is an image. Use read_bytes.")
-            page = json.loads(result.text)
-            yield page["content"]
-            if "cursor" not in page:
-                return
-            call = {"name": "fetch_full_result", "arguments": {"cursor": page["cursor"]}}
+        with self._server.in_use():
+            while True:
+                result = result_of(self._server.request("tools/call", {**call, "_meta": AS_JSON}))
+                if result.images:
+                    raise ToolError("not-text", f"not-text: {arguments['path']} is an image. Use read_bytes.")
+                page = json.loads(result.text)
+                pages.append(page["content"])
+                if "cursor" not in page:
+                    return pages
+                call = {"name": "fetch_full_result", "arguments": {"cursor": page["cursor"]}}

@@ -2,12 +2,18 @@
 
 import asyncio
 import os
+import threading
+from collections import Counter
+from collections.abc import Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 
 from ._connection import Connection
 from ._errors import SandboxError
-from ._process import starting
+from ._process import EXIT_SECONDS, starting
 from ._results import Message
+
+CLOSED = "The sandbox is closed."
 
 
 class Server:
@@ -21,7 +27,26 @@ class Server:
         # A deny pattern can be a path from the working folder, and must mean the same after a restart.
         self._folder = working_folder()
         self._connection: Connection | None = None
+        self._is_closing = False
         self._is_closed = False
+        # By process id, since a fork does not inherit the threads that are using it.
+        self._uses: Counter[int] = Counter()
+        self._use_ended = threading.Condition(starting)
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Surrounds requests that `close` must wait for."""
+        process_id = os.getpid()
+        with starting:
+            if self._is_closing:
+                raise SandboxError(CLOSED)
+            self._uses[process_id] += 1
+        try:
+            yield
+        finally:
+            with starting:
+                self._uses[process_id] -= 1
+                self._use_ended.notify_all()
 
     def request(self, method: str, params: Message) -> Message:
         connection = self._connect()
@@ -48,6 +73,8 @@ class Server:
 
     def close(self) -> None:
         with starting:
+            self._is_closing = True
+            self._use_ended.wait_for(lambda: self._uses[os.getpid()] == 0, EXIT_SECONDS)
             self._is_closed = True
         if self._connection is not None:
             self._connection.process.stop()
@@ -55,7 +82,7 @@ class Server:
     def _connect(self) -> Connection:
         with starting:
             if self._is_closed:
-                raise SandboxError("The sandbox is closed.")
+                raise SandboxError(CLOSED)
             if self._connection is None or not self._connection.is_usable:
                 self._connection = Connection(self._command, self._folder)
             return self._connection

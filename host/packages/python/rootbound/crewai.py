@@ -27,15 +27,25 @@ def _never_cache(_arguments: object = None, _result: object = None) -> bool:
     return False
 
 
+class _AnyArguments(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+
+class _Unchecked(BaseModel):
+    """The tool judges its arguments. CrewAI would refuse their aliases, and drop a misspelt `dry_run`."""
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _pass_on(cls, arguments: Any, _check: Any) -> Any:
+        return _AnyArguments.model_validate(arguments)
+
+
 class _SandboxTool(BaseTool):
     _sandbox: Sandbox = PrivateAttr()
 
     @classmethod
     def of(cls, sandbox: Sandbox, tool: Tool) -> "_SandboxTool":
-        # By default an unknown argument is dropped, and a misspelt `dry_run` would change files.
-        schema = create_model_from_schema(
-            tool.input_schema, model_name=tool.name, __config__=ConfigDict(extra="allow")
-        )
+        schema = create_model_from_schema(tool.input_schema, model_name=tool.name, __base__=_Unchecked)
         made = cls(name=tool.name, description=tool.description, args_schema=schema)
         made.cache_function = _never_cache
         made._sandbox = sandbox
@@ -82,6 +92,12 @@ class OutputFileReadTool(BaseTool):
     """The file to read when a call names none."""
     encoding: str | None = None
     _working_folder: Path = PrivateAttr(default_factory=Path.cwd)
+
+    def __init__(self, file_path: str | Path | None = None, **fields: Any) -> None:
+        if fields.get("base_dir") is None:
+            fields.pop("base_dir", None)
+        fields["file_path"] = file_path
+        super().__init__(**fields)
 
     @model_validator(mode="before")
     @classmethod

@@ -1,5 +1,6 @@
 // Reads the pack's `config` block.
 
+import { homedir } from "node:os";
 import { resolve } from "node:path";
 
 /** @typedef {import("rootbound").SandboxOptions & { root: string }} Grant */
@@ -27,13 +28,23 @@ export function parseConfig(config) {
   const maxBytes = parseMaxBytes(config.maxBytes);
   const grant = {
     ...config,
-    root: resolve(root),
+    root: parseRoot(root),
     readOnly: parseReadOnly(config.readOnly),
     // The tools apply a small cap themselves, since it must not cut a listing.
     maxBytes: Math.max(maxBytes, DEFAULT_MAX_BYTES),
     json: true,
   };
   return { grant, maxBytes };
+}
+
+/** @param {string} given */
+function parseRoot(given) {
+  // A folder of that very name would be shared by every tenant.
+  const placeholder = /\$\{[^}]*\}|\{tenant\}/.exec(given);
+  if (placeholder) {
+    throw new Error(`cap-filesystem: \`config.root\` holds ${placeholder[0]}, which nothing filled in.`);
+  }
+  return resolve(given.replace(/^~(?=\/|$)/, homedir));
 }
 
 /**

@@ -1,6 +1,7 @@
 // One `rootbound serve` process, and the MCP requests that wait for it.
 
 import { spawn } from "node:child_process";
+import { createInterface } from "node:readline";
 
 import { cannotStart } from "./binary.js";
 import { SandboxError, ToolError } from "./errors.js";
@@ -56,6 +57,7 @@ export class Child {
     this.#process.stderr?.setEncoding("utf8").on("data", (text) => {
       this.#stderr = (this.#stderr + text).slice(-STDERR_KEPT);
     });
+    if (this.#process.stderr) createInterface(this.#process.stderr).on("line", passOnWarning);
   }
 
   get hasFailed() {
@@ -152,6 +154,9 @@ export class Child {
       waiter?.resolve(result);
     } else if (!this.#hasGreeted) {
       this.#disown("it refused the greeting");
+    } else if (error.message.startsWith("too-large: ")) {
+      // The server turns away an oversized request before any tool sees it.
+      waiter?.reject(new ToolError("too-large", error.message));
     } else {
       const code = error.code === INTERNAL_ERROR ? "io" : "invalid-argument";
       waiter?.reject(new ToolError(code, `${code}: ${error.message}`));
@@ -199,4 +204,13 @@ export class Child {
     const message = `${this.#binary} is not a working Rootbound binary: ${reason}. ${advice}${lastWords}`;
     return new SandboxError("wrong-binary", message);
   }
+}
+
+/**
+ * A deny pattern that can hide nothing, for one, is only warned of.
+ * @param {string} line
+ */
+function passOnWarning(line) {
+  const warning = /^\s*(?:WARN|ERROR) (.*)/.exec(line)?.[1];
+  if (warning) process.emitWarning(warning, "RootboundWarning");
 }

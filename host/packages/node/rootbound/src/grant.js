@@ -1,6 +1,6 @@
 // Turns a sandbox's options into the binary's `--grant`. The binary checks the values and the inner keys.
 
-import { resolve } from "node:path";
+import { isAbsolute } from "node:path";
 import { fileURLToPath } from "node:url";
 
 import { SandboxError } from "./errors.js";
@@ -33,7 +33,7 @@ const KNOWN = {
  * @returns {{ grant: string, binary: string | undefined }}
  */
 export function parseOptions(options) {
-  if (!isRecord(options)) throw badGrant('A Sandbox takes an object of options, such as { root: "output" }.');
+  if (!isRecord(options)) throw badGrant('A Sandbox takes a plain object of options, such as { root: "output" }.');
   const unknown = Object.keys(options).find((key) => !Object.hasOwn(KNOWN, key));
   if (unknown !== undefined) {
     throw badGrant(`\`${unknown}\` is not an option. The options are ${Object.keys(KNOWN).join(", ")}.`);
@@ -86,8 +86,9 @@ function absolute(key, path) {
   // An empty path would grant the working folder.
   if (typeof path !== "string" || path === "") throw badGrant(`\`${key}\` must be a path or a file URL.`);
   // The binary fills in the home folder.
-  if (path === "~" || path.startsWith("~/")) return path;
-  return resolve(path);
+  if (path === "~" || path.startsWith("~/") || isAbsolute(path)) return path;
+  // `resolve` would drop `link/..` without following the link.
+  return `${process.cwd()}/${path}`;
 }
 
 /**
@@ -115,7 +116,11 @@ function refuseLoss(key, value) {
 
 /** @param {unknown} value */
 function isRecord(value) {
-  return Object.prototype.toString.call(value) === "[object Object]";
+  if (Object.prototype.toString.call(value) !== "[object Object]") return false;
+  // What an instance inherits, such as a getter for `readOnly`, would be lost. A test runner's objects
+  // can have another realm's `Object.prototype`.
+  const parent = Object.getPrototypeOf(value);
+  return parent === null || (Object.getPrototypeOf(parent) === null && Object.keys(parent).length === 0);
 }
 
 /** @param {string} message */

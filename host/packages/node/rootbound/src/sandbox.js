@@ -10,25 +10,23 @@ import { parseResult } from "./results.js";
 /** @import * as Api from "../index.js" */
 /** @typedef {Omit<Api.Tool, "writes"> & { annotations: { readOnlyHint: boolean } }} Definition */
 
+/** In plain text, a file's last line can pass for a note or a cursor. */
+const AS_JSON = { "rootbound/json": true };
+
 /** A sandbox that is dropped without `close` lets its child go when it is collected. */
 const dropped = new FinalizationRegistry((/** @type {Connection} */ connection) => connection.close());
 
 /** @implements {Api.Sandbox} */
 export class Sandbox {
   #connection;
-  /** In plain text, a file's last line can pass for a cursor. So whole reads are answered in JSON. */
-  #jsonConnection;
+  /** @type {Set<Promise<unknown>>} The whole reads under way, which take a request for each page. */
+  #reads = new Set();
 
   /** @param {Api.SandboxOptions} options */
   constructor(options) {
     const { grant, binary } = parseOptions(options);
     this.#connection = new Connection(grant, binary);
-    this.#jsonConnection = this.#connection;
-    if (options.json !== true) {
-      this.#jsonConnection = new Connection(parseOptions({ ...options, json: true }).grant, binary);
-    }
     dropped.register(this, this.#connection);
-    dropped.register(this, this.#jsonConnection);
   }
 
   async tools() {
@@ -48,7 +46,7 @@ export class Sandbox {
     if (typeof tool !== "string" || typeof args !== "object" || Array.isArray(args)) {
       throw invalid("A call takes a tool's name and an object of arguments.");
     }
-    return callTool(this.#connection, tool, args, options);
+    return callTool(this.#connection, { name: tool, arguments: args }, options);
   }
 
   /**
@@ -92,7 +90,8 @@ export class Sandbox {
   }
 
   async close() {
-    await Promise.all([this.#connection.close(), this.#jsonConnection.close()]);
+    if (this.#reads.size > 0) await Promise.allSettled(this.#reads);
+    await this.#connection.close();
   }
 
   [Symbol.asyncDispose]() {
@@ -104,30 +103,42 @@ export class Sandbox {
    * @param {Api.CallOptions} [options]
    * @returns {Promise<string[]>}
    */
-  async #readPages(args, options) {
-    let result = await callTool(this.#jsonConnection, "read_file", args, options);
-    if (result.images.length > 0)
-      throw new ToolError("not-text", `not-text: ${args.path} is an image. Use readBytes.`);
-    const pages = [];
-    for (;;) {
-      const { content, cursor } = JSON.parse(result.text);
-      pages.push(content);
-      if (!cursor) return pages;
-      result = await callTool(this.#jsonConnection, "fetch_full_result", { cursor }, options);
-    }
+  #readPages(args, options) {
+    const read = readPages(this.#connection, args, options);
+    this.#reads.add(read);
+    return read.finally(() => this.#reads.delete(read));
   }
 }
 
 /**
  * @param {Connection} connection
- * @param {string} name
  * @param {Record<string, unknown>} args
+ * @param {Api.CallOptions} [options]
+ * @returns {Promise<string[]>}
+ */
+async function readPages(connection, args, options) {
+  const pages = [];
+  let call = { name: "read_file", arguments: args };
+  for (;;) {
+    const { text, images } = await callTool(connection, { ...call, _meta: AS_JSON }, options);
+    if (images.length > 0)
+      throw new ToolError("not-text", `not-text: ${args.path} is an image. Use readBytes.`);
+    const { content, cursor } = JSON.parse(text);
+    pages.push(content);
+    if (!cursor) return pages;
+    call = { name: "fetch_full_result", arguments: { cursor } };
+  }
+}
+
+/**
+ * @param {Connection} connection
+ * @param {object} call
  * @param {Api.CallOptions} options
  */
-async function callTool(connection, name, args, { signal, ...unknown } = {}) {
+async function callTool(connection, call, { signal, ...unknown } = {}) {
   const [option] = Object.keys(unknown);
   if (option) throw invalid(`\`${option}\` is not an option of this method.`);
-  return parseResult(await connection.request("tools/call", { name, arguments: args }, signal));
+  return parseResult(await connection.request("tools/call", call, signal));
 }
 
 /** @param {Api.Path} path */
