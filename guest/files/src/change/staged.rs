@@ -125,10 +125,7 @@ impl<'a> Staged<'a> {
     fn open_folder(&mut self, folder: &Place<'_>) -> std::result::Result<&Descriptor, ErrorCode> {
         let open = match self.last_folder.take().filter(|(path, _)| *path == folder.path) {
             Some(last) => last,
-            None => {
-                let access = DescriptorFlags::READ | DescriptorFlags::MUTATE_DIRECTORY;
-                (folder.path.clone(), folder.open(OpenFlags::DIRECTORY, access)?)
-            }
+            None => (folder.path.clone(), open_to_fill(folder)?),
         };
         Ok(&self.last_folder.insert(open).1)
     }
@@ -178,4 +175,12 @@ fn creation_failure(target: &Place<'_>, code: ErrorCode) -> Error {
             .error(Code::IO, &format!("is in a folder with too many leftover {TEMP_PREFIX}* files."));
     }
     target.change_failure(code)
+}
+
+fn open_to_fill(folder: &Place<'_>) -> std::result::Result<Descriptor, ErrorCode> {
+    match folder.open(OpenFlags::DIRECTORY, DescriptorFlags::READ | DescriptorFlags::MUTATE_DIRECTORY) {
+        // jco refuses the flag that WASI asks for, and does not need it.
+        Err(ErrorCode::Unsupported) => folder.open(OpenFlags::DIRECTORY, DescriptorFlags::READ),
+        opened => opened,
+    }
 }
