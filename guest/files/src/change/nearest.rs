@@ -52,8 +52,7 @@ pub fn nearest(text: &str, wanted: &str) -> Option<String> {
     let shown = text[lines].split_inclusive('\n').take(MAX_LINES);
     let shown: Vec<_> = shown.map(|line| window(line.as_bytes(), std::mem::take(&mut focus))).collect();
     let shown = shown.join("\n");
-    let is_other_form = !(shown.is_ascii() && wanted.is_ascii())
-        && !shown.contains(wanted.trim_end())
+    let is_other_form = !shown.contains(wanted.trim_end())
         && shown.nfc().collect::<String>().contains(&wanted.trim_end().nfc().collect::<String>());
     let advice = if is_other_form {
         "Its accents are in another Unicode form; quote a part without them"
