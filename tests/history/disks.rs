@@ -19,7 +19,8 @@ fn leave_free(disk: &Mounted, bytes: u64) {
 }
 
 fn free(disk: &Mounted) {
-    std::fs::remove_file(disk.0.join("filler")).unwrap();
+    // Another test's child may have it open until its exec, so removing it would not do.
+    std::fs::write(disk.0.join("filler"), "").unwrap();
 }
 
 #[test]

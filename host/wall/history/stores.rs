@@ -1,6 +1,5 @@
 //! A grant's histories: one for each root's real path.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -10,8 +9,8 @@ use super::store::{Marker, Result, Store, Trouble};
 use crate::history::History;
 use crate::wall::bounds::Bounds;
 use crate::wall::names::HISTORY_ENDING;
-use crate::wall::sys::OwnFolder;
 use crate::wall::sys::start::boot_id;
+use crate::wall::sys::{OwnFolder, Reserve};
 
 pub struct Stores {
     pub settings: History,
@@ -60,7 +59,7 @@ impl Stores {
     }
 
     /// Holds room on the disk of a root's history until the result is dropped.
-    pub fn reserve(&self, root: usize, bytes: u64) -> Result<File> {
+    pub fn reserve(&self, root: usize, bytes: u64) -> Result<Reserve> {
         Ok(OwnFolder::make(self.path(root))?.reserve(bytes)?)
     }
 

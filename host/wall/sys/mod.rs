@@ -14,7 +14,7 @@ mod walk;
 
 pub use self::disk::{can_sync_disk, may_remove};
 pub use self::errors::error_code;
-pub use self::own::OwnFolder;
+pub use self::own::{OwnFolder, Reserve};
 pub use self::read::{
     ACCESS_LIST, attribute, attribute_names, has_access_list, may_write, names, open_file, open_folder,
     open_to_pass, read_at, read_link, section,

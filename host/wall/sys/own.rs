@@ -19,6 +19,16 @@ const INCOMING: &str = "incoming";
 /// A folder that nobody but this user and root can have written.
 pub struct OwnFolder(File);
 
+/// Room on the disk, held by a file that has no name.
+pub struct Reserve(File);
+
+impl Drop for Reserve {
+    fn drop(&mut self) {
+        // Closing it frees nothing while a child that another thread is starting has it open.
+        let _ = self.0.set_len(0);
+    }
+}
+
 impl OwnFolder {
     pub fn open(path: &Path) -> io::Result<Self> {
         open_private_folder(path).map(Self)
@@ -74,12 +84,12 @@ impl OwnFolder {
     }
 
     /// Holds room on the disk until the result is dropped. Where the filesystem cannot, it holds none.
-    pub fn reserve(&self, bytes: u64) -> io::Result<File> {
+    pub fn reserve(&self, bytes: u64) -> io::Result<Reserve> {
         let file = self.create(INCOMING)?;
         self.remove(INCOMING)?;
         match rustix::fs::fallocate(&file, FallocateFlags::empty(), 0, bytes) {
             Err(errno @ (Errno::NOSPC | Errno::DQUOT)) => Err(errno.into()),
-            _ => Ok(file),
+            _ => Ok(Reserve(file)),
         }
     }
 
