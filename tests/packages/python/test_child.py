@@ -63,7 +63,10 @@ def test_cancelling_stops_a_call_while_others_go_on(root):
 
 
 def test_ctrl_c_stops_the_call_and_spares_the_child(root):
+    # A shell's background job inherits this signal as ignored.
     source = """
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)
 try:
     files.write_text("interrupted", "")
 except KeyboardInterrupt:
