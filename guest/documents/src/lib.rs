@@ -45,6 +45,6 @@ mod tests {
             frame.len() + tool.name.len() + tool.description.len() + tool.input_schema.len()
         };
         let total: usize = super::TOOLBOX.definitions(&Settings::default()).iter().map(size).sum();
-        assert!(total < 1400, "{total}");
+        assert!(total < 1700, "{total}");
     }
 }

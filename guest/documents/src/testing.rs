@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::io::{Cursor, Read, Write};
 use std::rc::Rc;
 
-use rootbound_kit::{Code, Error, Output, Result, Settings};
+use rootbound_kit::{Code, Error, FETCH, Output, Result, Settings, decode_token};
 use serde_json::{Value, json};
 use zip::write::SimpleFileOptions;
 
@@ -83,9 +83,48 @@ impl Files for Memory {
 
 /// What `read_document` makes of `file`.
 pub fn read(file: Vec<u8>) -> Result<String> {
+    read_part(file, json!({}))
+}
+
+/// The same with further `arguments`, such as `pages`.
+pub fn read_part(file: Vec<u8>, mut arguments: Value) -> Result<String> {
     let memory = Memory::new();
     memory.put("file", file);
-    Ok(memory.call("read_document", json!({"path": "file"}))?.text)
+    arguments["path"] = "file".into();
+    Ok(memory.call("read_document", arguments)?.text)
+}
+
+/// Every page of the result at `size` bytes a page, each with its `content`, `note` and `cursor`.
+pub fn pages(file: &[u8], size: usize) -> Result<Vec<Value>> {
+    let mut memory = Memory::new();
+    memory.settings.max_bytes = size;
+    memory.settings.json = true;
+    memory.put("file", file);
+    let mut page = memory.call("read_document", json!({"path": "file"}))?;
+    let mut pages = vec![serde_json::from_str(&page.text).unwrap()];
+    while let Some(cursor) = page.cursor {
+        page = memory.call(FETCH, json!({"cursor": cursor}))?;
+        pages.push(serde_json::from_str(&page.text).unwrap());
+    }
+    Ok(pages)
+}
+
+/// Small pages of a long `file` join to its text, and the later ones start from a bookmark near them.
+#[track_caller]
+pub fn assert_pages_resume(file: &[u8]) {
+    let joined =
+        |pages: &[Value]| pages.iter().map(|page| page["content"].as_str().unwrap()).collect::<String>();
+    let whole = joined(&pages(file, 1 << 20).unwrap());
+    assert!(whole.len() > 10_000, "the text has only {} bytes", whole.len());
+    for size in [333, 1500] {
+        let pages = pages(file, size).unwrap();
+        assert_eq!(joined(&pages), whole);
+        for cursor in pages[pages.len() / 2..].iter().filter_map(|page| page["cursor"].as_str()) {
+            let (_, _, position): (Value, Value, Value) = decode_token(cursor).unwrap();
+            let distance = position[3][0].as_u64();
+            assert!(cursor.len() < 400 && distance.is_some_and(|bytes| bytes < 5000), "{position}");
+        }
+    }
 }
 
 #[track_caller]
@@ -102,6 +141,15 @@ pub fn archive(parts: &[(&str, &str)]) -> Vec<u8> {
         archive.write_all(content.as_bytes()).unwrap();
     }
     archive.finish().unwrap().into_inner()
+}
+
+/// An old Office file with one stream.
+pub fn compound(name: &str, content: &[u8]) -> Vec<u8> {
+    let mut file = cfb::CompoundFile::create(Cursor::new(Vec::new())).unwrap();
+    let mut stream = file.create_stream(name).unwrap();
+    stream.write_all(content).unwrap();
+    drop(stream);
+    file.into_inner().into_inner()
 }
 
 /// An Office file. The name of each other part is also its kind and its id.

@@ -10,7 +10,7 @@ mod settings;
 mod tool;
 mod toolbox;
 
-pub use arguments::{Argument, OneOrMore, Param, Positive, Record, Type, Value};
+pub use arguments::{Argument, Label, OneOrMore, Param, Positive, Record, Type, Value};
 pub use cursor::{decode_token, encode_token};
 pub use error::{Code, Error, Result, excerpt};
 pub use output::Output;

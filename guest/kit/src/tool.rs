@@ -60,7 +60,7 @@ impl<'a> Call<'a> {
 impl Param {
     fn schema(&self) -> Value {
         let mut schema = match self.kind {
-            Type::Text | Type::OneOrMore => json!({"type": "string"}),
+            Type::Text | Type::Label | Type::OneOrMore => json!({"type": "string"}),
             Type::Flag => json!({"type": "boolean"}),
             Type::Count(_) => json!({"type": "integer"}),
             Type::Choice(choices) => json!({"type": "string", "enum": choices}),

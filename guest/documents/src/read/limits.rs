@@ -10,6 +10,8 @@ pub const ARCHIVE: Limit = Limit { most: 100 << 20, what: "it expands to over 10
 pub const ARCHIVE_ENTRIES: Limit = Limit { most: 10_000, what: "it has over 10,000 parts" };
 /// A part that is held as a table of definitions, which takes several times its size.
 pub const DEFINITIONS: Limit = Limit { most: 8 << 20, what: "its styles, lists or links take over 8 MiB" };
+/// It is held twice while it is decoded.
+pub const UTF_16_PART: Limit = Limit { most: 32 << 20, what: "a part of it in UTF-16 is over 32 MiB" };
 pub const XML_DEPTH: Limit = Limit { most: 200, what: "its XML is nested over 200 deep" };
 pub const XML_TOKEN: Limit = Limit { most: 4 << 20, what: "one tag or text in it is over 4 MiB" };
 /// The filled cells of one sheet, and the different strings of a workbook.

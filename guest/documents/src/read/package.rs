@@ -1,36 +1,42 @@
-//! The ZIP archive of a DOCX or XLSX file, and the relationships between its parts.
-//!
-//! Part names are only ever keys into the archive. An external target is text and is not followed.
+//! The ZIP archive that holds a document's parts. Part names are only ever keys into the archive.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
-use std::io::{Cursor, Read};
+use std::io::{self, Cursor, Read};
 
+use encoding_rs::{Encoding, UTF_8};
 use memchr::memmem;
+use percent_encoding::percent_decode_str;
 use zip::ZipArchive;
-use zip::result::ZipError;
 
 use super::limits::{self, Limit};
 use super::problem::{Outcome, Problem};
-use super::xml::Xml;
+pub use super::relationships::Relationships;
+use super::xml::{Place, Source};
 
 const BROKEN: Problem = Problem::Damaged("its archive is broken or cut short");
+const NOT_TEXT: Problem = Problem::Damaged("its XML is neither UTF-8 nor UTF-16");
 pub const MISSING: Problem = Problem::Damaged("a part of it is missing");
 
+/// The start of a part that usually holds its root element.
+const HEAD: usize = 16 << 10;
+const SKIP_BUFFER: usize = 256 << 10;
+
 pub struct Package<'a> {
+    /// How many bytes [`Self::read_from`] takes.
+    pub slice: usize,
     archive: ZipArchive<Cursor<&'a [u8]>>,
+    entries: Vec<Entry>,
+    /// The index of each entry by its [`folded`] name. It is made when a name is first not found as written.
+    by_folded_name: OnceCell<BTreeMap<String, usize>>,
     /// Every read counts, because many relationships can name one part.
     expansion: Limit,
 }
 
-/// By their ids.
-#[derive(Default)]
-pub struct Relationships(BTreeMap<String, Relationship>);
-
-struct Relationship {
-    /// The last word of its type, such as `styles`.
-    kind: String,
-    /// A part's name, or for a hyperlink its URL.
-    target: String,
+pub struct Entry {
+    pub name: String,
+    pub size: u64,
+    pub is_encrypted: bool,
 }
 
 impl<'a> Package<'a> {
@@ -39,85 +45,162 @@ impl<'a> Package<'a> {
         let records = |signature| memmem::find_iter(bytes, signature).count();
         limits::ARCHIVE_ENTRIES.check(records(b"PK\x01\x02") + records(b"PK\x05\x06"))?;
         let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|_| BROKEN)?;
-        let mut declared = limits::ARCHIVE;
+        let mut entries = Vec::with_capacity(archive.len());
         for index in 0..archive.len() {
             let entry = archive.by_index_raw(index).map_err(|_| BROKEN)?;
-            if entry.encrypted() {
+            entries.push(Entry {
+                name: entry.name().into(),
+                size: entry.size(),
+                is_encrypted: entry.encrypted(),
+            });
+        }
+        Ok(Self {
+            slice: HEAD,
+            archive,
+            entries,
+            by_folded_name: OnceCell::new(),
+            expansion: limits::ARCHIVE,
+        })
+    }
+
+    /// Refuses, before anything is expanded, an archive that is encrypted or declares too much.
+    pub fn require_readable(&self) -> Outcome<()> {
+        let mut declared = limits::ARCHIVE;
+        for entry in &self.entries {
+            if entry.is_encrypted {
                 return Err(Problem::Encrypted);
             }
-            declared.spend(entry.size().try_into().unwrap_or(usize::MAX))?;
+            declared.spend(entry.size.try_into().unwrap_or(usize::MAX))?;
         }
-        Ok(Self { archive, expansion: limits::ARCHIVE })
+        Ok(())
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub fn has(&self, part: &str) -> bool {
+        self.index(part).is_ok()
     }
 
     pub fn read(&mut self, part: &str) -> Outcome<String> {
-        self.read_within(part, limits::ARCHIVE)
+        decode(self.read_bytes(part, limits::ARCHIVE)?)
     }
 
     pub fn read_definitions(&mut self, part: &str) -> Outcome<String> {
-        self.read_within(part, limits::DEFINITIONS)
+        decode(self.read_bytes(part, limits::DEFINITIONS)?)
     }
 
-    fn read_within(&mut self, part: &str, limit: Limit) -> Outcome<String> {
-        let mut entry = self.archive.by_name(part).map_err(|error| match error {
-            ZipError::FileNotFound => MISSING,
-            _ => BROKEN,
-        })?;
-        let size = entry.size() as usize;
+    pub fn read_bytes(&mut self, part: &str, limit: Limit) -> Outcome<Vec<u8>> {
+        let index = self.index(part)?;
+        let size = self.size(index);
         limit.check(size)?;
         self.expansion.spend(size)?;
+        let mut entry = self.archive.by_index(index).map_err(|_| BROKEN)?;
         // An entry can hold more than it declares. The read after its end verifies the checksum.
         let mut bytes = vec![0; size];
         if entry.read_exact(&mut bytes).is_err() || !matches!(entry.read(&mut [0]), Ok(0)) {
             return Err(BROKEN);
         }
-        String::from_utf8(bytes).map_err(|_| Problem::Damaged("its XML is not UTF-8"))
+        Ok(bytes)
     }
 
-    /// The relationships of `part`, or with `""` those of the package.
-    pub fn relationships(&mut self, part: &str) -> Outcome<Relationships> {
-        let (folder, name) = part.rsplit_once('/').unwrap_or(("", part));
-        let source = match self.read_definitions(&resolve(folder, &format!("_rels/{name}.rels"))) {
-            Err(MISSING) => return Ok(Relationships::default()),
-            source => source?,
+    /// Reads all of `part`, or a slice of it from a place that a bookmark has kept. A walk that runs past the
+    /// slice's end fails with [`Problem::SliceTooShort`].
+    pub fn read_from(&mut self, part: &str, from: Option<Place>) -> Outcome<Source> {
+        match from {
+            Some(place) => self.read_slice(part, Some(place), self.slice),
+            None => Ok(Source { text: self.read(part)?, from: None, is_cut: false }),
+        }
+    }
+
+    /// Reads the start of `part`. It ends as a slice of [`Self::read_from`] does.
+    pub fn read_start(&mut self, part: &str) -> Outcome<Source> {
+        self.read_slice(part, None, self.slice)
+    }
+
+    pub fn root_name(&mut self, part: &str) -> Outcome<String> {
+        let name = |source: Source| Ok(source.open()?.1.name().to_owned());
+        match name(self.read_slice(part, None, HEAD)?) {
+            Err(Problem::SliceTooShort) => name(self.read_from(part, None)?),
+            outcome => outcome,
+        }
+    }
+
+    /// Prepares for running a reader again, after a slice was too short.
+    pub fn widen_slices(&mut self) {
+        self.slice = self.slice.saturating_mul(4);
+        self.expansion = limits::ARCHIVE;
+    }
+
+    fn read_slice(&mut self, part: &str, from: Option<Place>, length: usize) -> Outcome<Source> {
+        let index = self.index(part)?;
+        let (size, offset) = (self.size(index), from.map_or(0, |place| place.offset));
+        limits::ARCHIVE.check(size)?;
+        let mut head = Vec::new();
+        self.archive
+            .by_index(index)
+            .and_then(|entry| Ok(entry.take(3).read_to_end(&mut head)?))
+            .map_err(|_| BROKEN)?;
+        let (encoding, mark) = Encoding::for_bom(&head).unwrap_or((UTF_8, 0));
+        let start = offset.saturating_add(mark);
+        if encoding != UTF_8 {
+            // Places count the bytes of the decoded text.
+            let text = self.read(part)?.get(offset..).ok_or(Problem::BadCursor)?.into();
+            return Ok(Source { text, from, is_cut: false });
+        }
+        let length = size.checked_sub(start).ok_or(Problem::BadCursor)?.min(length);
+        self.expansion.spend(length)?;
+        let mut bytes = vec![0; length];
+        let mut entry = self.archive.by_index(index).map_err(|_| BROKEN)?;
+        discard(&mut entry, start).and_then(|()| entry.read_exact(&mut bytes)).map_err(|_| BROKEN)?;
+        let is_cut = start + length < size;
+        if is_cut {
+            // This leaves no character half.
+            bytes.truncate(bytes.iter().rposition(u8::is_ascii).map_or(0, |last| last + 1));
+        } else if !matches!(entry.read(&mut [0]), Ok(0)) {
+            return Err(BROKEN);
+        }
+        Ok(Source { text: String::from_utf8(bytes).map_err(|_| NOT_TEXT)?, from, is_cut })
+    }
+
+    fn index(&self, part: &str) -> Outcome<usize> {
+        let by_folded_name = || {
+            let names = || self.entries.iter().map(|entry| folded(&entry.name)).zip(0..).collect();
+            self.by_folded_name.get_or_init(names).get(&folded(part)).copied()
         };
-        let (mut xml, root) = Xml::open(&source)?;
-        let (mut found, mut room) = (BTreeMap::new(), limits::DEFINITIONS);
-        while let Some(element) = xml.child(&root)? {
-            let [id, kind, target] =
-                ["Id", "Type", "Target"].map(|name| element.attribute(name).unwrap_or_default());
-            let kind = kind.rsplit('/').next().unwrap_or_default().to_owned();
-            let target = if kind == "hyperlink" { target.into() } else { resolve(folder, &target) };
-            room.spend(target.len())?;
-            found.insert(id.into(), Relationship { kind, target });
-        }
-        Ok(Relationships(found))
+        self.archive.index_for_name(part).or_else(by_folded_name).ok_or(MISSING)
+    }
+
+    fn size(&self, index: usize) -> usize {
+        self.entries[index].size.try_into().unwrap_or(usize::MAX)
     }
 }
 
-impl Relationships {
-    pub fn target(&self, id: &str) -> Option<&str> {
-        Some(&self.0.get(id)?.target)
-    }
-
-    pub fn all(&self, kind: &str) -> impl Iterator<Item = &str> {
-        self.0.values().filter(move |found| found.kind == kind).map(|found| &*found.target)
-    }
-
-    pub fn first(&self, kind: &str) -> Option<&str> {
-        self.all(kind).next()
-    }
+/// Office programs take a part's name in any case, with either slash, and with or without escapes.
+fn folded(name: &str) -> String {
+    let name = percent_decode_str(name).decode_utf8_lossy().replace('\\', "/");
+    name.trim_start_matches('/').to_lowercase()
 }
 
-fn resolve(folder: &str, target: &str) -> String {
-    let folder = if target.starts_with('/') { "" } else { folder };
-    let mut names = Vec::new();
-    for name in folder.split('/').chain(target.split('/')) {
-        match name {
-            "" | "." => {}
-            ".." => _ = names.pop(),
-            name => names.push(name),
-        }
+/// A compressed stream can only be entered at its start.
+fn discard(entry: &mut impl Read, mut length: usize) -> io::Result<()> {
+    let mut buffer = vec![0; length.min(SKIP_BUFFER)];
+    while length > 0 {
+        let step = length.min(buffer.len());
+        entry.read_exact(&mut buffer[..step])?;
+        length -= step;
     }
-    names.join("/")
+    Ok(())
+}
+
+fn decode(mut bytes: Vec<u8>) -> Outcome<String> {
+    let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
+    bytes.drain(..mark);
+    if encoding == UTF_8 {
+        // A part can take most of the memory, so it is not copied.
+        return String::from_utf8(bytes).map_err(|_| NOT_TEXT);
+    }
+    limits::UTF_16_PART.check(bytes.len())?;
+    Ok(encoding.decode_without_bom_handling_and_without_replacement(&bytes).ok_or(NOT_TEXT)?.into())
 }

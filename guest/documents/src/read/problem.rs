@@ -7,32 +7,59 @@ pub type Outcome<T> = Result<T, Problem>;
 #[derive(Debug, PartialEq, Eq)]
 pub enum Problem {
     Unknown,
-    /// An Office format from before 2007.
-    Legacy,
+    /// A format that is known, and has no reader.
+    Unread {
+        format: &'static str,
+        save_as: &'static str,
+    },
     Encrypted,
     Scanned,
     /// Its text is drawn with fonts that do not say which characters they show.
     Unmapped,
     Damaged(&'static str),
     TooLarge(&'static str),
+    /// `pages` or `sheet` names nothing. This completes a sentence that starts with the file's name.
+    NoSuchPart(String),
+    BadCursor,
+    /// This is no fault. It stops a reader that has made enough text.
+    PageFull,
+    /// This is no fault either. The reader is run again, on more of the XML.
+    SliceTooShort,
 }
 
 impl Problem {
     pub fn about(&self, path: &str) -> Error {
-        let predicate = match self {
-            Self::Unknown => "is not a DOCX, XLSX or PDF file. For text or an image, use read_file.",
-            Self::Legacy => {
-                "is in an old Office format, such as DOC or XLS. Ask for a DOCX, XLSX or PDF copy."
-            }
-            Self::Encrypted => "is encrypted. Ask for a copy without a password.",
-            Self::Scanned => {
-                "looks scanned: it has images and no text. It needs OCR, which this tool does not do."
-            }
-            Self::Unmapped => "has fonts that do not say which characters they show. It needs OCR.",
-            Self::Damaged(how) => &format!("is damaged: {how}. Ask for another copy."),
-            Self::TooLarge(how) => &format!("is too large: {how}. Ask for a part of it."),
+        let code = match self {
+            Self::TooLarge(_) => Code::TOO_LARGE,
+            Self::NoSuchPart(_) | Self::BadCursor => Code::INVALID_ARGUMENT,
+            _ => Code::NOT_TEXT,
         };
-        let code = if matches!(self, Self::TooLarge(_)) { Code::TOO_LARGE } else { Code::NOT_TEXT };
-        Error::new(code, format!("{} {predicate}", excerpt(path)))
+        Error::new(code, format!("{} {}", excerpt(path), self.predicate()))
+    }
+
+    fn predicate(&self) -> String {
+        match self {
+            Self::Unknown => {
+                "is not a PDF, DOCX, XLSX, XLS, PPTX, ODT, ODS, ODP, EPUB, notebook or ZIP file. For \
+                text or an image, use read_file."
+                    .into()
+            }
+            Self::Unread { format, save_as } => {
+                format!(
+                    "is {format}, which cannot be read. Ask for a copy that is saved as {save_as} or PDF."
+                )
+            }
+            Self::Encrypted => "is encrypted. Ask for a copy without a password.".into(),
+            Self::Scanned => {
+                "looks scanned: it has images and no text. It needs OCR, which this tool does not do.".into()
+            }
+            Self::Unmapped => "has fonts that do not say which characters they show. It needs OCR.".into(),
+            Self::Damaged(how) => format!("is damaged: {how}. Ask for another copy."),
+            Self::TooLarge(how) => format!("is too large: {how}. Ask for a part of it."),
+            Self::NoSuchPart(predicate) => predicate.clone(),
+            Self::BadCursor | Self::PageFull | Self::SliceTooShort => {
+                "has no such place as the cursor gives. Call read_document again.".into()
+            }
+        }
     }
 }

@@ -1,7 +1,7 @@
 use rootbound_kit::{Code, FETCH};
 use serde_json::json;
 
-use crate::testing::{Memory, archive, assert_refused, docx, office, read};
+use crate::testing::{Memory, assert_refused, compound, docx, office, read};
 
 fn paragraphs(count: usize, word: &str) -> Vec<u8> {
     docx(&(0..count).map(|number| format!("<p><r><t>{word} {number}</t></r></p>")).collect::<String>(), &[])
@@ -28,11 +28,20 @@ fn pages_join_to_the_whole_under_either_cap() {
 
 #[test]
 fn other_formats_are_named() {
-    let encrypted: Vec<_> = "EncryptedPackage".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert_refused([super::COMPOUND_FILE, &encrypted].concat(), Code::NOT_TEXT, "is encrypted");
-    assert_refused(super::COMPOUND_FILE.into(), Code::NOT_TEXT, "old Office format");
-    for other in [Vec::new(), b"text".into(), archive(&[("a", "b")]), office("<presentation/>", &[])] {
-        assert_refused(other, Code::NOT_TEXT, "is not a DOCX, XLSX or PDF");
+    assert_refused(compound("EncryptedPackage", b""), Code::NOT_TEXT, "is encrypted");
+    assert_refused(
+        compound("WordDocument", b""),
+        Code::NOT_TEXT,
+        "(DOC), which cannot be read. Ask for a copy that is saved as DOCX",
+    );
+    assert_refused(compound("PowerPoint Document", b""), Code::NOT_TEXT, "saved as PPTX");
+    assert_refused(
+        br"{\rtf1 text}".into(),
+        Code::NOT_TEXT,
+        "RTF document, which cannot be read. Ask for a copy that is saved as DOCX",
+    );
+    for other in [Vec::new(), b"text".into(), compound("Other", b""), office("<drawing/>", &[])] {
+        assert_refused(other, Code::NOT_TEXT, "is not a PDF, DOCX");
     }
 }
 

@@ -6,7 +6,9 @@ use std::str::FromStr;
 
 use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::{BytesStart, Event};
+use quick_xml::name::QName;
 use quick_xml::{Reader, XmlVersion};
+use serde::{Deserialize, Serialize};
 
 use super::limits;
 use super::problem::{Outcome, Problem};
@@ -18,23 +20,81 @@ pub struct Xml<'a> {
     /// How many elements are open.
     depth: usize,
     peeked: Option<Element<'a>>,
+    /// Where the source starts in its part.
+    start: usize,
+    /// Whether the part goes on after the source.
+    is_cut: bool,
 }
 
 pub struct Element<'a> {
     tag: BytesStart<'a>,
     depth: usize,
+    offset: usize,
+}
+
+pub enum Node<'a> {
+    Element(Element<'a>),
+    Text(Cow<'a, str>),
+}
+
+/// Where an element starts in its part. A walk can begin there again.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+pub struct Place {
+    pub offset: usize,
+    depth: u8,
+}
+
+/// The text of a part: all of it, or a slice from some place on.
+pub struct Source {
+    pub text: String,
+    pub from: Option<Place>,
+    pub is_cut: bool,
+}
+
+impl Source {
+    /// Returns the reader and the root element. In a slice, the root has no name, and the first element to
+    /// come is the one at its place.
+    pub fn open(&self) -> Outcome<(Xml<'_>, Element<'_>)> {
+        let mut xml = Xml { is_cut: self.is_cut, ..Xml::new(&self.text) };
+        let Some(place) = self.from else {
+            let root = xml.root()?;
+            return Ok((xml, root));
+        };
+        xml.reader.config_mut().allow_unmatched_ends = true;
+        xml.start = place.offset;
+        xml.depth = place.parent().depth;
+        Ok((xml, Element::unnamed(1)))
+    }
+}
+
+impl Place {
+    /// Stands for the element that is `levels` above this place's parent.
+    pub fn ancestor(self, levels: usize) -> Element<'static> {
+        Element::unnamed(self.parent().depth.saturating_sub(levels).max(1))
+    }
+
+    /// Stands for the element that holds this place, to go through the rest of its children.
+    pub fn parent(self) -> Element<'static> {
+        Element::unnamed(usize::from(self.depth).max(2) - 1)
+    }
 }
 
 impl<'a> Xml<'a> {
     /// Returns the reader and the root element.
     pub fn open(source: &'a str) -> Outcome<(Self, Element<'a>)> {
-        let mut xml = Self { reader: Reader::from_str(source), depth: 0, peeked: None };
-        xml.reader.config_mut().expand_empty_elements = true;
-        loop {
-            if let Event::Start(tag) = xml.next()? {
-                return Ok((xml, Element { tag, depth: 1 }));
-            }
-        }
+        let mut xml = Self::new(source);
+        let root = xml.root()?;
+        Ok((xml, root))
+    }
+
+    fn new(source: &'a str) -> Self {
+        let mut reader = Reader::from_str(source);
+        reader.config_mut().expand_empty_elements = true;
+        Self { reader, depth: 0, peeked: None, start: 0, is_cut: false }
+    }
+
+    fn root(&mut self) -> Outcome<Element<'a>> {
+        self.descendant(&Element::unnamed(0))?.ok_or(MALFORMED)
     }
 
     /// The next child of `parent`, after whatever is unread of the one before.
@@ -59,8 +119,38 @@ impl<'a> Xml<'a> {
             return Ok(self.peeked.take());
         }
         while self.depth >= parent.depth {
+            let offset = self.start + self.reader.buffer_position() as usize;
             if let Event::Start(tag) = self.next()? {
-                return Ok(Some(Element { tag, depth: self.depth }));
+                return Ok(Some(Element { tag, depth: self.depth, offset }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Passes over what is unread of `element`.
+    pub fn skip(&mut self, element: &Element<'_>) -> Outcome<()> {
+        while self.descendant(element)?.is_some() {}
+        Ok(())
+    }
+
+    /// The next child of `parent` or piece of its own text, for formats that mix the two.
+    pub fn node(&mut self, parent: &Element<'_>) -> Outcome<Option<Node<'a>>> {
+        if let Some(element) = self.peeked.take() {
+            return Ok(Some(Node::Element(element)));
+        }
+        while self.depth >= parent.depth {
+            let offset = self.start + self.reader.buffer_position() as usize;
+            let is_direct = self.depth == parent.depth;
+            match self.next()? {
+                _ if !is_direct => {}
+                Event::Start(tag) => {
+                    return Ok(Some(Node::Element(Element { tag, depth: self.depth, offset })));
+                }
+                other => {
+                    if let Some(text) = text_of(other)? {
+                        return Ok(Some(Node::Text(text)));
+                    }
+                }
             }
         }
         Ok(None)
@@ -70,15 +160,7 @@ impl<'a> Xml<'a> {
     pub fn text(&mut self, element: &Element<'_>) -> Outcome<String> {
         let mut text = String::new();
         while self.depth >= element.depth {
-            match self.next()? {
-                Event::Text(piece) => text += &piece.xml10_content(),
-                Event::CData(piece) => text += &piece.xml10_content(),
-                Event::GeneralRef(name) => match name.resolve_char_ref().map_err(|_| MALFORMED)? {
-                    Some(character) => text.push(character),
-                    None => text += resolve_xml_entity(&name).ok_or(MALFORMED)?,
-                },
-                _ => {}
-            }
+            text += &text_of(self.next()?)?.unwrap_or_default();
             limits::XML_TOKEN.check(text.len())?;
         }
         Ok(text)
@@ -86,12 +168,13 @@ impl<'a> Xml<'a> {
 
     fn next(&mut self) -> Outcome<Event<'a>> {
         let before = self.reader.buffer_position();
-        let event = self.reader.read_event().map_err(|_| MALFORMED)?;
+        let broken = if self.is_cut { || Problem::SliceTooShort } else { || MALFORMED };
+        let event = self.reader.read_event().map_err(|_| broken())?;
         limits::XML_TOKEN.check((self.reader.buffer_position() - before) as usize)?;
         match event {
             Event::Start(_) => self.depth += 1,
             Event::End(_) => self.depth = self.depth.checked_sub(1).ok_or(MALFORMED)?,
-            Event::Eof => return Err(MALFORMED),
+            Event::Eof => return Err(broken()),
             _ => {}
         }
         // The converters recurse once for each level.
@@ -100,15 +183,45 @@ impl<'a> Xml<'a> {
     }
 }
 
+fn text_of(event: Event<'_>) -> Outcome<Option<Cow<'_, str>>> {
+    Ok(Some(match event {
+        Event::Text(piece) => piece.xml10_content(),
+        Event::CData(piece) => piece.xml10_content(),
+        Event::GeneralRef(name) => match name.resolve_char_ref().map_err(|_| MALFORMED)? {
+            Some(character) => character.to_string().into(),
+            None => resolve_xml_entity(&name).ok_or(MALFORMED)?.into(),
+        },
+        _ => return Ok(None),
+    }))
+}
+
 impl Element<'_> {
+    fn unnamed(depth: usize) -> Self {
+        Self { tag: BytesStart::new(""), depth, offset: 0 }
+    }
+
+    pub fn place(&self) -> Place {
+        // The limit on nesting keeps the depth within a byte.
+        Place { offset: self.offset, depth: self.depth as u8 }
+    }
+
     pub fn name(&self) -> &str {
         self.tag.local_name().into_inner()
     }
 
     pub fn attribute(&self, name: &str) -> Option<Cow<'_, str>> {
+        self.attribute_where(|key| key.local_name().into_inner() == name)
+    }
+
+    /// Tells `r:id` from `id`, whatever the prefix is.
+    pub fn prefixed_attribute(&self, name: &str) -> Option<Cow<'_, str>> {
+        self.attribute_where(|key| key.local_name().into_inner() == name && key.prefix().is_some())
+    }
+
+    fn attribute_where(&self, is_wanted: impl Fn(QName<'_>) -> bool) -> Option<Cow<'_, str>> {
         let mut attributes = self.tag.attributes();
         let mut attributes = attributes.with_checks(false).map_while(Result::ok);
-        let found = attributes.find(|attribute| attribute.key.local_name().into_inner() == name)?;
+        let found = attributes.find(|attribute| is_wanted(attribute.key))?;
         found.normalized_value(XmlVersion::Implicit1_0).ok()
     }
 

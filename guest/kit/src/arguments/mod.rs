@@ -11,7 +11,7 @@ use serde_json::Map;
 pub use serde_json::Value;
 
 pub(crate) use self::names::suggestion;
-pub use self::typed::{Argument, OneOrMore, Param, Positive, Record, Type};
+pub use self::typed::{Argument, Label, OneOrMore, Param, Positive, Record, Type};
 use self::values::{coerce, describe, is_blank};
 use crate::{Error, Result};
 

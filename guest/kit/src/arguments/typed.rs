@@ -18,6 +18,8 @@ pub struct Param {
 #[derive(Clone, Copy)]
 pub enum Type {
     Text,
+    /// The schema says text, and a whole number is taken too.
+    Label,
     Flag,
     /// A whole number from this minimum up.
     Count(u64),
@@ -47,6 +49,10 @@ pub trait Record<'a> {
 /// A whole number from 1 up.
 #[derive(Clone, Copy)]
 pub struct Positive(pub u64);
+
+/// Text that may be just a number, such as the name of a sheet.
+#[derive(Clone, Copy)]
+pub struct Label<'a>(pub &'a str);
 
 /// One text, or a list of them.
 pub struct OneOrMore<'a>(pub Vec<&'a str>);
@@ -125,6 +131,14 @@ impl<'a> Argument<'a> for &'a str {
 
     fn from_checked(value: &'a Value) -> Self {
         value.as_str().unwrap_or_default()
+    }
+}
+
+impl<'a> Argument<'a> for Label<'a> {
+    const TYPE: Type = Type::Label;
+
+    fn from_checked(value: &'a Value) -> Self {
+        Self(Argument::from_checked(value))
     }
 }
 

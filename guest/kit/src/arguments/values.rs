@@ -21,7 +21,7 @@ pub fn is_blank(value: &Value) -> bool {
 pub fn coerce(param: &Param, value: Value) -> Result<Option<Value>> {
     // Models often send a number, flag or list as JSON inside a string.
     let value = match (param.kind, value) {
-        (Type::Text | Type::Choice(_), value) => value,
+        (Type::Text | Type::Label | Type::Choice(_), value) => value,
         (Type::OneOrMore | Type::Texts, Value::String(text)) => {
             serde_json::from_str::<Vec<String>>(&text).map_or(Value::String(text), Value::from)
         }
@@ -34,8 +34,10 @@ pub fn coerce(param: &Param, value: Value) -> Result<Option<Value>> {
         return Ok(None);
     }
     let coerced = match (param.kind, value) {
-        (Type::Text | Type::OneOrMore, value @ Value::String(_)) | (Type::Flag, value @ Value::Bool(_)) => {
-            value
+        (Type::Text | Type::Label | Type::OneOrMore, value @ Value::String(_))
+        | (Type::Flag, value @ Value::Bool(_)) => value,
+        (Type::Label, value) => {
+            whole_number(&value).ok_or_else(|| mistyped(param, &value))?.to_string().into()
         }
         (Type::Choice(choices), value) => {
             choose(choices, &value).ok_or_else(|| mistyped(param, &value))?.into()
@@ -89,7 +91,7 @@ fn whole_number(value: &Value) -> Option<u64> {
 
 fn mistyped(param: &Param, value: &Value) -> Error {
     let wanted = match param.kind {
-        Type::Text | Type::OneOrMore => "a string".into(),
+        Type::Text | Type::Label | Type::OneOrMore => "a string".into(),
         Type::Flag => "true or false".into(),
         Type::Count(least) => format!("a whole number from {least} up"),
         Type::Choice(choices) => format!("one of {}", choices.join(", ")),

@@ -2,17 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use crate::read::flow::{Marker, Numerals};
 use crate::read::problem::Outcome;
 use crate::read::xml::{Element, Xml};
 
 pub const LEVELS: usize = 9;
 const MAX_PATTERN: usize = 100;
-
-pub enum Marker {
-    Bullet,
-    /// Such as `3.` or `(a)`. Empty for a paragraph that continues an item.
-    Label(String),
-}
 
 #[derive(Default)]
 pub struct Numbering {
@@ -102,18 +97,13 @@ impl Numbering {
 }
 
 fn spell(number: u32, format: &str) -> String {
-    let spelled = match (format, number) {
-        ("none", _) => String::new(),
-        ("lowerLetter" | "upperLetter", 1..=260) => {
-            char::from(b'a' + ((number - 1) % 26) as u8).to_string().repeat(number.div_ceil(26) as usize)
-        }
-        ("lowerRoman" | "upperRoman", 1..=399) => {
-            const UNITS: [&str; 10] = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"];
-            const TENS: [&str; 10] = ["", "x", "xx", "xxx", "xl", "l", "lx", "lxx", "lxxx", "xc"];
-            let number = number as usize;
-            "c".repeat(number / 100) + TENS[number / 10 % 10] + UNITS[number % 10]
-        }
-        _ => number.to_string(),
+    let numerals = match format {
+        "none" => Numerals::None,
+        "lowerLetter" => Numerals::LowerLetter,
+        "upperLetter" => Numerals::UpperLetter,
+        "lowerRoman" => Numerals::LowerRoman,
+        "upperRoman" => Numerals::UpperRoman,
+        _ => Numerals::Decimal,
     };
-    if format.starts_with("upper") { spelled.to_ascii_uppercase() } else { spelled }
+    numerals.spell(number)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::inline::Format;
+use crate::read::flow::{Format, Role};
 use crate::read::problem::Outcome;
 use crate::read::xml::{Element, Xml};
 
@@ -10,14 +10,6 @@ use crate::read::xml::{Element, Xml};
 const MAX_ANCESTORS: usize = 16;
 /// Ids are compared for every paragraph, so long ones would make that slow.
 const MAX_ID: usize = 1024;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    Heading(usize),
-    Quote,
-    Code,
-    Text,
-}
 
 /// What a paragraph is. A field without a value is inherited.
 #[derive(Clone, Copy, Default)]

@@ -2,10 +2,10 @@
 
 use std::mem::take;
 
-use super::blocks::{Lines, Paragraph, Sink};
-use super::inline::{Format, Line};
-use super::numbering::{LEVELS, Marker, Numbering};
-use super::styles::{Role, Shape, Styles};
+use super::numbering::{LEVELS, Numbering};
+use super::styles::{Shape, Styles};
+use crate::read::conversion::Purpose;
+use crate::read::flow::{Format, Line, Lines, Marker, Paragraph, Role, Sink};
 use crate::read::limits::{self, Limit};
 use crate::read::package::Relationships;
 use crate::read::problem::Outcome;
@@ -20,6 +20,7 @@ const MAX_SPAN: usize = 63;
 pub struct Walker {
     /// Of the part that is being walked.
     pub links: Relationships,
+    purpose: Purpose,
     styles: Styles,
     numbering: Numbering,
     /// Text is held in paragraphs and tables before it is written, so it counts when it is read.
@@ -31,10 +32,11 @@ pub struct Walker {
 }
 
 impl Walker {
-    pub fn new(styles: Styles, numbering: Numbering) -> Self {
+    pub fn new(purpose: Purpose, styles: Styles, numbering: Numbering) -> Self {
         let links = Relationships::default();
         Self {
             links,
+            purpose,
             styles,
             numbering,
             room: limits::TEXT,
@@ -123,7 +125,7 @@ impl Walker {
         let (role, level) = (shape.role.unwrap_or(Role::Text), shape.level.unwrap_or(0).min(LEVELS - 1));
         let marker = shape.list.and_then(|list| self.numbering.next(list, level));
         self.room.spend(if let Some(Marker::Label(label)) = &marker { label.len() + 1 } else { 1 })?;
-        let mut line = Line::default();
+        let mut line = Line::new(self.purpose);
         self.inline(xml, element, role, &mut line)?;
         Ok(Paragraph { text: line.finish(), role, marker, level })
     }

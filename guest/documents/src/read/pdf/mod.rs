@@ -13,13 +13,13 @@ use hayro_syntax::{LoadPdfError, Pdf};
 use memchr::memmem;
 
 use self::content::{Interpreter, PageText};
-use super::Converted;
+use super::conversion::Conversion;
 use super::problem::{Outcome, Problem};
 
 /// How many page numbers a remark lists.
 const MAX_LISTED: usize = 10;
 
-pub fn convert(bytes: Vec<u8>) -> Outcome<Converted> {
+pub fn convert(bytes: Vec<u8>, conversion: &mut Conversion<'_>) -> Outcome<()> {
     streams::check_index(&bytes)?;
     let is_cut_short = memmem::rfind(&bytes[bytes.len().saturating_sub(2048)..], b"%%EOF").is_none();
     let pdf = Pdf::new(bytes).map_err(|error| match error {
@@ -47,8 +47,8 @@ pub fn convert(bytes: Vec<u8>) -> Outcome<Converted> {
         }),
         remark(&pages, "No text", |page| page.lines.is_empty() && !page.has_image && !page.is_damaged),
     ];
-    let note = remarks.into_iter().flatten().reduce(|all, remark| format!("{all} {remark}"));
-    Ok((blocks::write(&pages)?, note))
+    remarks.into_iter().flatten().for_each(|remark| conversion.remark(remark));
+    conversion.output.push(blocks::write(&pages)?.trim_end())
 }
 
 fn remark(pages: &[PageText], what: &str, applies: fn(&PageText) -> bool) -> Option<String> {

@@ -2,10 +2,25 @@
 
 use std::mem::take;
 
-use super::numbering::Marker;
-use super::styles::Role;
+use serde::{Deserialize, Serialize};
+
+use crate::read::conversion::Conversion;
 use crate::read::markdown::Markdown;
 use crate::read::problem::Outcome;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Heading(usize),
+    Quote,
+    Code,
+    Text,
+}
+
+pub enum Marker {
+    Bullet,
+    /// Such as `3.` or `(a)`. Empty for a paragraph that continues an item.
+    Label(String),
+}
 
 pub struct Paragraph {
     pub text: String,
@@ -20,21 +35,33 @@ pub trait Sink {
 }
 
 /// The body of a document.
-pub struct Blocks<'a> {
-    output: &'a mut Markdown,
+pub struct Blocks<'a, 'b> {
+    pub conversion: &'a mut Conversion<'b>,
     /// The lines of a code block that has not ended.
     code: String,
     /// The deepest level that the next item can have, or zero outside a list.
     list_depth: usize,
 }
 
+/// What a bookmark keeps of [`Blocks`].
+#[derive(Clone, Copy, Default, Deserialize, Serialize)]
+pub struct BlocksState(usize);
+
 /// A table cell, a note or a text box.
 #[derive(Default)]
 pub struct Lines(pub Markdown);
 
-impl<'a> Blocks<'a> {
-    pub fn new(output: &'a mut Markdown) -> Self {
-        Self { output, code: String::new(), list_depth: 0 }
+impl<'a, 'b> Blocks<'a, 'b> {
+    pub fn new(conversion: &'a mut Conversion<'b>, BlocksState(list_depth): BlocksState) -> Self {
+        Self { conversion, code: String::new(), list_depth }
+    }
+
+    /// Offers a bookmark as [`Conversion::bookmark`] does, unless a code block is under way.
+    pub fn bookmark<State: Serialize>(&mut self, state: impl FnOnce(BlocksState) -> State) -> Outcome<()> {
+        if !self.code.is_empty() {
+            return Ok(());
+        }
+        self.conversion.bookmark(|| state(BlocksState(self.list_depth)))
     }
 
     pub fn finish(mut self) -> Outcome<()> {
@@ -46,12 +73,8 @@ impl<'a> Blocks<'a> {
         if code.trim().is_empty() {
             return Ok(());
         }
-        let longest_run = code.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-        let fence = "`".repeat(longest_run.max(2) + 1);
         self.list_depth = 0;
-        self.output.block(&fence)?;
-        self.output.line(&code)?;
-        self.output.push(&fence)
+        self.conversion.output.code("", &code)
     }
 
     fn item(&mut self, marker: &Marker, level: usize, text: &str) -> Outcome<()> {
@@ -66,11 +89,15 @@ impl<'a> Blocks<'a> {
         let line = format!("{}{marker} {text}", "    ".repeat(level));
         let starts_list = self.list_depth == 0;
         self.list_depth = level + 1;
-        if starts_list { self.output.block(line.trim_start()) } else { self.output.line(&line) }
+        if starts_list {
+            self.conversion.output.block(line.trim_start())
+        } else {
+            self.conversion.output.line(&line)
+        }
     }
 }
 
-impl Sink for Blocks<'_> {
+impl Sink for Blocks<'_, '_> {
     fn paragraph(&mut self, Paragraph { text, role, marker, level }: Paragraph) -> Outcome<()> {
         if role == Role::Code {
             self.code.extend([&text, "\n"]);
@@ -81,12 +108,14 @@ impl Sink for Blocks<'_> {
         match (role, &marker) {
             _ if text.is_empty() => return Ok(()),
             (Role::Heading(level), Some(Marker::Label(label))) => {
-                self.output.heading(level, &format!("{label} {text}"))?;
+                self.conversion.output.heading(level, &format!("{label} {text}"))?;
             }
-            (Role::Heading(level), _) => self.output.heading(level, text)?,
+            (Role::Heading(level), _) => self.conversion.output.heading(level, text)?,
             (_, Some(marker)) => return self.item(marker, level, text),
-            (Role::Quote, None) => self.output.block(&format!("> {}", text.replace('\n', "\n> ")))?,
-            (_, None) => self.output.block(text)?,
+            (Role::Quote, None) => {
+                self.conversion.output.block(&format!("> {}", text.replace('\n', "\n> ")))?
+            }
+            (_, None) => self.conversion.output.block(text)?,
         }
         self.list_depth = 0;
         Ok(())
@@ -96,8 +125,8 @@ impl Sink for Blocks<'_> {
         self.end_code()?;
         self.list_depth = 0;
         let Some((header, rest)) = rows.split_first() else { return Ok(()) };
-        self.output.table(header, rows.iter().map(Vec::len).max().unwrap_or(0))?;
-        rest.iter().try_for_each(|row| self.output.row(row))
+        self.conversion.output.table(header, rows.iter().map(Vec::len).max().unwrap_or(0))?;
+        rest.iter().try_for_each(|row| self.conversion.output.row(row))
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::mem::take;
 
+use crate::read::conversion::Purpose;
+
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Format {
     pub bold: bool,
@@ -12,15 +14,22 @@ pub struct Format {
     pub raised: bool,
 }
 
-#[derive(Default)]
 pub struct Line {
+    purpose: Purpose,
     done: String,
     pending: String,
     format: Format,
 }
 
 impl Line {
-    pub fn push(&mut self, text: &str, format: Format) {
+    pub fn new(purpose: Purpose) -> Self {
+        Self { purpose, done: String::new(), pending: String::new(), format: Format::default() }
+    }
+
+    pub fn push(&mut self, text: &str, mut format: Format) {
+        if self.purpose == Purpose::Searching {
+            format = Format { raised: format.raised, ..Format::default() };
+        }
         if format != self.format {
             self.flush();
             self.format = format;

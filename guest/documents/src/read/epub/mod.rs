@@ -1,0 +1,7 @@
+use super::conversion::Conversion;
+use super::package::Package;
+use super::problem::{Outcome, Problem};
+
+pub fn convert(_: &mut Package<'_>, _: &mut Conversion<'_>) -> Outcome<()> {
+    Err(Problem::Unknown)
+}

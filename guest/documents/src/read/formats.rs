@@ -1,0 +1,143 @@
+//! Recognises a document by its content, and runs its reader.
+
+use memchr::memmem;
+
+use super::conversion::{Conversion, Findings, Purpose, Request};
+use super::markdown::Heading;
+use super::package::{MISSING, Package};
+use super::problem::{Outcome, Problem};
+use super::{compound, docx, epub, listing, notebook, odf, pdf, pptx, sheets};
+
+/// A first guess at how much XML makes a byte of text.
+const XML_PER_BYTE: usize = 12;
+const LEAST_SLICE: usize = 32 << 10;
+
+/// What a run of a reader has made.
+#[derive(Debug)]
+pub struct Converted {
+    /// It starts at the request's bookmark.
+    pub text: String,
+    /// Whether it goes to the end of the document.
+    pub is_complete: bool,
+    pub headings: Vec<Heading>,
+    pub findings: Findings,
+}
+
+/// What a format can be asked for by.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Parts {
+    Pages,
+    Sheets,
+    None,
+}
+
+pub fn convert(bytes: Vec<u8>, request: Request<'_>) -> Outcome<Converted> {
+    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06") {
+        return convert_archive(&bytes, request);
+    }
+    if bytes.starts_with(compound::SIGNATURE) {
+        let workbook = compound::workbook(&bytes)?;
+        return run(request, Parts::Sheets, |conversion| sheets::convert_xls(&workbook, conversion));
+    }
+    if bytes.starts_with(b"{\\rtf") {
+        return Err(Problem::Unread { format: "an RTF document", save_as: "DOCX" });
+    }
+    if notebook::could_be(&bytes) {
+        return run(request, Parts::None, |conversion| notebook::convert(&bytes, conversion));
+    }
+    // Readers accept a PDF whose header comes after some other bytes.
+    if memmem::find(&bytes[..bytes.len().min(1024)], b"%PDF-").is_some() {
+        return run(request, Parts::Pages, |conversion| pdf::convert(bytes, conversion));
+    }
+    Err(Problem::Unknown)
+}
+
+fn convert_archive(bytes: &[u8], request: Request<'_>) -> Outcome<Converted> {
+    let mut package = Package::open(bytes)?;
+    package.slice = Conversion::new(request).most_wanted().saturating_mul(XML_PER_BYTE).max(LEAST_SLICE);
+    loop {
+        match convert_package(&mut package, request) {
+            Err(Problem::SliceTooShort) => package.widen_slices(),
+            outcome => return outcome,
+        }
+    }
+}
+
+fn convert_package(package: &mut Package<'_>, request: Request<'_>) -> Outcome<Converted> {
+    if package.has("_rels/.rels") {
+        package.require_readable()?;
+        if let Some(main) = package.relationships("")?.first("officeDocument") {
+            return convert_office(package, main, request);
+        }
+    }
+    if package.has("META-INF/container.xml") && !package.has("content.xml") {
+        package.require_readable()?;
+        return run(request, Parts::None, |conversion| epub::convert(package, conversion));
+    }
+    if package.has("content.xml") && (package.has("mimetype") || package.has("META-INF/manifest.xml")) {
+        package.require_readable()?;
+        return match odf::Kind::of(package)? {
+            odf::Kind::Text => run(request, Parts::None, |conversion| odf::convert_text(package, conversion)),
+            odf::Kind::Slides => {
+                run(request, Parts::Pages, |conversion| odf::convert_slides(package, conversion))
+            }
+            odf::Kind::Sheets => {
+                run(request, Parts::Sheets, |conversion| sheets::convert_ods(package, conversion))
+            }
+        };
+    }
+    if request.purpose == Purpose::Searching {
+        return Err(Problem::Unknown);
+    }
+    run(request, Parts::None, |conversion| listing::convert(package, conversion))
+}
+
+fn convert_office(package: &mut Package<'_>, main: &str, request: Request<'_>) -> Outcome<Converted> {
+    if !package.has(main) {
+        return Err(MISSING);
+    }
+    if main.ends_with(".bin") {
+        return Err(Problem::Unread { format: "a binary Excel workbook (XLSB)", save_as: "XLSX" });
+    }
+    match &*package.root_name(main)? {
+        "document" => run(request, Parts::None, |conversion| docx::convert(package, main, conversion)),
+        "workbook" => {
+            run(request, Parts::Sheets, |conversion| sheets::convert_xlsx(package, main, conversion))
+        }
+        "presentation" => run(request, Parts::Pages, |conversion| pptx::convert(package, main, conversion)),
+        _ => Err(Problem::Unknown),
+    }
+}
+
+fn run(
+    request: Request<'_>,
+    parts: Parts,
+    reader: impl FnOnce(&mut Conversion<'_>) -> Outcome<()>,
+) -> Outcome<Converted> {
+    check_selection(request, parts)?;
+    let mut conversion = Conversion::new(request);
+    let is_complete = match reader(&mut conversion) {
+        Ok(()) => true,
+        Err(Problem::PageFull) => false,
+        Err(problem) => return Err(problem),
+    };
+    let Conversion { mut output, findings, .. } = conversion;
+    let headings = output.take_headings();
+    let text = if is_complete { output.finish()? } else { output.into_string() };
+    Ok(Converted { text, is_complete, headings, findings })
+}
+
+fn check_selection(request: Request<'_>, parts: Parts) -> Outcome<()> {
+    let instead = match parts {
+        Parts::Pages => "Use `pages`.",
+        Parts::Sheets => "Use `sheet`.",
+        Parts::None => "Read it from its start, or search it by grep with `documents`.",
+    };
+    if request.selection.has_pages() && parts != Parts::Pages {
+        return Err(Problem::NoSuchPart(format!("stores no pages or slides. {instead}")));
+    }
+    if request.selection.sheet.is_some() && parts != Parts::Sheets {
+        return Err(Problem::NoSuchPart(format!("has no sheets. {instead}")));
+    }
+    Ok(())
+}
