@@ -1,15 +1,17 @@
-//! Converts between the `layer` world and plain Rust.
+//! Converts between the `documents` world and plain Rust.
 
 #![cfg_attr(not(target_arch = "wasm32"), allow(dead_code, reason = "only the component exports this"))]
 
-use rootbound_kit::{Code, Error, Result, Settings};
+use rootbound_kit::{Code, Error, Result, Settings, tool_called};
 
 use self::exports::rootbound::files::tools::{Attachment, Guest, Output, Tool};
-use self::rootbound::files::{read, tools as inner, types, write};
+use self::rootbound::files::{read, search as inner_search, tools as inner, types, write};
 use crate::files::{Chunk, Files, Location, Root};
+use crate::read::Passage;
+use crate::search::{self, Progress};
 use crate::{Env, TOOLBOX};
 
-wit_bindgen::generate!({ path: "../../wit", world: "layer" });
+wit_bindgen::generate!({ path: "../../wit", world: "documents" });
 
 #[cfg(target_arch = "wasm32")]
 export!(Component);
@@ -21,7 +23,13 @@ struct Component;
 
 impl Guest for Component {
     fn list_tools(settings: types::Settings) -> Vec<Tool> {
-        let inner = inner::list_tools(&settings).into_iter().map(|tool| Tool {
+        let mut inner = inner::list_tools(&settings);
+        if let Some(grep) = inner.iter_mut().find(|tool| tool.name == search::TOOL)
+            && let Some(schema) = search::with_argument(&grep.input_schema)
+        {
+            grep.input_schema = schema;
+        }
+        let inner = inner.into_iter().map(|tool| Tool {
             name: tool.name,
             description: tool.description,
             input_schema: tool.input_schema,
@@ -39,26 +47,44 @@ impl Guest for Component {
     }
 
     fn call_tool(
-        mut settings: types::Settings,
+        settings: types::Settings,
         name: String,
         arguments: String,
     ) -> std::result::Result<Output, types::Error> {
-        if !TOOLBOX.handles(&name, &arguments) {
-            let inner::Output { text, attachments, cursor } = inner::call_tool(&settings, &name, &arguments)?;
-            let convert = |inner::Attachment { media_type, bytes }| Attachment { media_type, bytes };
-            return Ok(Output { text, attachments: attachments.into_iter().map(convert).collect(), cursor });
+        let tool = tool_called(&name, &arguments).unwrap_or_default();
+        if tool == search::TOOL {
+            return Ok(grep(&settings, &name, &arguments)?.into());
+        }
+        if !TOOLBOX.handles(&tool, &arguments) {
+            return Ok(inner::call_tool(&settings, &name, &arguments)?.into());
         }
         let parsed = Settings::parse(&settings)?;
-        settings.push(("maxBytes".into(), INNER_MAX_BYTES.to_string()));
-        let output = TOOLBOX.call(&Env::new(Imported(settings)), &parsed, &name, &arguments)?;
+        let output = TOOLBOX.call(&Env::new(Imported::new(settings)), &parsed, &name, &arguments)?;
         let convert = |rootbound_kit::Attachment { media_type, bytes }| Attachment { media_type, bytes };
         let attachments = output.attachments.into_iter().map(convert).collect();
         Ok(Output { text: output.text, attachments, cursor: output.cursor })
     }
 }
 
+fn grep(settings: &types::Settings, name: &str, arguments: &str) -> Result<inner::Output> {
+    search::grep(&Imported::new(settings.clone()), |documents, most_needed| {
+        let documents: Vec<_> = documents.iter().map(inner_search::Document::from).collect();
+        Ok(match inner_search::grep(settings, name, arguments, &documents, most_needed as u32)? {
+            inner_search::Progress::Done(output) => Progress::Done(output),
+            inner_search::Progress::Needs(paths) => Progress::Needs(paths),
+        })
+    })
+}
+
 /// The component below, with the settings to call it with.
 struct Imported(types::Settings);
+
+impl Imported {
+    fn new(mut settings: types::Settings) -> Self {
+        settings.push(("maxBytes".into(), INNER_MAX_BYTES.to_string()));
+        Self(settings)
+    }
+}
 
 impl Files for Imported {
     fn roots(&self) -> Vec<Root> {
@@ -82,6 +108,27 @@ impl Files for Imported {
     fn write(&self, path: &str, content: &[u8], overwrite: bool) -> Result<()> {
         let mode = if overwrite { write::Mode::Overwrite } else { write::Mode::Create };
         Ok(write::write_file(&self.0, path, content, mode, None)?)
+    }
+}
+
+impl From<inner::Output> for Output {
+    fn from(inner::Output { text, attachments, cursor }: inner::Output) -> Self {
+        let convert = |inner::Attachment { media_type, bytes }| Attachment { media_type, bytes };
+        Self { text, attachments: attachments.into_iter().map(convert).collect(), cursor }
+    }
+}
+
+impl From<&search::Document> for inner_search::Document {
+    fn from(search::Document { path, extract }: &search::Document) -> Self {
+        let convert = |Passage { place, text }: &Passage| inner_search::Passage {
+            place: place.clone(),
+            text: text.clone(),
+        };
+        Self {
+            path: path.clone(),
+            passages: extract.passages.as_ref().map(|passages| passages.iter().map(convert).collect()),
+            gap: extract.gap.map(String::from),
+        }
     }
 }
 

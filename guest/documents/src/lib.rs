@@ -1,4 +1,4 @@
-//! The tools `write_report` and `read_document`, as a layer over the files component.
+//! The tools `write_report` and `read_document`, and `grep` in documents, as a layer over the files component.
 //!
 //! Converters follow links and parsers have bugs, so this component imports no filesystem and no
 //! network. All that it can reach is the `Files` trait.
@@ -9,6 +9,7 @@ mod direction;
 mod files;
 mod read;
 mod report;
+mod search;
 #[cfg(test)]
 mod testing;
 

@@ -17,4 +17,4 @@ pub use output::Output;
 pub use page::{Attachment, Page, Room, remarks};
 pub use settings::Settings;
 pub use tool::{Call, Definition, Effect, Tool};
-pub use toolbox::{FETCH, Toolbox};
+pub use toolbox::{FETCH, Toolbox, tool_called};

@@ -38,17 +38,17 @@ impl<Env> Toolbox<Env> {
 
     /// Whether the call is for one of these tools or their cursors. If not, a layer forwards it.
     pub fn handles(&self, name: &str, arguments: &str) -> bool {
-        match plain(name) {
-            FETCH => read_cursor(arguments).is_ok_and(|(tool, ..)| self.find(&tool).is_ok()),
-            name => self.0.iter().any(|tool| tool.name == name),
-        }
+        tool_called(name, arguments).is_some_and(|name| self.0.iter().any(|tool| tool.name == name))
     }
 
     pub fn call(&self, env: &Env, settings: &Settings, name: &str, arguments: &str) -> Result<Output> {
-        self.dispatch(env, settings, plain(name), arguments).map_err(|mut error| {
-            self.correct_advice(settings, &mut error.message);
-            output::within_caps(settings, error)
-        })
+        self.dispatch(env, settings, name, arguments).map_err(|error| self.for_the_agent(settings, error))
+    }
+
+    /// Fits an error to the tools that the agent has, and to its caps.
+    pub fn for_the_agent(&self, settings: &Settings, mut error: Error) -> Error {
+        self.correct_advice(settings, &mut error.message);
+        output::within_caps(settings, error)
     }
 
     /// Says so if the message sends the agent to a tool that it does not have.
@@ -65,7 +65,9 @@ impl<Env> Toolbox<Env> {
         }
     }
 
-    fn dispatch(&self, env: &Env, settings: &Settings, name: &str, arguments: &str) -> Result<Output> {
+    /// Like [`Self::call`], but an error has yet to go through [`Self::for_the_agent`].
+    pub fn dispatch(&self, env: &Env, settings: &Settings, name: &str, arguments: &str) -> Result<Output> {
+        let name = plain(name);
         if name != FETCH {
             let tool = self.find(name)?;
             check_offered(settings, tool)?;
@@ -83,6 +85,14 @@ impl<Env> Toolbox<Env> {
             let hint = suggestion(name, self.0.iter().map(|tool| tool.name));
             Error::invalid(format!("there is no tool {}.{hint} Use one of the listed tools.", excerpt(name)))
         })
+    }
+}
+
+/// The tool that a call is for, or whose result it continues. A damaged cursor has none.
+pub fn tool_called(name: &str, arguments: &str) -> Option<String> {
+    match plain(name) {
+        FETCH => read_cursor(arguments).ok().map(|(tool, ..)| tool),
+        name => Some(name.into()),
     }
 }
 

@@ -4,6 +4,7 @@ mod compound;
 mod conversion;
 mod docx;
 mod epub;
+mod extract;
 mod flow;
 mod formats;
 pub(crate) mod limits;
@@ -29,6 +30,7 @@ use rootbound_kit::{
 };
 
 use self::conversion::{Purpose, Request};
+pub use self::extract::{Extract, Passage, extract};
 use self::formats::Converted;
 use self::paging::Position;
 use self::selection::Selection;

@@ -5,6 +5,7 @@
 
 mod batch;
 mod read;
+mod search;
 mod tools;
 mod write;
 

@@ -5,7 +5,7 @@ use super::exports::rootbound::files::read::{
     TextRange,
 };
 use super::{Error, Files, Pairs, answer};
-use crate::find::{self, Flow, Globs, Hit, Outcome, Report, Scope};
+use crate::find::{self, Documents, Flow, Globs, Hit, Outcome, Report, Scope};
 use crate::fs::{self, Contents};
 use crate::read::{self, Range, Reading};
 use crate::text::{Codec, Format};
@@ -130,6 +130,7 @@ impl Guest for Files {
             include_ignored: query.include_ignored,
             encoding: None,
             report: Report::Lines,
+            documents: Documents::Unavailable,
         };
         answer(&settings, |_, roots| {
             let mut lines = Vec::new();

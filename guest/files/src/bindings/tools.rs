@@ -19,9 +19,15 @@ impl Guest for Files {
 
     fn call_tool(settings: Pairs, name: String, arguments: String) -> Result<Output, Error> {
         let output = answer(&settings, |settings, roots| TOOLBOX.call(roots, settings, &name, &arguments))?;
+        Ok(output.into())
+    }
+}
+
+impl From<rootbound_kit::Output> for Output {
+    fn from(output: rootbound_kit::Output) -> Self {
         let attachments = output.attachments.into_iter();
         let attachments =
             attachments.map(|file| Attachment { media_type: file.media_type, bytes: file.bytes });
-        Ok(Output { text: output.text, attachments: attachments.collect(), cursor: output.cursor })
+        Self { text: output.text, attachments: attachments.collect(), cursor: output.cursor }
     }
 }

@@ -5,7 +5,7 @@ use rootbound_kit::{Code, Error, Result, excerpt, remarks};
 use super::filter::Filter;
 use super::matcher::Matcher;
 use super::search::{Ending, Search};
-use super::{Flow, Globs, Outcome, Position, Reason, Scope, Skipped, near_misses, walk};
+use super::{Documents, Flow, Globs, Outcome, Position, Reason, Scope, Skipped, near_misses, walk};
 use crate::fs::{Kind, Roots, printable};
 use crate::text::Codec;
 
@@ -24,6 +24,7 @@ pub struct Query<'a> {
     pub include_ignored: bool,
     pub encoding: Option<Codec>,
     pub report: Report,
+    pub documents: Documents<'a>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,7 +56,7 @@ pub fn grep(
     };
     let mut has_selected = false;
     let matcher = Matcher::new(query.pattern, query.literal, query.ignore_case)?;
-    let mut search = Search { matcher, query, sink, budget: BUDGET, guessed: None };
+    let mut search = Search { matcher, query, sink, budget: BUDGET, guessed: None, document: None };
     let within =
         |relative: &str| resume.filter(|position| position.0 == relative).and_then(|position| position.1);
 

@@ -2,6 +2,7 @@
 //! returns the position of the result that the sink did not take.
 
 mod carriage_return;
+mod documents;
 mod filter;
 mod grep;
 mod ignores;
@@ -18,6 +19,7 @@ mod walk;
 
 use serde::{Deserialize, Serialize};
 
+pub use documents::{Document, DocumentText, Documents, Supply};
 pub use grep::{Hit, Query, Report, grep, other_reading};
 pub use list::{Globs, glob, list};
 pub use matcher::Matcher;

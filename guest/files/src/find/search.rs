@@ -5,8 +5,9 @@ use std::collections::VecDeque;
 use rootbound_kit::Result;
 use serde::{Deserialize, Serialize};
 
+use super::documents::could_be_document;
 use super::matcher::Matcher;
-use super::{Flow, Hit, Query, Reason, Report, Skipped};
+use super::{DocumentText, Documents, Flow, Hit, Query, Reason, Report, Skipped};
 use crate::fs::{Contents, File, Stamp};
 use crate::read::lines;
 use crate::text::{Codec, Format, HEAD, Text, window};
@@ -30,6 +31,8 @@ pub struct Search<'a> {
     pub budget: u64,
     /// A file in which a guessed encoding may have mattered.
     pub guessed: Option<(String, Codec)>,
+    /// The document that is being searched.
+    pub document: Option<&'a DocumentText>,
 }
 
 pub enum Ending {
@@ -50,7 +53,7 @@ struct Pass {
     after: Option<(usize, Anchor)>,
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
     /// `is_named` says whether the caller asked for this very file, and not for a folder that holds it.
     pub fn file(
         &mut self,
@@ -64,12 +67,17 @@ impl Search<'_> {
         }
         let head = file.read(0, CHUNK)?;
         let sniffed = Format::sniff(&head);
+        if let Some(ending) = self.as_document(file, &sniffed, resume, skipped)? {
+            return Ok(ending);
+        }
+        let is_document = matches!(sniffed, Format::Binary(binary) if binary.is_document());
         // In a tree, a named encoding is for the files whose own would be a guess.
         let is_doubtful = matches!(sniffed, Format::Text(text) if text.guessed || !text.settled);
         let named = self.query.encoding.filter(|_| is_named || is_doubtful);
         let Format::Text(mut text) = named.map_or(sniffed, |codec| Format::sniff_or(Some(codec), &head))
         else {
-            skipped.add(Reason::Binary, &file.shown);
+            let is_searchable = is_document && matches!(self.query.documents, Documents::Skipped);
+            skipped.add(if is_searchable { Reason::Document } else { Reason::Binary }, &file.shown);
             return Ok(Ending::Done);
         };
         let (Anchor(mut offset, line, matches), unreported) = match resume {
@@ -119,11 +127,62 @@ impl Search<'_> {
             (offset, is_last) = (offset + chunk.len() as u64, ends_file);
         }
 
-        let summary = Hit::File { path: &file.shown, matches: pass.matches };
-        if self.query.report != Report::Lines && pass.matches > 0 && (self.sink)(summary) == Flow::Stop {
+        if self.summarise(&file.shown, &pass) == Flow::Stop {
             return stop(anchor, &pass);
         }
         Ok(Ending::Done)
+    }
+
+    /// There is no ending if `file` is to be searched as any other.
+    fn as_document(
+        &mut self,
+        file: &File,
+        format: &Format,
+        resume: Option<Resume>,
+        skipped: &mut Skipped,
+    ) -> Result<Option<Ending>> {
+        let Documents::Searched(supply) = self.query.documents else { return Ok(None) };
+        if !could_be_document(format, &file.shown) {
+            return Ok(None);
+        }
+        let Some(document) = supply.get(&file.shown) else {
+            return Ok(Some(if supply.ask_for(&file.shown) {
+                Ending::Done
+            } else {
+                Ending::Stopped(resume)
+            }));
+        };
+        let Some(text) = &document.text else { return Ok(None) };
+        let ending = self.document(file, text, resume)?;
+        if let (Ending::Done, Some(gap)) = (&ending, &document.gap) {
+            skipped.add(Reason::Gap, &format!("{}: {gap}", file.shown));
+        }
+        Ok(Some(ending))
+    }
+
+    /// A document's text is one chunk.
+    fn document(&mut self, file: &File, text: &'a DocumentText, resume: Option<Resume>) -> Result<Ending> {
+        let mut pass = Pass { line: 1, ..Pass::default() };
+        if let Some(Resume(stamp, _, unreported)) = resume {
+            file.require_unchanged(stamp)?;
+            pass.unreported = unreported;
+        }
+        let start = Anchor(0, 1, 0);
+        self.document = Some(text);
+        let searched = self.chunk(&file.shown, text.lines.as_bytes(), true, start, &mut pass);
+        self.document = None;
+        if searched.is_err() || self.summarise(&file.shown, &pass) == Flow::Stop {
+            return Ok(Ending::Stopped(Some(Resume(file.stamp()?, start, pass.unreported))));
+        }
+        Ok(Ending::Done)
+    }
+
+    /// Reports a file that has matches, unless its lines have been reported.
+    fn summarise(&mut self, path: &str, pass: &Pass) -> Flow {
+        if self.query.report == Report::Lines || pass.matches == 0 {
+            return Flow::Go;
+        }
+        (self.sink)(Hit::File { path, matches: pass.matches })
     }
 
     fn context(&self) -> usize {
@@ -208,7 +267,11 @@ impl Search<'_> {
     ) -> std::result::Result<(), Anchor> {
         if number >= pass.unreported {
             pass.unreported = number;
-            if (self.sink)(Hit::Line { path, number, text: text(), is_match }) == Flow::Stop {
+            let text = match self.document {
+                Some(document) => document.with_place(number, &text()),
+                None => text(),
+            };
+            if (self.sink)(Hit::Line { path, number, text, is_match }) == Flow::Stop {
                 return Err(anchor);
             }
             pass.unreported += 1;

@@ -12,6 +12,8 @@ pub enum Reason {
     Ignored,
     Git,
     Binary,
+    Document,
+    Gap,
     Link,
     Special,
     Unreadable,
@@ -29,12 +31,22 @@ impl Reason {
             Self::Ignored => "ignored",
             Self::Git => "git data",
             Self::Binary => "binary",
+            Self::Document => "PDF or office",
+            Self::Gap => "in whole or part",
             Self::Link => "symlinked",
             Self::Special => "not a regular file",
             Self::Unreadable => "unreadable",
             Self::BadName => "with a non-UTF-8 name, in",
             Self::TooDeep => "over 100 folders deep",
             Self::LongLine => "line over 8 MiB long",
+        }
+    }
+
+    fn advice(self) -> &'static str {
+        match self {
+            Self::Ignored => " include_ignored adds the ignored.",
+            Self::Document => " `documents` searches PDF and office files.",
+            _ => "",
         }
     }
 }
@@ -64,8 +76,7 @@ impl Skipped {
             format!("{count} {} ({}{more})", reason.words(), examples.join(", "))
         };
         let parts: Vec<_> = self.0.iter().map(describe).collect();
-        let advice =
-            if self.0.contains_key(&Reason::Ignored) { " include_ignored adds the ignored." } else { "" };
+        let advice: String = self.0.keys().map(|reason| reason.advice()).collect();
         (!parts.is_empty()).then(|| format!("Skipped: {}.{advice}", parts.join("; ")))
     }
 }

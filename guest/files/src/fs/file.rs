@@ -121,7 +121,16 @@ impl File {
         if same_or_grown && self.fingerprint(size)? == fingerprint {
             return Ok(());
         }
-        Err(self.error(Code::CHANGED, "has changed since this cursor was made. Repeat the first call."))
+        Err(self.changed())
+    }
+
+    /// Fails with `changed` unless the file is as it was at `stamp`.
+    pub fn require_unchanged(&self, stamp: Stamp) -> Result<()> {
+        if self.stamp()? == stamp { Ok(()) } else { Err(self.changed()) }
+    }
+
+    fn changed(&self) -> Error {
+        self.error(Code::CHANGED, "has changed since this cursor was made. Repeat the first call.")
     }
 
     fn fingerprint(&self, size: u64) -> Result<u32> {

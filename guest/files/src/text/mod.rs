@@ -1,10 +1,12 @@
 //! Bytes as text: what a file is, how it is encoded, and where its lines and characters lie.
 
+mod binary;
 mod codec;
 mod guess;
 mod sniff;
 mod window;
 
+pub use binary::Binary;
 pub use codec::{Codec, Offsets};
-pub use sniff::{Binary, Format, HEAD, Text, without_partial_character};
+pub use sniff::{Format, HEAD, Text, without_partial_character};
 pub use window::window;

@@ -4,6 +4,7 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use rootbound_kit::Result;
 
 use super::Codec;
+use super::binary::{Binary, PDF, UNKNOWN, signature};
 use super::guess::guess;
 use crate::fs::Contents;
 
@@ -12,16 +13,9 @@ pub const HEAD: usize = 64 << 10;
 /// How far into a file the first byte beyond ASCII is looked for.
 const MAX_ASCII_SCAN: u64 = 64 << 20;
 
-const UNKNOWN: &str = "application/octet-stream";
-
 pub enum Format {
     Text(Text),
     Binary(Binary),
-}
-
-#[derive(Clone, Copy)]
-pub struct Binary {
-    pub media_type: &'static str,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +35,7 @@ impl Format {
         let text = |codec, start, guessed, settled| Self::Text(Text { codec, start, guessed, settled });
         let binary = |media_type| Self::Binary(Binary { media_type });
         if head.starts_with(b"%PDF-") {
-            return binary("application/pdf");
+            return binary(PDF);
         }
         if is_plain_ascii(head) {
             return text(Codec::UTF_8, 0, false, false);
@@ -65,33 +59,6 @@ impl Format {
     /// Like [`Self::sniff`], unless the caller has named an encoding.
     pub fn sniff_or(named: Option<Codec>, start: &[u8]) -> Self {
         named.map_or_else(|| Self::sniff(start), |codec| Self::Text(Text::known(codec, start)))
-    }
-}
-
-impl Binary {
-    /// Whether models take it as an image.
-    pub fn is_image(self) -> bool {
-        matches!(self.media_type, "image/png" | "image/jpeg" | "image/gif" | "image/webp")
-    }
-
-    /// The media type, or a shorter name where that is long.
-    pub fn kind(self) -> &'static str {
-        match self.media_type.rsplit('.').next() {
-            Some("document") => "a Word document (DOCX)",
-            Some("sheet") => "an Excel workbook (XLSX)",
-            _ => self.media_type,
-        }
-    }
-
-    /// Completes a sentence that starts with the file's name.
-    pub fn refusal(self, size: u64) -> String {
-        let is_document = self.media_type == "application/pdf" || self.media_type.contains("officedocument");
-        let advice = match self.media_type {
-            _ if is_document => " Use read_document for its text.",
-            UNKNOWN => " If it is text after all, name its `encoding`.",
-            _ => "",
-        };
-        format!("is not text but {} ({size} bytes).{advice}", self.media_type)
     }
 }
 
@@ -200,37 +167,6 @@ fn utf16_without_mark(head: &[u8]) -> Option<Codec> {
     fits(u16::from_le_bytes)
         .then_some(Codec(UTF_16LE))
         .or_else(|| fits(u16::from_be_bytes).then_some(Codec(UTF_16BE)))
-}
-
-fn signature(head: &[u8]) -> Option<&'static str> {
-    const SIGNATURES: &[(&[u8], &str)] = &[
-        (b"\x89PNG\r\n\x1a\n", "image/png"),
-        (b"\xFF\xD8\xFF", "image/jpeg"),
-        (b"GIF87a", "image/gif"),
-        (b"GIF89a", "image/gif"),
-        (b"II*\0", "image/tiff"),
-        (b"MM\0*", "image/tiff"),
-        (b"PK\x03\x04", "application/zip"),
-        (b"\x1F\x8B", "application/gzip"),
-        (b"\x28\xB5\x2F\xFD", "application/zstd"),
-        (b"\xD0\xCF\x11\xE0", "application/x-ole-storage"),
-        (b"\x7FELF", "application/x-executable"),
-        (b"\0asm", "application/wasm"),
-        (b"SQLite format 3\0", "application/vnd.sqlite3"),
-    ];
-    if head.starts_with(b"RIFF") && head.get(8..12) == Some(b"WEBP") {
-        return Some("image/webp");
-    }
-    let holds = |name: &[u8]| memchr::memmem::find(head, name).is_some();
-    Some(match SIGNATURES.iter().find(|(magic, _)| head.starts_with(magic))?.1 {
-        "application/zip" if holds(b"word/") => {
-            "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
-        }
-        "application/zip" if holds(b"xl/work") || holds(b"xl/_rels/") => {
-            "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-        }
-        media_type => media_type,
-    })
 }
 
 #[cfg(test)]

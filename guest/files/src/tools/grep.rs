@@ -1,9 +1,10 @@
 use rootbound_kit::{
-    Call, Effect, OneOrMore, Page, Positive, Record, Result, Tool, arguments, choices, remarks,
+    Call, Effect, Error, OneOrMore, Output, Page, Positive, Record, Result, Settings, Tool, Toolbox,
+    arguments, choices, remarks,
 };
 
 use super::lines::{DEFAULT_MAX_RESULTS, Lines};
-use crate::find::{Hit, Query, Report, grep, other_reading};
+use crate::find::{Documents, Hit, Query, Report, Supply, grep, other_reading};
 use crate::fs::{Roots, printable, printable_before_colon};
 use crate::text::Codec;
 
@@ -28,6 +29,9 @@ arguments! {
         include_ignored: bool,
         /// Lines a page; 300 by default
         max_results: Option<Positive>,
+        // The layer that can read them lists it.
+        #[unlisted]
+        documents: bool,
     }
 }
 
@@ -39,11 +43,42 @@ pub const TOOL: Tool<Roots> = Tool {
         phrase before reading. Skips binaries, .git and ignored files, and says so.",
     params: Arguments::PARAMS,
     effect: Effect::Reads,
-    run,
+    run: |roots, call| run(roots, None, call),
 };
 
-fn run(roots: &Roots, call: &Call<'_>) -> Result<Page> {
+/// The same tool, below a layer that reads documents.
+const BELOW_A_READER: Toolbox<(Roots, Supply)> = Toolbox(&[Tool {
+    name: TOOL.name,
+    description: TOOL.description,
+    params: TOOL.params,
+    effect: TOOL.effect,
+    run: |(roots, supply), call| run(roots, Some(supply), call),
+}]);
+
+/// Also returns the documents that `supply` lacked. If there are any, the output is void.
+pub fn grep_with_documents(
+    settings: &Settings,
+    name: &str,
+    arguments: &str,
+    supply: Supply,
+) -> Result<(Output, Vec<String>)> {
+    let env = (Roots::new(settings), supply);
+    let output = BELOW_A_READER.dispatch(&env, settings, name, arguments);
+    let output = output.map_err(|error| super::TOOLBOX.for_the_agent(settings, error))?;
+    let (_, supply) = env;
+    Ok((output, supply.into_needed()))
+}
+
+fn run(roots: &Roots, supply: Option<&Supply>, call: &Call<'_>) -> Result<Page> {
     let arguments: Arguments<'_> = call.arguments();
+    let documents = match (supply, arguments.documents) {
+        (Some(supply), true) => Documents::Searched(supply),
+        (Some(_), false) => Documents::Skipped,
+        (None, false) => Documents::Unavailable,
+        (None, true) => {
+            return Err(Error::invalid("this component cannot read documents. Leave `documents` out."));
+        }
+    };
     let query = Query {
         path: arguments.path.unwrap_or("."),
         pattern: arguments.pattern,
@@ -54,6 +89,7 @@ fn run(roots: &Roots, call: &Call<'_>) -> Result<Page> {
         include_ignored: arguments.include_ignored,
         encoding: Codec::named(arguments.encoding)?,
         report: arguments.output.unwrap_or(Report::Lines),
+        documents,
     };
     let (mut lines, resume) =
         Lines::new(call, arguments.max_results.map_or(DEFAULT_MAX_RESULTS, |most| most.0))?;
@@ -67,7 +103,7 @@ fn run(roots: &Roots, call: &Call<'_>) -> Result<Page> {
         }
         Hit::File { path, matches } => lines.add(format_args!("{}:{matches}", printable_before_colon(path))),
     })?;
-    if !lines.is_empty(&outcome) {
+    if !lines.is_empty(&outcome) || supply.is_some_and(Supply::is_short) {
         return Ok(lines.finish(&outcome, remark));
     }
     Ok(lines.finish(&outcome, remarks([Some("No matches.".into()), other_reading(roots, &query), remark])))

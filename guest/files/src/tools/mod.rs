@@ -6,6 +6,7 @@ mod transfer;
 
 use rootbound_kit::{Definition, Settings, Toolbox};
 
+pub use self::grep::grep_with_documents;
 use crate::fs::Roots;
 
 /// Declares each tool's module, and lists the `TOOL` that it defines.

@@ -9,7 +9,7 @@ use self::file::substitute;
 use self::template::Template;
 use super::batch::{Batch, Load, unchanged};
 use super::editable::{Editable, read_open_to_edit};
-use crate::find::{Flow, Hit, Matcher, Query, Report, Skipped, grep, other_reading};
+use crate::find::{Documents, Flow, Hit, Matcher, Query, Report, Skipped, grep, other_reading};
 use crate::fs::{DescriptorFlags, File, OpenFlags, Place, Roots, printable};
 
 const MAX_SAMPLES: usize = 5;
@@ -104,6 +104,7 @@ impl<'a> Substitution<'a> {
             include_ignored: self.include_ignored,
             encoding: None,
             report: Report::Files,
+            documents: Documents::Unavailable,
         }
     }
 }

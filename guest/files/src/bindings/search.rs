@@ -1,0 +1,30 @@
+use super::exports::rootbound::files::search::{Document, Guest, Passage, Progress};
+use super::{Error, Files, Pairs, answer};
+use crate::find::{self, DocumentText, Supply};
+use crate::tools::grep_with_documents;
+
+impl Guest for Files {
+    fn grep(
+        settings: Pairs,
+        name: String,
+        arguments: String,
+        documents: Vec<Document>,
+        most_needed: u32,
+    ) -> Result<Progress, Error> {
+        let by_path = documents.into_iter().map(|Document { path, passages, gap }| {
+            (path, find::Document { text: passages.map(joined), gap })
+        });
+        let supply = Supply::new(by_path.collect(), most_needed as usize);
+        let (output, needed) =
+            answer(&settings, |settings, _| grep_with_documents(settings, &name, &arguments, supply))?;
+        Ok(if needed.is_empty() { Progress::Done(output.into()) } else { Progress::Needs(needed) })
+    }
+}
+
+fn joined(passages: Vec<Passage>) -> DocumentText {
+    let mut joined = DocumentText::default();
+    for Passage { place, text } in passages {
+        joined.push(place, &text);
+    }
+    joined
+}
