@@ -1,10 +1,11 @@
 //! Rootbound beside its peers, over real MCP stdio: `cargo bench`, or `cargo bench -- SECTION...`.
 //!
-//! The sections are `peers`, `first-start`, `deny`, `scaling`, `history`, `many`, `tenants` and `memory`.
-//! Every answer is checked.
+//! The sections are `peers`, `first-start`, `deny`, `scaling`, `history`, `many`, `documents`, `tenants` and
+//! `memory`. Every answer is checked.
 
 mod comparison;
 mod corpus;
+mod documents;
 mod history;
 mod http;
 mod many;
@@ -22,13 +23,14 @@ use crate::corpus::Corpus;
 
 type Section = (&'static str, fn(&Corpus) -> Result<()>);
 
-const SECTIONS: [Section; 8] = [
+const SECTIONS: [Section; 9] = [
     ("peers", comparison::peers),
     ("first-start", comparison::first_start),
     ("deny", comparison::deny),
     ("scaling", scaling::run),
     ("history", history::run),
     ("many", many::run),
+    ("documents", documents::run),
     ("tenants", tenants::run),
     ("memory", memory::run),
 ];

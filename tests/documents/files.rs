@@ -23,7 +23,7 @@ pub fn parts(path: &Path) -> BTreeMap<String, String> {
     (0..).map_while(part).collect()
 }
 
-fn archive(parts: &[(&str, &str)]) -> Vec<u8> {
+pub fn archive(parts: &[(&str, &str)]) -> Vec<u8> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in parts {
         archive.start_file(*name, SimpleFileOptions::default()).unwrap();
@@ -36,6 +36,10 @@ const MAIN: (&str, &str) = ("_rels/.rels", r#"<all><one Type="x/officeDocument" 
 
 pub fn docx(body: &str) -> Vec<u8> {
     archive(&[MAIN, ("main", &format!("<document><body>{body}</body></document>"))])
+}
+
+pub fn paragraph(text: &str) -> String {
+    format!("<p><r><t>{text}</t></r></p>")
 }
 
 pub fn xlsx(rows: &str) -> Vec<u8> {

@@ -6,6 +6,7 @@ mod hostile;
 mod leaks;
 mod reading;
 mod reports;
+mod searching;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -1,4 +1,4 @@
-//! The parts of a DOCX or XLSX file, as names and contents with a NUL after each. A mutated archive
+//! The parts of a document that is a ZIP archive, as names and contents with a NUL after each. A mutated archive
 //! would seldom get past its checksums.
 
 #![no_main]

@@ -2,9 +2,7 @@
 
 use rootbound::{Code, Runtime};
 
-use crate::support::{Scratch, cache, state};
-
-const RELEASED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/components/released-full.wasm");
+use crate::support::{RELEASED, Scratch, cache, state};
 
 #[test]
 fn it_still_runs_and_gets_the_new_protections() {
