@@ -130,10 +130,15 @@ impl<'a> Conversion<'a> {
         let offset = start + self.output.len();
         let previous = self.findings.bookmarks.last().map_or(start, |bookmark| bookmark.offset);
         if self.purpose() == Purpose::Reading && offset >= previous + BOOKMARK_SPACING {
-            let state = serde_json::to_value(state()).expect("states are plain data");
-            self.findings.bookmarks.push(Bookmark { offset, state: without_names(state) });
+            self.keep_bookmark(offset, state());
         }
         Ok(())
+    }
+
+    /// Leaves what the first page has learned about the whole document to the second, which starts at the
+    /// beginning with this state. It is for a reader that has offered no other bookmark.
+    pub fn bookmark_beginning(&mut self, state: impl Serialize) {
+        self.keep_bookmark(0, state);
     }
 
     /// The numbers, from 1, of the pages that are asked for among `count`. `noun` is `page` or `slide`.
@@ -161,6 +166,11 @@ impl<'a> Conversion<'a> {
     /// whole document, to learn its length and headings.
     pub fn overview(&mut self, sentences: String) {
         self.findings.overview = Some(sentences);
+    }
+
+    fn keep_bookmark(&mut self, offset: usize, state: impl Serialize) {
+        let state = serde_json::to_value(state).expect("states are plain data");
+        self.findings.bookmarks.push(Bookmark { offset, state: without_names(state) });
     }
 
     fn goes_to_the_end(&self) -> bool {

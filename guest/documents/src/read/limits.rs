@@ -14,6 +14,8 @@ pub const DEFINITIONS: Limit = Limit { most: 8 << 20, what: "its styles, lists o
 pub const UTF_16_PART: Limit = Limit { most: 32 << 20, what: "a part of it in UTF-16 is over 32 MiB" };
 pub const XML_DEPTH: Limit = Limit { most: 200, what: "its XML is nested over 200 deep" };
 pub const XML_TOKEN: Limit = Limit { most: 4 << 20, what: "one tag or text in it is over 4 MiB" };
+/// It is copied once for each level of its nesting.
+pub const EQUATION: Limit = Limit { most: 1 << 20, what: "one equation in it is over 1 MiB" };
 /// The filled cells of one sheet, and the different strings of a workbook.
 pub const CELLS: Limit = Limit { most: 2_000_000, what: "it has over 2,000,000 cells" };
 pub const SHEETS: Limit = Limit { most: 2_000, what: "it has over 2,000 sheets" };

@@ -1,6 +1,15 @@
 //! DOCX as Markdown: the body, then notes and comments, then page headers and footers.
+//!
+//! The first page converts all of it, and so learns which lists a bookmark has to keep count of. The later
+//! pages read a slice of the XML from their bookmark on.
 
+mod counters;
+mod fields;
+mod forms;
+mod labels;
 mod numbering;
+mod runs;
+mod story;
 mod styles;
 #[cfg(test)]
 mod tests;
@@ -8,62 +17,128 @@ mod walk;
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
+
+use self::counters::{Counters, CountersState};
 use self::numbering::Numbering;
+use self::story::Story;
 use self::styles::Styles;
 use self::walk::Walker;
 use super::conversion::Conversion;
 use super::flow::{Blocks, BlocksState};
-use super::markdown::Markdown;
-use super::package::Package;
+use super::package::{Package, Relationships};
 use super::problem::{Outcome, Problem};
-use super::xml::Xml;
+use super::xml::{Place, Source, Xml};
+
+/// The stages after the body, which is stage 0.
+const NOTES: [&str; 3] = ["footnotes", "endnotes", "comments"];
+
+#[derive(Default, Deserialize, Serialize)]
+struct State {
+    stage: usize,
+    /// Of a paragraph, table, row or note. There is none at the beginning of the document.
+    place: Option<Place>,
+    blocks: BlocksState,
+    counters: CountersState,
+}
+
+struct Reader<'a, 'b> {
+    package: &'a mut Package<'b>,
+    walker: Walker,
+    is_resumed: bool,
+}
 
 pub fn convert(package: &mut Package<'_>, main: &str, conversion: &mut Conversion<'_>) -> Outcome<()> {
+    let resumed = conversion.resumed::<State>()?;
+    let is_resumed = resumed.is_some();
+    let State { stage: first_stage, mut place, blocks, counters } = resumed.unwrap_or_default();
+
     let parts = package.relationships(main)?;
     let mut definitions = |kind| parts.first(kind).map(|part| package.read_definitions(part)).transpose();
-    let styles = definitions("styles")?.map(|source| Styles::parse(&source)).transpose()?;
-    let numbering = definitions("numbering")?.map(|source| Numbering::parse(&source)).transpose()?;
-    let mut walker =
-        Walker::new(conversion.purpose(), styles.unwrap_or_default(), numbering.unwrap_or_default());
+    let styles = definitions("styles")?.map(|source| Styles::parse(&source)).transpose()?.unwrap_or_default();
+    let numbering = definitions("numbering")?.map(|source| Numbering::parse(&source, &styles)).transpose()?;
+    let counters = Counters::resume(counters)?;
+    let walker = Walker::new(conversion.purpose(), styles, numbering.unwrap_or_default(), counters);
+    let mut reader = Reader { package, walker, is_resumed };
 
-    let source = package.read_from(main, None)?;
-    let (mut xml, root) = source.open()?;
-    walker.links = package.relationships(main)?;
-    let mut body = Blocks::new(conversion, BlocksState::default());
-    walker.blocks(&mut xml, &root, &mut body)?;
-    body.finish()?;
-    if walker.only_saw_images() {
-        return Err(Problem::Scanned);
+    if first_stage == 0 {
+        reader.body(main, place.take(), Blocks::new(conversion, blocks))?;
     }
-
-    for part in ["footnotes", "endnotes", "comments"].into_iter().filter_map(|kind| parts.first(kind)) {
-        walker.links = package.relationships(part)?;
-        add_notes(&mut walker, &package.read(part)?, &mut conversion.output)?;
-    }
-    let mut seen = BTreeSet::new();
-    for kind in ["header", "footer"] {
-        for part in parts.all(kind).collect::<BTreeSet<_>>() {
-            walker.links = package.relationships(part)?;
-            let source = package.read(part)?;
-            let (mut xml, root) = Xml::open(&source)?;
-            let text = walker.flattened(&mut xml, &root)?;
-            // A page number alone says nothing.
-            if text.contains(char::is_alphabetic) && seen.insert(text.clone()) {
-                conversion.output.block(&format!("<!-- Page {kind} -->\n{text}"))?;
-            }
+    for (stage, kind) in (1..).zip(NOTES).filter(|(stage, _)| *stage >= first_stage) {
+        if let Some(part) = parts.first(kind) {
+            reader.notes(part, place.take(), stage, conversion)?;
         }
+    }
+    reader.headers_and_footers(&parts, conversion)?;
+    if !is_resumed && let Some(counters) = reader.walker.counters.beginning() {
+        conversion.bookmark_beginning(State { counters, ..State::default() });
     }
     Ok(())
 }
 
-fn add_notes(walker: &mut Walker, source: &str, output: &mut Markdown) -> Outcome<()> {
-    let (mut xml, root) = Xml::open(source)?;
-    while let Some(note) = xml.child(&root)? {
-        let text = walker.flattened(&mut xml, &note)?;
-        if !text.is_empty() {
-            let author = note.attribute("author").map(|author| format!("{author}: ")).unwrap_or_default();
-            output.block(&format!("{}: {author}{text}", walk::note_label(&note)))?;
+impl Reader<'_, '_> {
+    fn body(&mut self, part: &str, from: Option<Place>, mut blocks: Blocks<'_, '_>) -> Outcome<()> {
+        let source = self.enter(part, from)?;
+        let (mut xml, root) = source.open()?;
+        let mut story = Story::Body { blocks: &mut blocks, has_bookmarks: self.is_resumed };
+        self.walker.blocks(&mut xml, &root, &mut story)?;
+        if !self.is_resumed && self.walker.only_saw_images() {
+            return Err(Problem::Scanned);
         }
+        blocks.finish()
     }
-    Ok(())
+
+    fn notes(
+        &mut self,
+        part: &str,
+        from: Option<Place>,
+        stage: usize,
+        conversion: &mut Conversion<'_>,
+    ) -> Outcome<()> {
+        let source = self.enter(part, from)?;
+        let (mut xml, root) = source.open()?;
+        while let Some(note) = xml.child(&root)? {
+            if self.is_resumed {
+                let (place, counters) = (Some(note.place()), &self.walker.counters);
+                conversion.bookmark(|| State {
+                    stage,
+                    place,
+                    counters: counters.state(),
+                    ..State::default()
+                })?;
+            }
+            let text = self.walker.flattened(&mut xml, &note)?;
+            if !text.is_empty() {
+                let author = note.attribute("author").map(|author| format!("{author}: ")).unwrap_or_default();
+                conversion.output.block(&format!("{}: {author}{text}", runs::note_label(&note)))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn headers_and_footers(&mut self, parts: &Relationships, conversion: &mut Conversion<'_>) -> Outcome<()> {
+        let mut seen = BTreeSet::new();
+        for kind in ["header", "footer"] {
+            for part in parts.all(kind).collect::<BTreeSet<_>>() {
+                self.walker.links = self.package.relationships(part)?;
+                let source = self.package.read(part)?;
+                let (mut xml, root) = Xml::open(&source)?;
+                let text = self.walker.flattened(&mut xml, &root)?;
+                // A page number alone says nothing.
+                if text.contains(char::is_alphabetic) && seen.insert(text.clone()) {
+                    conversion.output.block(&format!("<!-- Page {kind} -->\n{text}"))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Prepares the walker for `part`, and reads as much of it as this page needs.
+    fn enter(&mut self, part: &str, from: Option<Place>) -> Outcome<Source> {
+        self.walker.links = self.package.relationships(part)?;
+        if self.is_resumed && from.is_none() {
+            return self.package.read_start(part);
+        }
+        self.package.read_from(part, from)
+    }
 }

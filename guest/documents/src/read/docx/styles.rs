@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::read::flow::{Format, Role};
+use crate::read::flow::{Format, Role, SymbolFont};
 use crate::read::problem::Outcome;
 use crate::read::xml::{Element, Xml};
 
@@ -17,44 +17,87 @@ pub struct Shape {
     pub role: Option<Role>,
     pub list: Option<u32>,
     pub level: Option<usize>,
+    /// Whether its style hides its text.
+    pub is_hidden: Option<bool>,
+    /// Whether its end is a tracked deletion, which joins it to the next paragraph.
+    pub is_joined: bool,
+    pub ends_section: bool,
+}
+
+/// How a run of text looks.
+#[derive(Clone, Copy, Default)]
+pub struct Look {
+    pub format: Format,
+    pub font: Option<SymbolFont>,
+    /// What the run's own properties say about hiding it.
+    vanishes: Option<bool>,
 }
 
 #[derive(Default)]
 struct Style {
     based_on: Option<String>,
     shape: Shape,
-    format: Format,
+    look: Look,
 }
 
 #[derive(Default)]
-pub struct Styles(BTreeMap<String, Style>);
+pub struct Styles {
+    by_id: BTreeMap<String, Style>,
+    /// Of a paragraph that names no style.
+    default_shape: Shape,
+    is_hidden_by_default: bool,
+}
 
 impl Styles {
     pub fn parse(source: &str) -> Outcome<Self> {
         let (mut xml, root) = Xml::open(source)?;
-        let mut styles = Self::default();
+        let (mut styles, mut default_id) = (Self::default(), String::new());
         while let Some(element) = xml.child(&root)? {
-            let Some(id) = element.attribute("styleId").filter(|id| id.len() <= MAX_ID) else { continue };
-            let (mut style, mut named_role) = (Style::default(), None);
-            while let Some(property) = xml.child(&element)? {
-                match property.name() {
-                    "name" => named_role = role_named(&property.attribute("val").unwrap_or_default()),
-                    "basedOn" => style.based_on = property.attribute("val").map(String::from),
-                    "pPr" => style.shape = styles.shape(&mut xml, &property)?,
-                    "rPr" => style.format = styles.format(&mut xml, &property)?,
-                    _ => {}
+            if element.name() == "docDefaults" {
+                while let Some(property) = xml.descendant(&element)? {
+                    styles.is_hidden_by_default |= property.name() == "vanish" && property.flag("val", true);
                 }
             }
-            style.shape.role = named_role.or(style.shape.role);
-            style.format.code = named_role == Some(Role::Code);
-            styles.0.insert(id.into(), style);
+            let Some(id) = element.attribute("styleId").filter(|id| id.len() <= MAX_ID) else { continue };
+            if element.flag("default", false) && element.attribute("type").as_deref() == Some("paragraph") {
+                default_id = id.to_string();
+            }
+            let style = styles.style(&mut xml, &element)?;
+            styles.by_id.insert(id.into(), style);
         }
+        styles.default_shape = styles.inherited(&default_id);
         Ok(styles)
+    }
+
+    fn style(&self, xml: &mut Xml<'_>, element: &Element<'_>) -> Outcome<Style> {
+        let (mut style, mut named_role) = (Style::default(), None);
+        while let Some(property) = xml.child(element)? {
+            match property.name() {
+                "name" => named_role = role_named(&property.attribute("val").unwrap_or_default()),
+                "basedOn" => style.based_on = property.attribute("val").map(String::from),
+                "pPr" => style.shape = self.shape(xml, &property)?,
+                "rPr" => style.look = self.look(xml, &property, Look::default())?,
+                _ => {}
+            }
+        }
+        style.shape.role = named_role.or(style.shape.role);
+        style.shape.is_hidden = style.look.vanishes;
+        style.look.format.code = named_role == Some(Role::Code);
+        Ok(style)
+    }
+
+    /// The list that a list style stands for.
+    pub fn list(&self, id: &str) -> Option<u32> {
+        self.by_id.get(id)?.shape.list
+    }
+
+    pub fn default_shape(&self) -> Shape {
+        self.default_shape
     }
 
     /// Reads a `pPr` element.
     pub fn shape(&self, xml: &mut Xml<'_>, properties: &Element<'_>) -> Outcome<Shape> {
-        let (mut own, mut inherited) = (Shape::default(), Shape::default());
+        let (mut own, mut inherited) = (Shape::default(), self.default_shape);
         while let Some(property) = xml.child(properties)? {
             match property.name() {
                 "pStyle" => inherited = self.inherited(&property.attribute("val").unwrap_or_default()),
@@ -62,11 +105,13 @@ impl Styles {
                     let level = property.number::<usize>("val").filter(|level| *level < 9);
                     own.role = Some(level.map_or(Role::Text, |level| Role::Heading(level + 1)));
                 }
-                "numPr" => {
+                "sectPr" => own.ends_section = true,
+                "numPr" | "rPr" => {
                     while let Some(setting) = xml.child(&property)? {
                         match setting.name() {
                             "numId" => own.list = setting.number("val"),
                             "ilvl" => own.level = setting.number("val"),
+                            "del" | "moveFrom" => own.is_joined = true,
                             _ => {}
                         }
                     }
@@ -77,27 +122,46 @@ impl Styles {
         Ok(own.or(inherited))
     }
 
+    /// The look of a run without properties in a paragraph of this shape.
+    pub fn plain_look(&self, shape: Shape) -> Look {
+        let hidden = shape.is_hidden.unwrap_or(self.is_hidden_by_default);
+        Look { format: Format { hidden, ..Format::default() }, ..Look::default() }
+    }
+
     /// Reads an `rPr` element.
-    pub fn format(&self, xml: &mut Xml<'_>, properties: &Element<'_>) -> Outcome<Format> {
-        let mut format = Format::default();
+    pub fn look(&self, xml: &mut Xml<'_>, properties: &Element<'_>, plain: Look) -> Outcome<Look> {
+        let (mut look, mut is_hidden_by_style) = (Look::default(), false);
         while let Some(property) = xml.child(properties)? {
+            let format = &mut look.format;
             match property.name() {
                 "rStyle" => {
-                    let style = property.attribute("val").and_then(|id| self.0.get(&*id));
-                    format = style.map_or(format, |style| style.format);
+                    let id = property.attribute("val").unwrap_or_default();
+                    if let Some(style) = self.by_id.get(&*id) {
+                        look = Look { vanishes: look.vanishes, ..style.look };
+                    }
+                    is_hidden_by_style = self.inherited(&id).is_hidden == Some(true);
                 }
+                "rFonts" => look.font = property.attribute("ascii").and_then(|name| SymbolFont::named(&name)),
                 "b" => format.bold = property.flag("val", true),
                 "i" => format.italic = property.flag("val", true),
                 "strike" | "dstrike" => format.strike |= property.flag("val", true),
-                "vertAlign" => format.raised = property.attribute("val").as_deref() == Some("superscript"),
+                "vanish" => look.vanishes = Some(property.flag("val", true)),
+                "vertAlign" => {
+                    let position = property.attribute("val").unwrap_or_default();
+                    format.raised = position == "superscript";
+                    format.lowered = position == "subscript";
+                }
                 _ => {}
             }
         }
-        Ok(format)
+        // A character style that hides text shows it again in a paragraph whose style hides it.
+        look.format.hidden = look.vanishes.unwrap_or(plain.format.hidden != is_hidden_by_style);
+        Ok(look)
     }
 
     fn inherited(&self, id: &str) -> Shape {
-        let ancestors = std::iter::successors(self.0.get(id), |style| self.0.get(style.based_on.as_deref()?));
+        let base = |style: &&Style| self.by_id.get(style.based_on.as_deref()?);
+        let ancestors = std::iter::successors(self.by_id.get(id), base);
         ancestors.take(MAX_ANCESTORS).fold(Shape::default(), |shape, style| shape.or(style.shape))
     }
 }
@@ -108,6 +172,8 @@ impl Shape {
             role: self.role.or(base.role),
             list: self.list.or(base.list),
             level: self.level.or(base.level),
+            is_hidden: self.is_hidden.or(base.is_hidden),
+            ..self
         }
     }
 }

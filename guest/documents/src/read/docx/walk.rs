@@ -1,48 +1,52 @@
-//! Walks WordprocessingML. Unknown elements are entered, so that no wrapper can hide text.
+//! Walks the paragraphs and tables of WordprocessingML. Unknown elements are entered, so that no wrapper can
+//! hide text. That takes no recursion, so a walk can start again within any wrapper or table.
 
 use std::mem::take;
 
+use super::counters::Counters;
 use super::numbering::{LEVELS, Numbering};
+use super::runs::Runs;
+use super::story::Story;
 use super::styles::{Shape, Styles};
 use crate::read::conversion::Purpose;
-use crate::read::flow::{Format, Line, Lines, Marker, Paragraph, Role, Sink};
+use crate::read::flow::{Lines, Marker, Paragraph, Role};
 use crate::read::limits::{self, Limit};
 use crate::read::package::Relationships;
 use crate::read::problem::Outcome;
 use crate::read::xml::{Element, Xml};
 
-/// Deleted and moved-away text, second copies for older programs, and settings.
-const SKIPPED: [&str; 6] = ["del", "moveFrom", "Fallback", "sdtPr", "sectPr", "rt"];
-/// What a cell takes in memory while its table is held.
+/// Deleted and moved-away text, earlier layouts, second copies for older programs, and settings.
+pub const SKIPPED: [&str; 7] = ["del", "moveFrom", "tblGridChange", "Fallback", "sdtPr", "sectPr", "rt"];
+/// What a cell takes in memory while its row is held.
 const CELL_COST: usize = 12;
-const MAX_SPAN: usize = 63;
+/// The most that Word takes.
+const MAX_COLUMNS: usize = 63;
 
 pub struct Walker {
     /// Of the part that is being walked.
     pub links: Relationships,
+    pub counters: Counters,
+    pub styles: Styles,
+    /// Text is held in paragraphs and rows before it is written, so it counts when it is read.
+    pub room: Limit,
+    pub saw_text: bool,
+    pub saw_image: bool,
     purpose: Purpose,
-    styles: Styles,
     numbering: Numbering,
-    /// Text is held in paragraphs and tables before it is written, so it counts when it is read.
-    room: Limit,
-    /// The description of the drawing that is being walked.
-    alt: String,
-    saw_text: bool,
-    saw_image: bool,
 }
 
 impl Walker {
-    pub fn new(purpose: Purpose, styles: Styles, numbering: Numbering) -> Self {
+    pub fn new(purpose: Purpose, styles: Styles, numbering: Numbering, counters: Counters) -> Self {
         let links = Relationships::default();
         Self {
             links,
-            purpose,
+            counters,
             styles,
-            numbering,
             room: limits::TEXT,
-            alt: String::new(),
             saw_text: false,
             saw_image: false,
+            purpose,
+            numbering,
         }
     }
 
@@ -50,179 +54,160 @@ impl Walker {
         self.saw_image && !self.saw_text
     }
 
-    pub fn blocks(&mut self, xml: &mut Xml<'_>, parent: &Element<'_>, sink: &mut dyn Sink) -> Outcome<()> {
-        while let Some(element) = xml.child(parent)? {
-            match element.name() {
-                "p" => sink.paragraph(self.paragraph(xml, &element)?)?,
-                "tbl" => {
-                    let mut rows = Vec::new();
-                    self.rows(xml, &element, &mut rows)?;
-                    rows.retain(|row| !row.is_empty());
-                    sink.table(&rows)?;
+    pub fn blocks(
+        &mut self,
+        xml: &mut Xml<'_>,
+        parent: &Element<'_>,
+        story: &mut Story<'_, '_, '_>,
+    ) -> Outcome<()> {
+        // The text of paragraphs whose ends are deleted.
+        let mut unended = None;
+        while let Some(element) = xml.descendant(parent)? {
+            let name = element.name();
+            if matches!(name, "tbl" | "tr" | "altChunk") {
+                self.end_paragraph(unended.take(), Shape::default(), story)?;
+            }
+            if matches!(name, "p" | "tbl" | "tr") && unended.is_none() {
+                story.bookmark(element.place(), &self.counters)?;
+            }
+            match name {
+                "p" => {
+                    let shape = self.paragraph(
+                        xml,
+                        &element,
+                        unended.get_or_insert_with(|| Runs::new(self.purpose)),
+                    )?;
+                    if !shape.is_joined {
+                        self.end_paragraph(unended.take(), shape, story)?;
+                    }
                 }
+                "tbl" => self.start_table(xml, &element, story)?,
+                "tr" => story.row(self.row(xml, &element)?)?,
                 "altChunk" => {
                     let text = "[embedded file]".into();
-                    sink.paragraph(Paragraph { text, role: Role::Text, marker: None, level: 0 })?;
+                    story.sink().paragraph(Paragraph { text, role: Role::Text, marker: None, level: 0 })?;
                 }
-                name if SKIPPED.contains(&name) => {}
-                _ => self.blocks(xml, &element, sink)?,
+                _ if SKIPPED.contains(&name) => xml.skip(&element)?,
+                _ => {}
             }
         }
-        Ok(())
+        self.end_paragraph(unended, Shape::default(), story)
     }
 
     /// The blocks within `parent` as plain lines.
     pub fn flattened(&mut self, xml: &mut Xml<'_>, parent: &Element<'_>) -> Outcome<String> {
         let mut lines = Lines::default();
-        self.blocks(xml, parent, &mut lines)?;
+        self.blocks(xml, parent, &mut Story::Nested(&mut lines))?;
         Ok(lines.0.finish()?.trim_end().into())
     }
 
-    fn rows(&mut self, xml: &mut Xml<'_>, parent: &Element<'_>, rows: &mut Vec<Vec<String>>) -> Outcome<()> {
-        while let Some(element) = xml.child(parent)? {
-            match (element.name(), rows.last_mut()) {
-                ("tr", _) => {
-                    self.room.spend(CELL_COST)?;
-                    rows.push(Vec::new());
-                    self.rows(xml, &element, rows)?;
+    /// Reads `table` as far as its first row. The others are left to [`Self::blocks`].
+    fn start_table(
+        &mut self,
+        xml: &mut Xml<'_>,
+        table: &Element<'_>,
+        story: &mut Story<'_, '_, '_>,
+    ) -> Outcome<()> {
+        let mut columns = 0;
+        while let Some(element) = xml.descendant(table)? {
+            match element.name() {
+                "gridCol" => columns = MAX_COLUMNS.min(columns + 1),
+                "tr" => {
+                    let cells = self.row(xml, &element)?;
+                    if !cells.is_empty() {
+                        return story.first_row(cells, columns);
+                    }
                 }
-                ("gridBefore", Some(row)) => self.pad(row, element.number("val").unwrap_or(0))?,
-                ("tc", Some(row)) => self.cell(xml, &element, row)?,
-                (name, _) if SKIPPED.contains(&name) => {}
-                _ => self.rows(xml, &element, rows)?,
+                name if SKIPPED.contains(&name) => xml.skip(&element)?,
+                _ => {}
             }
         }
         Ok(())
     }
 
+    /// A deleted row has no cells.
+    fn row(&mut self, xml: &mut Xml<'_>, row: &Element<'_>) -> Outcome<Vec<String>> {
+        let mut cells = Vec::new();
+        while let Some(element) = xml.descendant(row)? {
+            match element.name() {
+                "trPr" => {
+                    while let Some(property) = xml.child(&element)? {
+                        match property.name() {
+                            "gridBefore" => self.pad(&mut cells, property.number("val").unwrap_or(0))?,
+                            "del" => return xml.skip(row).map(|()| Vec::new()),
+                            _ => {}
+                        }
+                    }
+                }
+                "tc" => self.cell(xml, &element, &mut cells)?,
+                name if SKIPPED.contains(&name) => xml.skip(&element)?,
+                _ => {}
+            }
+        }
+        Ok(cells)
+    }
+
     fn cell(&mut self, xml: &mut Xml<'_>, cell: &Element<'_>, row: &mut Vec<String>) -> Outcome<()> {
-        let mut span = 1_usize;
+        let (mut span, mut is_covered) = (1_usize, false);
         if let Some(properties) = xml.child_if(cell, "tcPr")? {
             while let Some(property) = xml.child(&properties)? {
-                if property.name() == "gridSpan" {
-                    span = property.number("val").unwrap_or(1);
+                match property.name() {
+                    "gridSpan" => span = property.number("val").unwrap_or(1),
+                    "vMerge" => is_covered = property.attribute("val").as_deref() != Some("restart"),
+                    _ => {}
                 }
             }
         }
         self.room.spend(CELL_COST)?;
+        // Word does not count the paragraphs of a cell that is merged into the one above.
+        let suspended = is_covered.then(|| take(&mut self.numbering));
         row.push(self.flattened(xml, cell)?);
+        if let Some(numbering) = suspended {
+            self.numbering = numbering;
+        }
         self.pad(row, span.saturating_sub(1))
     }
 
     /// Markdown has no merged cells. Empty ones keep the others under their headers.
     fn pad(&mut self, row: &mut Vec<String>, cells: usize) -> Outcome<()> {
-        let cells = cells.min(MAX_SPAN);
+        let cells = cells.min(MAX_COLUMNS);
         self.room.spend(cells * CELL_COST)?;
         row.resize(row.len() + cells, String::new());
         Ok(())
     }
 
-    fn paragraph(&mut self, xml: &mut Xml<'_>, element: &Element<'_>) -> Outcome<Paragraph> {
+    fn paragraph(&mut self, xml: &mut Xml<'_>, element: &Element<'_>, runs: &mut Runs) -> Outcome<Shape> {
         let shape = match xml.child_if(element, "pPr")? {
             Some(properties) => self.styles.shape(xml, &properties)?,
-            None => Shape::default(),
+            None => self.styles.default_shape(),
         };
+        runs.has_emphasis = matches!(shape.role, None | Some(Role::Text | Role::Quote));
+        self.inline(xml, element, self.styles.plain_look(shape), runs)?;
+        Ok(shape)
+    }
+
+    fn end_paragraph(
+        &mut self,
+        runs: Option<Runs>,
+        shape: Shape,
+        story: &mut Story<'_, '_, '_>,
+    ) -> Outcome<()> {
+        let Some(runs) = runs else { return Ok(()) };
+        let mut text = runs.finish();
+        let is_empty = text.trim().is_empty();
         let (role, level) = (shape.role.unwrap_or(Role::Text), shape.level.unwrap_or(0).min(LEVELS - 1));
-        let marker = shape.list.and_then(|list| self.numbering.next(list, level));
+        // A section break on a line of its own gets no number.
+        let list = shape.list.filter(|_| !(is_empty && shape.ends_section));
+        let mut marker = list.and_then(|list| self.numbering.next(list, level, &mut self.counters));
         self.room.spend(if let Some(Marker::Label(label)) = &marker { label.len() + 1 } else { 1 })?;
-        let mut line = Line::new(self.purpose);
-        self.inline(xml, element, role, &mut line)?;
-        Ok(Paragraph { text: line.finish(), role, marker, level })
-    }
-
-    fn inline(
-        &mut self,
-        xml: &mut Xml<'_>,
-        parent: &Element<'_>,
-        role: Role,
-        line: &mut Line,
-    ) -> Outcome<()> {
-        let mut format = Format::default();
-        while let Some(element) = xml.child(parent)? {
-            match element.name() {
-                "rPr" if matches!(role, Role::Text | Role::Quote) => {
-                    format = self.styles.format(xml, &element)?
-                }
-                "t" => {
-                    let text = xml.text(&element)?;
-                    self.saw_text |= !text.trim().is_empty();
-                    self.add(line, &text, format)?;
-                }
-                "tab" | "ptab" => self.add(line, "\t", format)?,
-                "noBreakHyphen" => self.add(line, "-", format)?,
-                "sym" => self.add(line, &symbol(&element).to_string(), format)?,
-                "docPr" => self.alt = element.attribute("descr").unwrap_or_default().into(),
-                "pPr" | "rPr" => {}
-                name if SKIPPED.contains(&name) => {}
-                _ => self.structure(xml, &element, role, line)?,
-            }
+        // A number can be all that there is, as in the first column of a table or in "Article 4".
+        let stands_alone = matches!(story, Story::Nested(_)) || matches!(role, Role::Heading(_));
+        if is_empty
+            && stands_alone
+            && let Some(Marker::Label(label)) = marker.take()
+        {
+            text = label;
         }
-        Ok(())
+        story.sink().paragraph(Paragraph { text, role, marker, level })
     }
-
-    /// The parts of a paragraph that are not its plain text.
-    fn structure(
-        &mut self,
-        xml: &mut Xml<'_>,
-        element: &Element<'_>,
-        role: Role,
-        line: &mut Line,
-    ) -> Outcome<()> {
-        let link = if element.name() == "hyperlink" { element.attribute("id") } else { None };
-        let (before, after) = match (element.name(), link.and_then(|id| self.links.target(&id))) {
-            (_, Some(url)) => ("[".into(), format!("]({url})")),
-            ("br" | "cr", _) => ("\n".into(), String::new()),
-            ("footnoteReference" | "endnoteReference" | "commentReference", _) => {
-                (note_label(element), String::new())
-            }
-            ("blip" | "imagedata", _) => (self.image(), String::new()),
-            ("txbxContent", _) => {
-                let text = self.flattened(xml, element)?;
-                return self.add(line, &format!("\n{text}\n"), Format::default());
-            }
-            ("chart", _) => ("[chart]".into(), String::new()),
-            ("relIds", _) => ("[diagram]".into(), String::new()),
-            ("OLEObject", _) => ("[embedded file]".into(), String::new()),
-            // In a formula, the digits of these would otherwise run together.
-            ("num", _) => ("(".into(), ")".into()),
-            ("den", _) => ("/(".into(), ")".into()),
-            ("sup", _) => ("^(".into(), ")".into()),
-            ("sub", _) => ("_(".into(), ")".into()),
-            ("rad", _) => ("√(".into(), ")".into()),
-            _ => return self.inline(xml, element, role, line),
-        };
-        self.add(line, &before, Format::default())?;
-        self.inline(xml, element, role, line)?;
-        self.add(line, &after, Format::default())
-    }
-
-    fn image(&mut self) -> String {
-        self.saw_image = true;
-        let alt = take(&mut self.alt);
-        if alt.is_empty() { "[image]".into() } else { format!("[image: {alt}]") }
-    }
-
-    fn add(&mut self, line: &mut Line, text: &str, format: Format) -> Outcome<()> {
-        const MARKS: usize = 16;
-        self.room.spend(text.len() + if format == Format::default() { 0 } else { MARKS })?;
-        line.push(text, format);
-        Ok(())
-    }
-}
-
-/// The same for a note and for a reference to it.
-pub fn note_label(element: &Element<'_>) -> String {
-    let kind = element.name().trim_end_matches("Reference");
-    let id = element.attribute("id").unwrap_or_default();
-    if kind == "footnote" { format!("[^{id}]") } else { format!("[^{kind}-{id}]") }
-}
-
-fn symbol(element: &Element<'_>) -> char {
-    let code = element.attribute("char").and_then(|hex| u32::from_str_radix(&hex, 16).ok());
-    let character = match element.attribute("font").as_deref() {
-        // The low byte is the position in the font.
-        Some("Symbol") => code.and_then(|code| pdf_encoding::SYMBOL.get(code as u8)),
-        _ => code.and_then(char::from_u32),
-    };
-    character.unwrap_or(char::REPLACEMENT_CHARACTER)
 }
