@@ -16,6 +16,7 @@ mod tests;
 mod walk;
 
 use std::collections::BTreeSet;
+use std::mem::take;
 
 use serde::{Deserialize, Serialize};
 
@@ -61,9 +62,12 @@ pub fn convert(package: &mut Package<'_>, main: &str, conversion: &mut Conversio
     let walker = Walker::new(conversion.purpose(), styles, numbering.unwrap_or_default(), counters);
     let mut reader = Reader { package, walker, is_resumed };
 
+    // The relationships of the main part hold the body's links, and can be long.
+    reader.walker.links = parts;
     if first_stage == 0 {
         reader.body(main, place.take(), Blocks::new(conversion, blocks))?;
     }
+    let parts = take(&mut reader.walker.links);
     for (stage, kind) in (1..).zip(NOTES).filter(|(stage, _)| *stage >= first_stage) {
         if let Some(part) = parts.first(kind) {
             reader.notes(part, place.take(), stage, conversion)?;
@@ -78,7 +82,7 @@ pub fn convert(package: &mut Package<'_>, main: &str, conversion: &mut Conversio
 
 impl Reader<'_, '_> {
     fn body(&mut self, part: &str, from: Option<Place>, mut blocks: Blocks<'_, '_>) -> Outcome<()> {
-        let source = self.enter(part, from)?;
+        let source = self.source(part, from)?;
         let (mut xml, root) = source.open()?;
         let mut story = Story::Body { blocks: &mut blocks, has_bookmarks: self.is_resumed };
         self.walker.blocks(&mut xml, &root, &mut story)?;
@@ -95,7 +99,8 @@ impl Reader<'_, '_> {
         stage: usize,
         conversion: &mut Conversion<'_>,
     ) -> Outcome<()> {
-        let source = self.enter(part, from)?;
+        self.walker.links = self.package.relationships(part)?;
+        let source = self.source(part, from)?;
         let (mut xml, root) = source.open()?;
         while let Some(note) = xml.child(&root)? {
             if self.is_resumed {
@@ -133,9 +138,8 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    /// Prepares the walker for `part`, and reads as much of it as this page needs.
-    fn enter(&mut self, part: &str, from: Option<Place>) -> Outcome<Source> {
-        self.walker.links = self.package.relationships(part)?;
+    /// Reads as much of `part` as this page needs.
+    fn source(&mut self, part: &str, from: Option<Place>) -> Outcome<Source> {
         if self.is_resumed && from.is_none() {
             return self.package.read_start(part);
         }

@@ -128,10 +128,13 @@ impl Numbering {
     }
 
     fn count(&self, list: List, level: usize, counters: &mut Counters) -> Tally {
-        // A list's own tally says on which levels it has started again.
-        let restart = self.restarts.get(&(list.key, level)).copied();
-        let is_restarted =
-            restart.is_some_and(|start| counters.tally(list.key)[level].replace(start).is_none());
+        let mut is_restarted = false;
+        if self.restarts.contains_key(&(list.key, level)) {
+            // A list's own tally says on which levels it has begun.
+            let begun = counters.tally(list.key);
+            is_restarted = begun[level].is_none();
+            begun[..=level].fill(Some(0));
+        }
         let tally = counters.tally(list.scheme);
         for (other, count) in tally.iter_mut().enumerate() {
             if other < level {

@@ -69,7 +69,10 @@ impl Walker {
                 "sym" | "symEx" => self.text(&symbol(&element).to_string(), look.format, runs)?,
                 "tab" | "ptab" => self.add("\t", look.format, runs)?,
                 "noBreakHyphen" => self.add("-", look.format, runs)?,
-                "docPr" => runs.alt = element.attribute("descr").unwrap_or_default().into(),
+                "docPr" => {
+                    runs.alt = element.attribute("descr").unwrap_or_default().into();
+                    self.room.spend(runs.alt.len())?;
+                }
                 "instrText" | "fldChar" | "fldSimple" => self.field(xml, &element, look, runs)?,
                 "hyperlink" => self.hyperlink(xml, &element, look, runs)?,
                 "sdt" => self.control(xml, &element, look, runs)?,
@@ -106,6 +109,8 @@ impl Walker {
             _ => return None,
         };
         self.saw_image |= kind == "image";
+        // The picture of an embedded file is no scan.
+        self.saw_text |= kind == "embedded file";
         Some(placeholder(kind, &take(&mut runs.alt)))
     }
 

@@ -9,7 +9,7 @@ use super::runs::Runs;
 use super::story::Story;
 use super::styles::{Shape, Styles};
 use crate::read::conversion::Purpose;
-use crate::read::flow::{Lines, Marker, Paragraph, Role};
+use crate::read::flow::{Lines, Marker, Paragraph, Role, equation};
 use crate::read::limits::{self, Limit};
 use crate::read::package::Relationships;
 use crate::read::problem::Outcome;
@@ -64,7 +64,7 @@ impl Walker {
         let mut unended = None;
         while let Some(element) = xml.descendant(parent)? {
             let name = element.name();
-            if matches!(name, "tbl" | "tr" | "altChunk") {
+            if matches!(name, "tbl" | "tr" | "altChunk" | "oMath" | "oMathPara") {
                 self.end_paragraph(unended.take(), Shape::default(), story)?;
             }
             if matches!(name, "p" | "tbl" | "tr") && unended.is_none() {
@@ -83,10 +83,8 @@ impl Walker {
                 }
                 "tbl" => self.start_table(xml, &element, story)?,
                 "tr" => story.row(self.row(xml, &element)?)?,
-                "altChunk" => {
-                    let text = "[embedded file]".into();
-                    story.sink().paragraph(Paragraph { text, role: Role::Text, marker: None, level: 0 })?;
-                }
+                "altChunk" => self.lone_line("[embedded file]".into(), story)?,
+                "oMath" | "oMathPara" => self.lone_line(equation(xml, &element)?, story)?,
                 _ if SKIPPED.contains(&name) => xml.skip(&element)?,
                 _ => {}
             }
@@ -99,6 +97,11 @@ impl Walker {
         let mut lines = Lines::default();
         self.blocks(xml, parent, &mut Story::Nested(&mut lines))?;
         Ok(lines.0.finish()?.trim_end().into())
+    }
+
+    fn lone_line(&mut self, text: String, story: &mut Story<'_, '_, '_>) -> Outcome<()> {
+        self.room.spend(text.len())?;
+        story.sink().paragraph(Paragraph { text, role: Role::Text, marker: None, level: 0 })
     }
 
     /// Reads `table` as far as its first row. The others are left to [`Self::blocks`].

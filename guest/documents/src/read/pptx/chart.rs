@@ -40,7 +40,7 @@ pub fn read(source: &str, room: &mut Limit) -> Outcome<Vec<Block>> {
         match element.name() {
             "date1904" if element.flag("val", true) => reader.day_zero = DAY_ZERO_OF_1904,
             "plotArea" => titled = "Axis",
-            "title" | "dispUnitsLbl" => {
+            "title" => {
                 let title = plain_text(&mut xml, &element)?;
                 if !title.is_empty() {
                     reader.room.spend(PIECE_COST + title.len())?;

@@ -11,7 +11,7 @@ use crate::read::package::{Package, Relationships};
 use crate::read::problem::Outcome;
 use crate::read::xml::{Element, Xml};
 
-/// What a cell, row or paragraph takes in memory while its slide is held.
+/// What a cell, row or mark takes in memory while its slide is held.
 pub const PIECE_COST: usize = 16;
 
 #[derive(Default)]
@@ -171,6 +171,7 @@ impl<'a> Walker<'a, '_> {
                 _ => {}
             }
         }
+        self.room.spend(PIECE_COST)?;
         rows.retain(|row| !row.is_empty());
         content.blocks.push(Block::Table(rows));
         Ok(())

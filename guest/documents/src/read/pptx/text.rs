@@ -1,11 +1,14 @@
 //! The paragraphs of a shape or a cell.
 
 use super::bullets::{Bullet, Counter, LEVELS, ListStyle};
-use super::shapes::{PIECE_COST, Walker};
+use super::shapes::Walker;
 use crate::read::flow::{Format, Line, Paragraph, Role, SymbolFont, equation};
 use crate::read::limits;
 use crate::read::problem::Outcome;
 use crate::read::xml::{Element, Xml};
+
+/// What a paragraph takes in memory while its slide is held.
+const PARAGRAPH_COST: usize = 40;
 
 /// What text takes from its shape.
 #[derive(Clone, Copy)]
@@ -60,7 +63,7 @@ impl<'a> Walker<'a, '_> {
         if text.trim().is_empty() {
             return Ok(None);
         }
-        self.room.spend(PIECE_COST)?;
+        self.room.spend(PARAGRAPH_COST)?;
         let marker = counter.next(bullet.unwrap_or(setting.style.bullet(level)), level);
         Ok(Some(Paragraph { text, role: Role::Text, marker, level }))
     }

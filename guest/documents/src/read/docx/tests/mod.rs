@@ -1,3 +1,8 @@
+mod equations;
+mod lists;
+mod paging;
+mod runs;
+
 use rootbound_kit::Code;
 
 use crate::testing::{assert_refused, docx, read};
@@ -74,4 +79,18 @@ fn notes_comments_and_headers_follow_the_body() {
 #[test]
 fn pictures_without_text_are_a_scan() {
     assert_refused(docx("<p><r><drawing><blip/></drawing></r></p>", &[]), Code::NOT_TEXT, "scanned");
+}
+
+#[test]
+fn the_icon_of_an_embedded_file_is_no_scan() {
+    let file = docx("<p><r><object><imagedata/><OLEObject/></object></r></p>", &[]);
+    assert_eq!(read(file).unwrap(), "[image][embedded file]\n");
+}
+
+#[test]
+fn a_table_has_the_columns_of_its_grid() {
+    let grid = "<tblGrid><gridCol/><gridCol/><tblGridChange><gridCol/></tblGridChange></tblGrid>";
+    let cell = format!("<tc>{}</tc>", paragraph("", "a"));
+    let table = format!("<tbl>{grid}<tr>{cell}</tr><tr>{cell}{cell}</tr></tbl>");
+    assert_eq!(read(docx(&table, &[])).unwrap(), "| a |  |\n| --- | --- |\n| a | a |\n");
 }
