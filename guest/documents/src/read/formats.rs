@@ -74,7 +74,7 @@ fn convert_package(package: &mut Package<'_>, request: Request<'_>) -> Outcome<C
         package.require_readable()?;
         return run(request, Parts::None, |conversion| epub::convert(package, conversion));
     }
-    if package.has("content.xml") && (package.has("mimetype") || package.has("META-INF/manifest.xml")) {
+    if odf::could_be(package) {
         package.require_readable()?;
         return match odf::Kind::of(package)? {
             odf::Kind::Text => run(request, Parts::None, |conversion| odf::convert_text(package, conversion)),

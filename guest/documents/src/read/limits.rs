@@ -12,7 +12,11 @@ pub const ARCHIVE_ENTRIES: Limit = Limit { most: 10_000, what: "it has over 10,0
 pub const DEFINITIONS: Limit = Limit { most: 8 << 20, what: "its styles, lists or links take over 8 MiB" };
 /// It is held twice while it is decoded.
 pub const UTF_16_PART: Limit = Limit { most: 32 << 20, what: "a part of it in UTF-16 is over 32 MiB" };
+/// It is held twice too.
+pub const CHAPTER: Limit = Limit { most: 32 << 20, what: "a chapter of it is over 32 MiB" };
+pub const ODP_SLIDES: Limit = Limit { most: 10_000, what: "it has over 10,000 slides" };
 pub const XML_DEPTH: Limit = Limit { most: 200, what: "its XML is nested over 200 deep" };
+pub const JSON_DEPTH: Limit = Limit { most: 200, what: "its JSON is nested over 200 deep" };
 pub const XML_TOKEN: Limit = Limit { most: 4 << 20, what: "one tag or text in it is over 4 MiB" };
 /// It is copied once for each level of its nesting.
 pub const EQUATION: Limit = Limit { most: 1 << 20, what: "one equation in it is over 1 MiB" };

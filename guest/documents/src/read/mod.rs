@@ -7,6 +7,7 @@ mod epub;
 mod extract;
 mod flow;
 mod formats;
+mod html;
 pub(crate) mod limits;
 mod listing;
 mod markdown;
