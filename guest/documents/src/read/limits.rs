@@ -20,8 +20,9 @@ pub const JSON_DEPTH: Limit = Limit { most: 200, what: "its JSON is nested over 
 pub const XML_TOKEN: Limit = Limit { most: 4 << 20, what: "one tag or text in it is over 4 MiB" };
 /// It is copied once for each level of its nesting.
 pub const EQUATION: Limit = Limit { most: 1 << 20, what: "one equation in it is over 1 MiB" };
-/// The filled cells of one sheet, and the different strings of a workbook.
+/// The different strings of a workbook, and the cells of a sheet that has to be sorted.
 pub const CELLS: Limit = Limit { most: 2_000_000, what: "it has over 2,000,000 cells" };
+pub const AUTHORS: Limit = Limit { most: 100_000, what: "its comments have over 100,000 authors" };
 pub const SHEETS: Limit = Limit { most: 2_000, what: "it has over 2,000 sheets" };
 
 /// The streams that are held at one time: those of a page, or those that store objects.

@@ -1,12 +1,31 @@
+//! Workbooks as Markdown: for each sheet a heading, a table, and then its comments and text boxes.
+//!
+//! A format's reader is a [`model::Workbook`]. All that they show is set by `book` and `table`. Spreadsheet
+//! libraries load whole sheets, and so could not go on from a bookmark.
+
+mod book;
+mod format;
+mod model;
+mod numbers;
+mod ods;
+mod scan;
+mod starts;
+mod table;
+mod xls;
+mod xlsx;
+
 use super::conversion::Conversion;
 use super::package::Package;
-use super::problem::{Outcome, Problem};
-pub fn convert_xls(_: &[u8], _: &mut Conversion<'_>) -> Outcome<()> {
-    Err(Problem::Unknown)
+use super::problem::Outcome;
+
+pub fn convert_xlsx(package: &mut Package<'_>, main: &str, conversion: &mut Conversion<'_>) -> Outcome<()> {
+    book::convert(xlsx::Xlsx::new(package, main)?, conversion)
 }
-pub fn convert_ods(_: &mut Package<'_>, _: &mut Conversion<'_>) -> Outcome<()> {
-    Err(Problem::Unknown)
+
+pub fn convert_xls(stream: &[u8], conversion: &mut Conversion<'_>) -> Outcome<()> {
+    book::convert(xls::Xls::new(stream)?, conversion)
 }
-pub fn convert_xlsx(_: &mut Package<'_>, _: &str, _: &mut Conversion<'_>) -> Outcome<()> {
-    Err(Problem::Unknown)
+
+pub fn convert_ods(package: &mut Package<'_>, conversion: &mut Conversion<'_>) -> Outcome<()> {
+    book::convert(ods::Ods::new(package), conversion)
 }

@@ -1,46 +1,106 @@
-//! XLSX as Markdown: a heading and a table for each sheet.
+//! XLSX: a part for each sheet, beside the strings and styles that they share.
 
-mod numbers;
-mod sheet;
+mod notes;
+mod rows;
 mod strings;
+mod styles;
 #[cfg(test)]
 mod tests;
 
-use self::numbers::Formats;
+use self::notes::NoteMark;
+use self::rows::{Cells, RowMark};
 use self::strings::Strings;
-use super::limits;
-use super::markdown::Markdown;
-use super::package::{MISSING, Package};
-use super::problem::Outcome;
-use super::xml::{Element, Xml};
+use self::styles::Styles;
+use super::model::{Sheet, Tab, VisitNote, VisitRow, Workbook};
+use super::numbers::Epoch;
+use crate::read::limits;
+use crate::read::package::{MISSING, Package, Relationships};
+use crate::read::problem::{Outcome, Problem};
+use crate::read::xml::{Source, Xml};
 
-pub fn convert(
-    package: &mut Package<'_>,
-    main: &str,
-    xml: &mut Xml<'_>,
-    root: &Element<'_>,
-) -> Outcome<String> {
-    let parts = package.relationships(main)?;
-    let mut read = |kind| parts.first(kind).map(|part| package.read(part)).transpose();
-    let strings =
-        read("sharedStrings")?.map(|source| Strings::parse(&source)).transpose()?.unwrap_or_default();
-    let mut formats = read("styles")?.map(|source| Formats::parse(&source)).transpose()?.unwrap_or_default();
+pub struct Xlsx<'a, 'b> {
+    package: &'a mut Package<'b>,
+    relationships: Relationships,
+    tabs: Vec<Tab>,
+    /// The relationship of each sheet.
+    sheet_ids: Vec<String>,
+    cells: Cells,
+    open_sheet: Option<Source>,
+}
 
-    let (mut output, mut sheets) = (Markdown::default(), limits::SHEETS);
-    while let Some(element) = xml.descendant(root)? {
-        match element.name() {
-            "workbookPr" => formats.from_1904 |= element.flag("date1904", false),
-            "sheet" => {
-                sheets.spend(1)?;
-                let is_hidden = element.attribute("state").is_some_and(|state| state != "visible");
-                let name = element.attribute("name").unwrap_or_default();
-                output.heading(2, &format!("{name}{}", if is_hidden { " (hidden)" } else { "" }))?;
-                let part = element.attribute("id").and_then(|id| parts.target(&id)).ok_or(MISSING)?;
-                let cells = sheet::Cells::parse(&package.read(part)?, &strings, &formats)?;
-                cells.write(&mut output)?;
+impl<'a, 'b> Xlsx<'a, 'b> {
+    pub fn new(package: &'a mut Package<'b>, main: &str) -> Outcome<Self> {
+        let relationships = package.relationships(main)?;
+        let part = |kind| relationships.first(kind).filter(|part| package.has(part)).map(String::from);
+        let mut cells = Cells {
+            strings: Strings::new(part("sharedStrings")),
+            styles: Styles::new(part("styles")),
+            epoch: Epoch::Year1900,
+            is_uncomputed: false,
+        };
+        let (mut tabs, mut sheet_ids) = (Vec::new(), Vec::new());
+        let source = package.read(main)?;
+        let (mut xml, root) = Xml::open(&source)?;
+        while let Some(element) = xml.descendant(&root)? {
+            match element.name() {
+                "workbookPr" if element.flag("date1904", false) => cells.epoch = Epoch::Year1904,
+                "calcPr" => cells.is_uncomputed = element.flag("fullCalcOnLoad", false),
+                "sheet" => {
+                    tabs.push(Tab {
+                        name: strings::unescape(&element.attribute("name").unwrap_or_default()),
+                        is_hidden: matches!(element.attribute("state").as_deref(), Some("hidden" | "veryHidden")),
+                    });
+                    sheet_ids.push(element.attribute("id").ok_or(MISSING)?.into());
+                    limits::SHEETS.check(tabs.len())?;
+                }
+                _ => {}
             }
-            _ => {}
+        }
+        Ok(Self { package, relationships, tabs, sheet_ids, cells, open_sheet: None })
+    }
+
+    /// A module of macros is listed as a sheet, and has no part.
+    fn part(&self, sheet: usize) -> Outcome<Option<String>> {
+        match &**self.sheet_ids.get(sheet).ok_or(Problem::BadCursor)? {
+            "" => Ok(None),
+            id => Ok(Some(self.relationships.target(id).ok_or(MISSING)?.into())),
         }
     }
-    output.finish()
+}
+
+impl Workbook for Xlsx<'_, '_> {
+    type RowMark = RowMark;
+    type NoteMark = NoteMark;
+
+    fn tabs(&mut self) -> Outcome<&[Tab]> {
+        Ok(&self.tabs)
+    }
+
+    fn open(&mut self, index: usize) -> Outcome<Sheet> {
+        // Two sheets may not fit in memory together.
+        self.open_sheet = None;
+        let mut sheet = Sheet::default();
+        let Some(part) = self.part(index)? else { return Ok(sheet) };
+        sheet.has_comments = notes::has_comments(&self.package.relationships(&part)?);
+        let source = self.open_sheet.insert(self.package.read_from(&part, None)?);
+        rows::find_hidden_columns(source, &mut sheet)?;
+        Ok(sheet)
+    }
+
+    fn rows(&mut self, sheet: usize, from: Option<RowMark>, visit: VisitRow<'_, RowMark>) -> Outcome<()> {
+        if let Some(mark) = from {
+            let part = self.part(sheet)?.ok_or(Problem::BadCursor)?;
+            self.open_sheet = Some(self.package.read_from(&part, Some(mark.place))?);
+        }
+        match &self.open_sheet {
+            Some(source) => self.cells.walk(self.package, source, from, visit),
+            None => Ok(()),
+        }
+    }
+
+    fn notes(&mut self, sheet: usize, from: Option<NoteMark>, visit: VisitNote<'_, NoteMark>) -> Outcome<()> {
+        self.open_sheet = None;
+        let Some(part) = self.part(sheet)? else { return Ok(()) };
+        notes::walk(self.package, &part, self.relationships.first("person"), from, visit)
+    }
 }

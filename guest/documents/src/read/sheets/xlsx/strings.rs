@@ -1,41 +1,73 @@
-//! The text of cells.
+//! The text of cells. Of the strings that a workbook shares, only those in use are parsed.
 
-use std::ops::Range;
+use std::collections::BTreeMap;
+use std::mem::replace;
 
 use crate::read::limits;
+use crate::read::package::Package;
 use crate::read::problem::Outcome;
-use crate::read::xml::{Element, Xml};
+use crate::read::sheets::model::NO_TEXT;
+use crate::read::sheets::scan;
+use crate::read::sheets::starts::Starts;
+use crate::read::xml::{Element, Source, Xml};
 
-/// Many strings in one allocation.
-#[derive(Default)]
+/// A string with more XML than this is parsed only once, however many cells use it.
+const LONG_ITEM: usize = 512;
+
 pub struct Strings {
-    text: String,
-    spans: Vec<Range<usize>>,
+    part: Option<String>,
+    /// All of the part, or its start.
+    source: Option<Source>,
+    pub starts: Starts<usize>,
+    long_ones: BTreeMap<usize, String>,
 }
 
 impl Strings {
-    /// Reads the strings that the cells of a workbook share.
-    pub fn parse(source: &str) -> Outcome<Self> {
-        let (mut xml, root) = Xml::open(source)?;
-        let mut strings = Self::default();
-        while let Some(item) = xml.child(&root)? {
-            strings.push(&rich_text(&mut xml, &item)?)?;
+    pub fn new(part: Option<String>) -> Self {
+        Self { part, source: None, starts: Starts::new(), long_ones: BTreeMap::new() }
+    }
+
+    pub fn get(&mut self, package: &mut Package<'_>, index: usize) -> Outcome<String> {
+        if let Some(text) = self.loaded(index)? {
+            return Ok(text);
         }
-        Ok(strings)
+        self.load_more(package)?;
+        self.get(package, index)
     }
 
-    /// Returns the new string's index.
-    pub fn push(&mut self, text: &str) -> Outcome<usize> {
-        let span = self.text.len()..self.text.len() + text.len();
-        limits::TEXT.check(span.end)?;
-        limits::CELLS.check(self.spans.len() + 1)?;
-        self.text += text;
-        self.spans.push(span);
-        Ok(self.spans.len() - 1)
+    /// Reads as far as a page is likely to need, then all of the part, and then fails.
+    fn load_more(&mut self, package: &mut Package<'_>) -> Outcome<()> {
+        let part = self.part.as_deref().ok_or(NO_TEXT)?;
+        let was_cut = self.source.take().map(|source| source.is_cut);
+        self.source = Some(match (was_cut, self.starts.furthest) {
+            (Some(false), _) => return Err(NO_TEXT),
+            (None, Some(anchor)) => {
+                let length = anchor.start.saturating_add(package.slice);
+                let usual = replace(&mut package.slice, length);
+                let start = package.read_start(part);
+                package.slice = usual;
+                start?
+            }
+            _ => package.read_from(part, None)?,
+        });
+        Ok(())
     }
 
-    pub fn get(&self, index: usize) -> Option<&str> {
-        Some(&self.text[self.spans.get(index)?.clone()])
+    fn loaded(&mut self, index: usize) -> Outcome<Option<String>> {
+        let Some(Source { text, is_cut, .. }) = &self.source else { return Ok(None) };
+        let after = |start: Option<usize>| scan::find(text, start.map_or(0, |at| at.saturating_add(1)), "si");
+        let Some(start) = self.starts.get(index, after)? else { return Ok(None) };
+        if let Some(long) = self.long_ones.get(&index) {
+            return Ok(Some(long.clone()));
+        }
+        let end = after(Some(start)).or((!is_cut).then_some(text.len()));
+        let Some(item) = end.and_then(|end| text.get(start..end)) else { return Ok(None) };
+        let (mut xml, root) = Xml::open(item)?;
+        let string = rich_text(&mut xml, &root)?;
+        if item.len() > LONG_ITEM {
+            self.long_ones.insert(index, string.clone());
+        }
+        Ok(Some(string))
     }
 }
 
