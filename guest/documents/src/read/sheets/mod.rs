@@ -11,6 +11,8 @@ mod ods;
 mod scan;
 mod starts;
 mod table;
+#[cfg(test)]
+mod tests;
 mod xls;
 mod xlsx;
 

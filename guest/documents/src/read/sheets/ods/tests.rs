@@ -1,0 +1,109 @@
+use rootbound_kit::Code;
+use serde_json::json;
+
+use crate::read::sheets::tests::assert_any_bookmark_is_safe;
+use crate::testing::{archive, assert_pages_resume, assert_refused, read, read_part};
+
+fn ods(tables: &str) -> Vec<u8> {
+    let styles = r#"<style name="shown"><table-properties display="true"/></style>
+        <style name="unseen"><table-properties display="false"/></style>"#;
+    let content = format!("<content>{styles}<body><spreadsheet>{tables}</spreadsheet></body></content>");
+    archive(&[("mimetype", "application/vnd.oasis.opendocument.spreadsheet"), ("content.xml", &content)])
+}
+
+fn sheet(rows: &str) -> Vec<u8> {
+    ods(&format!(r#"<table name="S">{rows}</table>"#))
+}
+
+fn cell(text: &str) -> String {
+    format!("<table-cell><p>{text}</p></table-cell>")
+}
+
+#[test]
+fn a_cell_gives_its_value_and_not_how_it_was_rounded() {
+    for (attributes, displayed, shown) in [
+        (r#"value-type="float" value="1234.567""#, "1,235", "1234.567"),
+        (r#"value-type="percentage" value="0.125""#, "13%", "12.5%"),
+        (r#"value-type="currency" currency="EUR" value="2.555""#, "2,56 €", "EUR 2.555"),
+        (r#"value-type="float" value="-2.5""#, "(£3)", "-£2.5"),
+        (r#"value-type="date" date-value="2024-02-29T00:00:00""#, "Feb", "2024-02-29"),
+        (r#"value-type="date" date-value="2024-02-29T01:02:03""#, "Feb", "2024-02-29 01:02:03"),
+        (r#"value-type="time" time-value="PT00H01M23.45S""#, "01:23", "00:01:23.45"),
+        (r#"value-type="time" time-value="-P1DT12H""#, "x", "-36:00:00"),
+        (r#"value-type="boolean" boolean-value="true""#, "WAHR", "TRUE"),
+        (r#"value-type="float" value="0" formula="of:=1/0""#, "#DIV/0!", "#DIV/0!"),
+        ("", r#"a<s c="2"/><span>b</span><line-break/>c</p><p>d"#, "a  b<br>c<br>d"),
+    ] {
+        let row = format!("<table-row><table-cell {attributes}><p>{displayed}</p></table-cell></table-row>");
+        assert_eq!(read(sheet(&row)).unwrap(), format!("## S\n\n| {shown} |\n| --- |\n"));
+    }
+}
+
+#[test]
+fn a_formula_without_a_result_comes_with_addresses() {
+    let rows = r#"<table-row number-rows-repeated="4"/>
+        <table-row><covered-table-cell/><table-cell formula='of:=SUM([.A1:.A4])&amp;"[.x]"'/></table-row>"#;
+    let table = "| B |  |\n| --- | --- |\n| =SUM(A1:A4)&\"[.x]\" | (row 5) |\n";
+    assert_eq!(read(sheet(rows)).unwrap(), format!("## S\n\n{table}"));
+}
+
+#[test]
+fn repetition_makes_no_huge_table() {
+    let rows = format!(
+        r#"<table-row number-rows-repeated="2"><table-cell number-columns-repeated="2"><p>a</p></table-cell>
+        <table-cell number-columns-repeated="16000"/>{far}</table-row>
+        <table-row number-rows-repeated="4000000000"><table-cell number-columns-repeated="4000000000"/></table-row>
+        <table-row number-rows-repeated="1000000">{far}</table-row>"#,
+        far = cell("z")
+    );
+    let table = "| a | a | z |  |\n| --- | --- | --- | --- |\n| a | a | z |  |\n| z |  |  | (1000000 such rows) |\n";
+    assert_eq!(read(sheet(&rows)).unwrap(), format!("## S\n\n{table}"));
+    let endless = r#"<table-row><table-cell number-columns-repeated="99999"><p>a</p></table-cell></table-row>"#;
+    assert_refused(sheet(endless), Code::NOT_TEXT, "outside its sheet");
+}
+
+#[test]
+fn what_is_hidden_is_marked() {
+    let tables = format!(
+        r#"<table name="A" style-name="shown"/><table name="B" style-name="unseen">
+        <table-column/><table-column visibility="collapse"/>
+        <table-row-group><table-row visibility="filter">{}</table-row></table-row-group></table>"#,
+        cell("x").repeat(2)
+    );
+    assert_eq!(
+        read(ods(&tables)).unwrap(),
+        "## A\n\n(no cells)\n\n## B (hidden)\n\n| A | B (hidden) |  |\n| --- | --- | --- |\n\
+         | x | x | (hidden row 1) |\n"
+    );
+}
+
+#[test]
+fn comments_and_shapes_follow_the_table() {
+    let rows = r#"<shapes><frame><text-box><p>boxed</p></text-box></frame>
+        <frame><object notify-on-update-of-ranges="S.A1"><table><table-row/></table></object><image/></frame></shapes>
+        <table-row/><table-row><table-cell number-columns-repeated="2"/><table-cell>
+        <annotation><creator>Ada</creator><date>2020</date><p>Why?</p></annotation><p>x</p>
+        <frame><image><p/></image><desc>logo</desc></frame></table-cell></table-row>"#;
+    assert_eq!(
+        read(sheet(rows)).unwrap(),
+        "## S\n\n| C |  |\n| --- | --- |\n| x | (row 2) |\n\nText box: boxed\n\n[chart]\n\n\
+         Comment on C2 by Ada: Why?\n\n[image: logo]\n"
+    );
+}
+
+#[test]
+fn the_other_sheets_are_not_parsed() {
+    let tables = format!(r#"<table name="A"><a></b></table><table name="B"><table-row>{}</table-row></table>"#, cell("x"));
+    assert_eq!(read_part(ods(&tables), json!({"sheet": "b"})).unwrap(), "## B\n\n| x |\n| --- |\n");
+    assert_refused(ods(r#"<table name="A">"#), Code::NOT_TEXT, "is damaged");
+}
+
+#[test]
+fn pages_resume_among_rows_and_comments() {
+    let noted = "<table-cell><annotation><p>note</p></annotation></table-cell>".repeat(2);
+    let row = |number| format!(r#"<table-row number-rows-repeated="2">{}{noted}</table-row>"#, cell(&format!("{number}")));
+    let rows: String = (0..100).map(row).collect();
+    let file = ods(&format!(r#"<table name="S"><table-row-group>{rows}</table-row-group></table>"#).repeat(2));
+    assert_pages_resume(&file);
+    assert_any_bookmark_is_safe(&file);
+}
