@@ -30,6 +30,7 @@ pub const PDF_HELD: Limit = Limit { most: 32 << 20, what: "a page or its index e
 /// All streams, each time that they are used.
 pub const PDF_WORK: Limit = Limit { most: 128 << 20, what: "its pages expand to over 128 MiB" };
 pub const PDF_FONTS: Limit = Limit { most: 16 << 20, what: "its font tables take over 16 MiB" };
+pub const PDF_GLYPHS: Limit = Limit { most: 400_000, what: "a page of it has over 400,000 characters" };
 
 #[derive(Clone, Copy)]
 pub struct Limit {

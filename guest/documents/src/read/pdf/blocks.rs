@@ -1,98 +1,94 @@
-//! Sets lines as Markdown. Large text is a heading, and lines with equally many wide gaps a table.
+//! Writes the blocks of a page as Markdown. Distances between baselines are in font sizes.
 
-use std::collections::BTreeMap;
-
-use super::content::PageText;
-use super::lines::{COLUMN_BREAK, Line};
+use super::headings::Headings;
+use super::layout::{Phrase, is_ideographic};
+use super::tables::Block;
+use crate::read::conversion::Purpose;
 use crate::read::markdown::Markdown;
 use crate::read::problem::Outcome;
 
-/// How much larger than the body text a heading is.
-const HEADING_RATIO: f32 = 1.15;
-const MAX_HEADING: usize = 200;
-/// The distance between baselines, in font sizes, above which a new paragraph starts.
+/// A line that is further from the one before starts a paragraph.
 const PARAGRAPH_GAP: f32 = 1.6;
-/// With the private codes of the bullets in the Symbol and Wingdings fonts.
-const BULLETS: [char; 9] = ['•', '◦', '▪', '‣', '●', '■', '–', '\u{F0B7}', '\u{F0A7}'];
+/// A search still joins lines this far apart within a sentence, for text that is double-spaced.
+const SENTENCE_GAP: f32 = 2.6;
 
-pub fn write(pages: &[PageText]) -> Outcome<String> {
-    let headings = heading_sizes(pages);
-    let level = |line: &Line| {
-        let rank = headings.iter().position(|size| *size == size_class(line))?;
-        (line.text.len() <= MAX_HEADING).then_some(rank + 1)
-    };
-    let mut output = Markdown::default();
-    for (number, page) in (1..).zip(pages) {
-        output.block(&format!("<!-- Page {number} of {} -->", pages.len()))?;
-        let (mut rest, mut previous) = (&page.lines[..], None::<&Line>);
-        while let Some(line) = rest.first() {
-            let rows = table_rows(rest);
-            if rows >= 2 {
-                output.table(&cells(line), columns(line))?;
-                rest[1..rows].iter().try_for_each(|row| output.row(&cells(row)))?;
-                (rest, previous) = (&rest[rows..], None);
-                continue;
-            }
-            let continues =
-                previous.is_some_and(|above| level(above) == level(line) && is_close(above, line));
-            let text = line_text(line);
-            match (level(line), continues) {
-                (Some(_), true) => output.push(&format!(" {text}"))?,
-                (Some(level), false) => output.heading(level, &text)?,
-                (None, true) => output.line(&text)?,
-                (None, false) => output.block(&text)?,
-            }
-            (rest, previous) = (&rest[1..], Some(line));
+/// A heading, a paragraph or an item of a list, as far as it is known.
+struct Paragraph<'a> {
+    text: String,
+    level: Option<usize>,
+    last: Phrase<'a>,
+}
+
+pub fn write(blocks: &[Block<'_>], headings: &Headings, purpose: Purpose, output: &mut Markdown) -> Outcome<()> {
+    let mut open = None::<Paragraph<'_>>;
+    for block in blocks {
+        if let (Block::Line(line), Some(paragraph)) = (block, &mut open)
+            && paragraph.level == headings.level(line)
+            && paragraph.goes_on_with(line, purpose)
+        {
+            paragraph.add(*line, purpose);
+            continue;
+        }
+        open.take().map_or(Ok(()), |paragraph| paragraph.write(output))?;
+        match block {
+            Block::Line(line) => open = Some(Paragraph { text: text_of(line), level: headings.level(line), last: *line }),
+            Block::Table(table) => table.write(output)?,
+            Block::Layout(text) => output.code("", text)?,
         }
     }
-    output.finish()
+    open.map_or(Ok(()), |paragraph| paragraph.write(output))
 }
 
-/// The font size in half points.
-fn size_class(line: &Line) -> u8 {
-    (line.size * 2.0).round() as u8
-}
-
-/// The sizes that are clearly above the most used one, the largest first.
-fn heading_sizes(pages: &[PageText]) -> Vec<u8> {
-    let mut usage = BTreeMap::<u8, usize>::new();
-    for line in pages.iter().flat_map(|page| &page.lines) {
-        *usage.entry(size_class(line)).or_default() += line.text.len();
+impl<'a> Paragraph<'a> {
+    fn goes_on_with(&self, line: &Phrase<'_>, purpose: Purpose) -> bool {
+        let is_within = |gap| self.last.place.is_level_with(line.place, gap);
+        if is_within(PARAGRAPH_GAP) {
+            return true;
+        }
+        // A sentence also goes on at the top of the next column.
+        let is_open = self.level.is_none() && !self.text.ends_with(['.', '!', '?', '。']);
+        purpose == Purpose::Searching && is_open && (is_within(SENTENCE_GAP) || line.starts_in_lower_case())
     }
-    // Small print can outweigh the body text, so the largest size in wide use counts as the body.
-    let most = usage.values().copied().max().unwrap_or(0);
-    let body = usage.iter().rev().find(|(_, used)| **used * 2 > most).map_or(0, |(size, _)| *size);
-    usage.into_keys().rev().filter(|size| f32::from(*size) >= f32::from(body) * HEADING_RATIO).collect()
+
+    fn add(&mut self, line: Phrase<'a>, purpose: Purpose) {
+        let text = text_of(&line);
+        let joins = self.level.is_some() || (purpose == Purpose::Searching && line.list_item().is_none());
+        if joins {
+            join(&mut self.text, &text, purpose);
+        } else {
+            self.text.extend(["\n", &text]);
+        }
+        self.last = line;
+    }
+
+    fn write(self, output: &mut Markdown) -> Outcome<()> {
+        match self.level {
+            Some(level) => output.heading(level, &self.text),
+            None => output.block(&self.text),
+        }
+    }
 }
 
-fn is_close(above: &Line, line: &Line) -> bool {
-    (above.baseline - line.baseline).abs() <= PARAGRAPH_GAP * above.size.max(line.size)
+fn text_of(line: &Phrase<'_>) -> String {
+    line.list_item().map_or_else(|| line.text(), |item| format!("- {item}"))
 }
 
-fn line_text(line: &Line) -> String {
-    let text = line.text.replace(COLUMN_BREAK, " ");
-    text.strip_prefix(BULLETS).map(|item| format!("- {}", item.trim_start())).unwrap_or(text)
+/// Appends the `next` line of wrapped text. Only for a search is a hyphen taken out, since it may be meant.
+pub fn join(text: &mut String, next: &str, purpose: Purpose) {
+    let stem = text.strip_suffix(['-', '‐']).filter(|stem| stem.ends_with(char::is_alphanumeric));
+    match stem {
+        Some(stem) if purpose == Purpose::Searching && is_one_word(stem, next) => text.truncate(stem.len()),
+        Some(_) => {}
+        None if text.ends_with(is_ideographic) && next.starts_with(is_ideographic) => {}
+        None => text.push(' '),
+    }
+    text.push_str(next);
 }
 
-fn cells(line: &Line) -> Vec<&str> {
-    line.text.split(COLUMN_BREAK).collect()
-}
-
-fn columns(line: &Line) -> usize {
-    line.text.split(COLUMN_BREAK).count()
-}
-
-/// How many of the first lines have the same number of columns, if that is several.
-fn table_rows(lines: &[Line]) -> usize {
-    let Some(first) = lines.first().filter(|first| columns(first) >= 2 && !is_list_item(first)) else {
-        return 0;
-    };
-    let width = columns(first);
-    lines.iter().take_while(|line| columns(line) == width).count()
-}
-
-/// The gap after a list's marker can be as wide as one between columns.
-fn is_list_item(line: &Line) -> bool {
-    let marker = line.text.split(COLUMN_BREAK).next().unwrap_or_default();
-    marker.starts_with(BULLETS) || (marker.len() <= 4 && marker.ends_with(['.', ')']))
+/// A compound with more hyphens, such as `state-of-the-art`, is broken only at those.
+fn is_one_word(before: &str, after: &str) -> bool {
+    let start = before.trim_end_matches(char::is_alphabetic);
+    let end = after.trim_start_matches(char::is_alphabetic);
+    let is_compound = start.ends_with('-') || (end.starts_with('-') && end.len() > 1);
+    start.len() < before.len() && after.starts_with(char::is_lowercase) && !is_compound
 }

@@ -1,48 +1,41 @@
-//! Runs the drawing instructions of pages, and keeps only the text.
+//! Runs the drawing instructions of pages, and keeps only the text and the rules.
 
-use std::collections::BTreeMap;
 use std::mem::take;
 use std::rc::Rc;
 
 use hayro_syntax::content::UntypedIter;
 use hayro_syntax::object::{self, Array, Dict, Name, Object, ObjectIdentifier, Stream};
-use hayro_syntax::page::Page;
 
-use super::font::Font;
-use super::lines::{Line, Lines, Placement};
-use super::state::{Matrix, State};
-use super::streams;
+use super::file::{Page, Resources};
+use super::font::{Font, Fonts};
+use super::geometry::{Matrix, Placement};
+use super::layout::Glyphs;
+use super::paths::Paths;
+use super::state::State;
+use super::{streams, strings};
 use crate::read::limits::{self, Limit};
 use crate::read::problem::Outcome;
 
 const MAX_FORM_DEPTH: usize = 16;
+/// Letters that are spaced out by up to this share of their size are still one word.
+const LETTER_SPACING: f32 = 0.2;
 const MAX_SAVED_STATES: usize = 1024;
 /// The parser stops at an error as it does at the end. Reaching this operator tells them apart.
 const END_MARK: &[u8] = b"\nEndOfContent\n";
 
 #[derive(Default)]
-pub struct PageText {
-    pub lines: Vec<Line>,
+pub struct Drawing {
+    pub glyphs: Glyphs,
+    pub paths: Paths,
     pub has_image: bool,
     pub has_unmapped: bool,
     pub is_damaged: bool,
 }
 
-impl PageText {
-    pub fn has_text(&self) -> bool {
-        let is_text =
-            |character: char| !character.is_whitespace() && character != char::REPLACEMENT_CHARACTER;
-        self.lines.iter().any(|line| line.text.contains(is_text))
-    }
-}
-
 pub struct Interpreter {
-    work: Limit,
-    font_room: Limit,
-    /// By the address of their source, since a font need not be a numbered object.
-    fonts: BTreeMap<*const u8, Rc<Font>>,
-    lines: Lines,
-    page: PageText,
+    pub work: Limit,
+    fonts: Fonts,
+    page: Drawing,
     /// The forms that are being drawn.
     forms: Vec<ObjectIdentifier>,
     replacement: Option<Replacement>,
@@ -65,32 +58,24 @@ struct Frame<'a> {
     room: Limit,
 }
 
-#[derive(Clone)]
-struct Resources<'a> {
-    fonts: Dict<'a>,
-    objects: Dict<'a>,
-}
-
 impl Interpreter {
     pub fn new() -> Self {
         Self {
             work: limits::PDF_WORK,
-            font_room: limits::PDF_FONTS,
-            fonts: BTreeMap::new(),
-            lines: Lines::new(),
-            page: PageText::default(),
+            fonts: Fonts::new(),
+            page: Drawing::default(),
             forms: Vec::new(),
             replacement: None,
         }
     }
 
-    pub fn read(&mut self, page: &Page<'_>) -> Outcome<PageText> {
-        let streams: Vec<Option<Stream<'_>>> = match page.raw().get::<Array<'_>>("Contents") {
+    pub fn draw_page(&mut self, page: &Page<'_>) -> Outcome<Drawing> {
+        let streams: Vec<Option<Stream<'_>>> = match page.dict.get::<Array<'_>>("Contents") {
             Some(list) => {
                 self.work.spend(list.data().len().saturating_mul(64))?;
                 list.iter().map(Object::into_stream).collect()
             }
-            None if page.raw().contains_key("Contents") => vec![page.raw().get("Contents")],
+            None if page.dict.contains_key("Contents") => vec![page.dict.get("Contents")],
             None => Vec::new(),
         };
         let (mut content, mut room) = (Vec::new(), limits::PDF_HELD);
@@ -100,11 +85,10 @@ impl Interpreter {
                 None => self.page.is_damaged = true,
             }
         }
-        let resources =
-            Resources { fonts: page.resources().fonts.clone(), objects: page.resources().x_objects.clone() };
+        let resources = page.resources.clone();
         self.run(content, Frame { resources, state: State::new(), saved: Vec::new(), room })?;
         self.end_replacement()?;
-        Ok(PageText { lines: self.lines.take()?, ..take(&mut self.page) })
+        Ok(take(&mut self.page))
     }
 
     fn append(&mut self, stream: &Stream<'_>, content: &mut Vec<u8>, room: &mut Limit) -> Outcome<()> {
@@ -164,11 +148,13 @@ impl Interpreter {
                 Some(Replacement { depth: depth @ 1.., .. }) => *depth -= 1,
                 _ => self.end_replacement()?,
             },
-            ([b'T' | b'B', _] | b"cm", _) => {
-                let numbers: Vec<_> =
-                    operands.iter().filter_map(|&operand| operand.clone().into_f32()).collect();
-                state.apply(operator, &numbers);
+            ([b'T', _] | b"BT" | b"cm", _) => state.apply(operator, &numbers(operands)),
+            (b"m" | b"l" | b"c" | b"v" | b"y" | b"h" | b"re", _) => {
+                self.page.paths.extend(operator, &numbers(operands), state.transform);
             }
+            (b"S" | b"s" | b"B" | b"B*" | b"b" | b"b*", _) => self.page.paths.stroke(),
+            (b"f" | b"F" | b"f*", _) => self.page.paths.fill(),
+            (b"n", _) => self.page.paths.discard(),
             _ => {}
         }
         Ok(())
@@ -179,36 +165,29 @@ impl Interpreter {
             self.page.is_damaged = true;
             return Ok(Rc::default());
         };
-        // Finding its end is far quicker than running as many bytes of a page.
-        self.work.spend(dict.data().len() / 8)?;
-        let address = dict.data().as_ptr();
-        if let Some(font) = self.fonts.get(&address) {
-            return Ok(font.clone());
-        }
-        let font = Rc::new(Font::load(&dict, &mut self.font_room, &mut self.work)?);
-        self.fonts.insert(address, font.clone());
-        Ok(font)
+        self.fonts.get(&dict, &mut self.work)
     }
 
     fn show(&mut self, string: &object::String<'_>, state: &mut State) -> Outcome<()> {
-        for bytes in string.as_bytes().chunks(state.font.code_length()) {
+        self.page.glyphs.start_string();
+        let forward = if state.font.is_vertical() { -1.0 } else { 1.0 };
+        let spacing = (forward * state.character_spacing / state.font_size).clamp(-LETTER_SPACING, LETTER_SPACING);
+        let mut rest = string.as_bytes();
+        while !rest.is_empty() {
             self.work.spend(4)?;
-            let code = bytes.iter().fold(0, |code, byte| code << 8 | u16::from(*byte));
-            let known = state.font.text(code);
-            let text = known.as_deref().unwrap_or("\u{FFFD}");
-            let width = state.font.width(code, text);
-            // Spaced-out letters are still one word.
-            let spacing = (state.character_spacing / state.font_size).clamp(-0.2, 0.2);
-            let placement = state.place(width + spacing);
+            let (bytes, after) = rest.split_at(state.font.code_length(rest).min(rest.len()));
+            rest = after;
+            let glyph = state.font.glyph(bytes);
+            let placement = state.place(glyph.length + spacing);
             if let Some(replacement) = &mut self.replacement {
                 let whole = replacement.placement.get_or_insert(placement);
-                (whole.start, whole.end) = (whole.start.min(placement.start), whole.end.max(placement.end));
+                whole.span = whole.span.union(placement.span);
             } else {
-                self.page.has_unmapped |= known.is_none();
-                self.lines.add(text, placement)?;
+                self.page.has_unmapped |= glyph.text.is_none();
+                self.page.glyphs.add(glyph.text.as_deref().unwrap_or("\u{FFFD}"), placement)?;
             }
             let word_spacing = if bytes == b" " { state.word_spacing } else { 0.0 };
-            state.advance(width * state.font_size + state.character_spacing + word_spacing);
+            state.advance(forward * glyph.length * state.font_size + state.character_spacing + word_spacing);
         }
         Ok(())
     }
@@ -228,15 +207,7 @@ impl Interpreter {
             self.page.is_damaged = true;
             return Ok(());
         }
-        let resources = match dict.get::<Dict<'_>>("Resources") {
-            Some(own) => {
-                let [fonts, objects] =
-                    ["Font", "XObject"].map(|key| own.get::<Dict<'_>>(key).unwrap_or_default());
-                self.work.spend((own.data().len() + fonts.data().len() + objects.data().len()) / 8)?;
-                Resources { fonts, objects }
-            }
-            None => frame.resources.clone(),
-        };
+        let resources = Resources::of(dict, &mut self.work)?.unwrap_or_else(|| frame.resources.clone());
         let (mut content, mut room, mut state) = (Vec::new(), frame.room, frame.state.clone());
         self.append(&stream, &mut content, &mut room)?;
         state.transform = dict.get("Matrix").map_or(Matrix::IDENTITY, Matrix).then(state.transform);
@@ -251,7 +222,7 @@ impl Interpreter {
             (Some(replacement), _) => replacement.depth += 1,
             (None, [_, Object::Dict(properties)]) => {
                 let text =
-                    properties.get::<object::String<'_>>("ActualText").map(|it| text_string(it.as_bytes()));
+                    properties.get::<object::String<'_>>("ActualText").map(|it| strings::decode(it.as_bytes()));
                 self.replacement = text.map(|text| Replacement { text, placement: None, depth: 0 });
             }
             (None, _) => {}
@@ -260,19 +231,12 @@ impl Interpreter {
 
     fn end_replacement(&mut self) -> Outcome<()> {
         match self.replacement.take() {
-            Some(Replacement { text, placement: Some(placement), .. }) => self.lines.add(&text, placement),
+            Some(Replacement { text, placement: Some(placement), .. }) => self.page.glyphs.add(&text, placement),
             _ => Ok(()),
         }
     }
 }
 
-fn text_string(bytes: &[u8]) -> String {
-    match bytes {
-        [0xFE, 0xFF, rest @ ..] => {
-            let units = rest.as_chunks().0.iter().map(|pair| u16::from_be_bytes(*pair));
-            char::decode_utf16(units).map(|unit| unit.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
-        }
-        [0xEF, 0xBB, 0xBF, rest @ ..] => String::from_utf8_lossy(rest).into(),
-        latin => latin.iter().copied().map(char::from).collect(),
-    }
+fn numbers(operands: &[&Object<'_>]) -> Vec<f32> {
+    operands.iter().filter_map(|&operand| operand.clone().into_f32()).collect()
 }

@@ -1,62 +1,98 @@
 //! PDF as Markdown. A PDF stores glyphs at positions, so words, lines and blocks are inferred.
 
+mod annotations;
 mod blocks;
 mod content;
+mod file;
 mod font;
-mod lines;
+mod geometry;
+mod headings;
+mod layout;
+mod outline;
+mod page;
+mod paths;
+mod reader;
 mod state;
 mod streams;
+mod strings;
+mod tables;
 #[cfg(test)]
 mod tests;
 
-use hayro_syntax::{LoadPdfError, Pdf};
-use memchr::memmem;
+use hayro_syntax::object::Dict;
+use serde::{Deserialize, Serialize};
 
-use self::content::{Interpreter, PageText};
-use super::conversion::Conversion;
-use super::problem::{Outcome, Problem};
+use self::file::File;
+use self::headings::Headings;
+use self::reader::{Reader, SAMPLE};
+use self::tables::Block;
+use super::conversion::{Conversion, Purpose};
+use super::overview;
+use super::problem::Outcome;
 
-/// How many page numbers a remark lists.
-const MAX_LISTED: usize = 10;
+const UNSURE_COLUMNS: &str = "Columns are not sure, so a table is kept as it is laid out";
 
-pub fn convert(bytes: Vec<u8>, conversion: &mut Conversion<'_>) -> Outcome<()> {
-    streams::check_index(&bytes)?;
-    let is_cut_short = memmem::rfind(&bytes[bytes.len().saturating_sub(2048)..], b"%%EOF").is_none();
-    let pdf = Pdf::new(bytes).map_err(|error| match error {
-        LoadPdfError::Decryption(_) => Problem::Encrypted,
-        LoadPdfError::Invalid => Problem::Damaged("its pages cannot be found"),
-    })?;
-    let mut interpreter = Interpreter::new();
-    let pages = pdf.pages().iter().map(|page| interpreter.read(page)).collect::<Outcome<Vec<_>>>()?;
-
-    if !pages.iter().any(PageText::has_text) {
-        if is_cut_short || pages.is_empty() || pages.iter().any(|page| page.is_damaged) {
-            return Err(Problem::Damaged("its pages cannot be read"));
-        } else if pages.iter().any(|page| page.has_unmapped) {
-            return Err(Problem::Unmapped);
-        } else if pages.iter().any(|page| page.has_image) {
-            return Err(Problem::Scanned);
-        }
-    }
-    let remarks = [
-        is_cut_short.then(|| "The file is damaged: its end is missing, so pages may be missing too.".into()),
-        remark(&pages, "Damaged, so text may be missing", |page| page.is_damaged),
-        remark(&pages, "Scanned, with no text", |page| page.has_image && page.lines.is_empty()),
-        remark(&pages, "Characters that a font does not name are shown as \u{FFFD}", |page| {
-            page.has_unmapped
-        }),
-        remark(&pages, "No text", |page| page.lines.is_empty() && !page.has_image && !page.is_damaged),
-    ];
-    remarks.into_iter().flatten().for_each(|remark| conversion.remark(remark));
-    conversion.output.push(blocks::write(&pages)?.trim_end())
+#[derive(Clone, Deserialize, Serialize)]
+struct Place {
+    page: usize,
+    /// The number of pages, if the file can be opened without loading them.
+    count: Option<usize>,
+    headings: Headings,
 }
 
-fn remark(pages: &[PageText], what: &str, applies: fn(&PageText) -> bool) -> Option<String> {
-    let mut numbers = (1_usize..).zip(pages).filter(|(_, page)| applies(page)).map(|(number, _)| number);
-    let listed: Vec<_> = numbers.by_ref().take(MAX_LISTED).map(|number| number.to_string()).collect();
-    let more = match numbers.count() {
-        0 => String::new(),
-        count => format!(" and {count} more"),
+pub fn convert(bytes: Vec<u8>, conversion: &mut Conversion<'_>) -> Outcome<()> {
+    let resumed: Option<Place> = conversion.resumed()?;
+    // A later call has the same bytes as the first, which has measured them.
+    if resumed.is_none() {
+        streams::check_index(&bytes)?;
+    }
+    let file = match resumed.as_ref().and_then(|place| place.count) {
+        Some(count) => File::open_lazily(bytes, count)?,
+        None => File::open(bytes)?,
     };
-    (!listed.is_empty()).then(|| format!("{what}: page {}{more}.", listed.join(", ")))
+    let wanted = conversion.pages(file.page_count(), "page")?;
+    let mut reader = Reader::new(&file);
+    let start = match resumed {
+        Some(place) => place,
+        None => {
+            let headings = reader.survey(&wanted)?;
+            describe(&file, conversion);
+            let is_long = conversion.purpose() == Purpose::Reading && wanted.len() > SAMPLE;
+            Place { page: 1, count: (is_long && file.can_open_lazily()).then(|| file.page_count()), headings }
+        }
+    };
+
+    for number in wanted.into_iter().filter(|number| *number >= start.page) {
+        conversion.bookmark(|| Place { page: number, ..start.clone() })?;
+        let page = reader.page(number)?;
+        let blocks = tables::find(&page, &start.headings);
+        conversion.section(format!("page {number}"));
+        conversion.output.block(&format!("<!-- Page {number} of {} -->", file.page_count()))?;
+        let is_unsure = blocks.iter().any(|block| matches!(block, Block::Layout(_)));
+        for flaw in page.flaws().chain(is_unsure.then_some(UNSURE_COLUMNS)) {
+            conversion.flaw(flaw, number);
+        }
+        blocks::write(&blocks, &start.headings, conversion.purpose(), &mut conversion.output)?;
+    }
+    Ok(())
+}
+
+/// Says what the first page of the result should know about the whole file.
+fn describe(file: &File, conversion: &mut Conversion<'_>) {
+    if file.is_cut_short() {
+        conversion.remark("The file is damaged: its end is missing, so pages may be missing too.".into());
+    }
+    let form = file.catalog().get::<Dict<'_>>("AcroForm").unwrap_or_default();
+    if form.contains_key("XFA") && file.catalog().get("NeedsRendering") == Some(true) {
+        conversion.remark("It is an XFA form, whose own pages and values are not read.".into());
+    }
+    if conversion.purpose() == Purpose::Searching || !conversion.is_first_page() {
+        return;
+    }
+    let is_whole = conversion.selection().is_whole();
+    let outline = if is_whole { overview::outline(outline::entries(file)) } else { None };
+    // The survey has read all of a short file, so its headings can stand in for an outline at no cost.
+    if outline.is_some() || file.page_count() > SAMPLE {
+        conversion.overview(outline.unwrap_or_default());
+    }
 }

@@ -3,32 +3,7 @@
 use std::rc::Rc;
 
 use super::font::Font;
-use super::lines::Placement;
-
-#[derive(Clone, Copy)]
-pub struct Matrix(pub [f32; 6]);
-
-impl Matrix {
-    pub const IDENTITY: Self = Self([1.0, 0.0, 0.0, 1.0, 0.0, 0.0]);
-
-    /// This transformation, followed by `outer`.
-    #[must_use]
-    pub fn then(self, outer: Self) -> Self {
-        let ([a, b, c, d, e, f], [g, h, i, j, k, l]) = (self.0, outer.0);
-        Self([
-            a * g + b * i,
-            a * h + b * j,
-            c * g + d * i,
-            c * h + d * j,
-            e * g + f * i + k,
-            e * h + f * j + l,
-        ])
-    }
-
-    fn moved(self, x: f32, y: f32) -> Self {
-        Self([1.0, 0.0, 0.0, 1.0, x, y]).then(self)
-    }
-}
+use super::geometry::{Matrix, Placement, Point, Span};
 
 #[derive(Clone)]
 pub struct State {
@@ -39,6 +14,7 @@ pub struct State {
     pub word_spacing: f32,
     stretch: f32,
     leading: f32,
+    rise: f32,
     line_start: Matrix,
     pen: Matrix,
 }
@@ -53,6 +29,7 @@ impl State {
             word_spacing: 0.0,
             stretch: 1.0,
             leading: 0.0,
+            rise: 0.0,
             line_start: Matrix::IDENTITY,
             pen: Matrix::IDENTITY,
         }
@@ -71,6 +48,7 @@ impl State {
             }
             (b"T*", _) => self.next_line(),
             (b"TL", &[leading]) => self.leading = leading,
+            (b"Ts", &[rise]) => self.rise = rise,
             (b"Tc", &[spacing]) => self.character_spacing = spacing,
             (b"Tw", &[spacing]) => self.word_spacing = spacing,
             (b"Tz", &[percent]) => self.stretch = percent / 100.0,
@@ -86,24 +64,29 @@ impl State {
         (self.line_start, self.pen) = (start, start);
     }
 
+    /// Moves the pen to the right, or up if the font is vertical.
     pub fn advance(&mut self, distance: f32) {
-        self.pen = self.pen.moved(distance * self.stretch, 0.0);
+        self.pen = if self.font.is_vertical() {
+            self.pen.moved(0.0, distance)
+        } else {
+            self.pen.moved(distance * self.stretch, 0.0)
+        };
     }
 
-    /// Where a glyph of this `width` goes, measured along and across the direction of its text, so
-    /// that rotated pages read like any other.
-    pub fn place(&self, width: f32) -> Placement {
-        let scale = Matrix([self.font_size * self.stretch, 0.0, 0.0, self.font_size, 0.0, 0.0]);
+    /// Where a glyph goes that takes `length` of its line, as a share of the font size.
+    pub fn place(&self, length: f32) -> Placement {
+        let scale = Matrix([self.font_size * self.stretch, 0.0, 0.0, self.font_size, 0.0, self.rise]);
         let [a, b, c, d, x, y] = scale.then(self.pen).then(self.transform).0;
-        let length = (a * a + b * b).sqrt().max(f32::MIN_POSITIVE);
-        let direction = (a / length, b / length);
-        let start = x * direction.0 + y * direction.1;
+        let (right, up) = (Point { x: a, y: b }, Point { x: c, y: d });
+        let (forward, across) = if self.font.is_vertical() { (Point { x: -c, y: -d }, right) } else { (right, up) };
+        let unit = (forward.x * forward.x + forward.y * forward.y).sqrt().max(f32::MIN_POSITIVE);
+        let direction = Point { x: forward.x / unit, y: forward.y / unit };
+        let origin = Point { x, y }.along(direction);
         Placement {
             direction,
-            start,
-            end: start + width * length,
-            baseline: y * direction.0 - x * direction.1,
-            size: (d * direction.0 - c * direction.1).abs(),
+            span: Span { start: origin.x, end: origin.x + length * unit },
+            baseline: origin.y,
+            size: across.along(direction).y.abs() * self.font.height(),
         }
     }
 }

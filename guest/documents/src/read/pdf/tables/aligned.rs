@@ -1,0 +1,114 @@
+//! Finds tables without rules: lines with wide gaps that follow each other closely. Distances are in shares of
+//! the font size.
+
+use super::bands::{self, Group};
+use super::rows::{self, Table};
+use super::{Band, Block, cells, columns, layout};
+use crate::read::pdf::geometry::Span;
+use crate::read::pdf::headings::Headings;
+use crate::read::pdf::layout::Phrase;
+
+const ROW_GAP: f32 = 3.2;
+/// The last line of a wrapped cell is this near to the one above.
+const WRAP_GAP: f32 = 1.5;
+/// How many lines of one cell may stand between two rows.
+const MAX_LONE_LINES: usize = 3;
+/// A lone line that takes more of the table's width is text between two tables.
+const LONE_SHARE: f32 = 0.6;
+/// A longer table is cut in parts, which bounds the cost of finding its columns.
+const MAX_ROWS: usize = 500;
+/// Without a rule or the order of drawing to part rows, only this many numbers tell a table from two columns.
+const LEAST_NUMBERS: usize = 3;
+
+struct Row<'a> {
+    group: Group,
+    cells: Band<Phrase<'a>>,
+    has_columns: bool,
+    is_heading: bool,
+}
+
+/// Adds `lines` to `blocks`, as tables where they form some.
+pub fn find<'a>(lines: &[Phrase<'a>], headings: &Headings, blocks: &mut Vec<Block<'a>>) {
+    let rows: Vec<_> = bands::group(lines).into_iter().map(|group| Row::new(group, lines, headings)).collect();
+    let mut rest = &rows[..];
+    while !rest.is_empty() {
+        let (candidate, after) = rest.split_at(extent(rest));
+        match table(candidate) {
+            Some(table) => blocks.push(table),
+            None => {
+                let own = candidate.iter().flat_map(|row| &lines[row.group.lines.clone()]);
+                blocks.extend(own.copied().map(Block::Line));
+            }
+        }
+        rest = after;
+    }
+}
+
+impl<'a> Row<'a> {
+    fn new(group: Group, lines: &[Phrase<'a>], headings: &Headings) -> Self {
+        let lines = &lines[group.lines.clone()];
+        let cells = cells::levels(lines.iter().copied().flat_map(cells::of).collect());
+        // The gap after a list's marker can be as wide as one between columns.
+        let has_columns = match &cells[..] {
+            [level] => level.len() > 2 || (level.len() == 2 && (!level[0].is_marker() || level[1].is_number())),
+            _ => !lines[0].is_marker(),
+        };
+        let is_heading = lines.iter().all(|line| headings.level(line).is_some());
+        Self { group, cells, has_columns, is_heading }
+    }
+
+    fn follows(&self, above: &Self, gap: f32) -> bool {
+        let (upper, lower) = (&above.group, &self.group);
+        let drop = (upper.baselines.start - lower.baselines.end) / upper.first.size.max(lower.first.size);
+        upper.first.direction.is_parallel_to(lower.first.direction)
+            && drop <= gap
+            && lower.baselines.end < upper.baselines.end
+            && (self.has_columns || !self.is_heading)
+    }
+
+    /// Whether it is a lone line in a later column than the first.
+    fn is_indented(&self, width: Span) -> bool {
+        self.group.width.start > width.start + ROW_GAP * self.group.first.size && self.group.width.start < width.end
+    }
+}
+
+/// How many of the first `rows`, at least one, may be a table.
+fn extent(rows: &[Row<'_>]) -> usize {
+    if !rows[0].has_columns {
+        return 1;
+    }
+    let (mut end, mut width) = (1, rows[0].group.width);
+    for (index, [above, row]) in (1..MAX_ROWS).zip(rows.array_windows()) {
+        if !row.follows(above, ROW_GAP) {
+            break;
+        }
+        if row.has_columns {
+            end = index + 1;
+            width = width.union(row.group.width);
+        } else if index == end && row.is_indented(width) && row.follows(above, WRAP_GAP) {
+            end = index + 1;
+        } else if index - end >= MAX_LONE_LINES || row.group.width.length() > LONE_SHARE * width.length() {
+            break;
+        }
+    }
+    end
+}
+
+fn table<'a>(rows: &[Row<'a>]) -> Option<Block<'a>> {
+    let levels = || rows.iter().flat_map(|row| &row.cells);
+    let numbers = levels().flatten().filter(|cell| cell.is_number()).count();
+    let is_plausible = match rows.iter().filter(|row| row.has_columns).count() {
+        0 => false,
+        1 => numbers >= LEAST_NUMBERS && levels().filter(|level| level.len() > 1).count() > 1,
+        _ => true,
+    };
+    if !is_plausible {
+        return None;
+    }
+    let bands: Vec<_> = rows.iter().map(|row| row.cells.clone()).collect();
+    match columns::place(&bands) {
+        Some(placed) => Table::new(rows::of_aligned(placed)).map(Block::Table),
+        // Words that are only scattered read better as lines, and mislead nobody.
+        None => (numbers >= LEAST_NUMBERS).then(|| Block::Layout(layout::set(&bands))),
+    }
+}
