@@ -42,7 +42,8 @@ pub fn of(page: &Dict<'_>, work: &mut Limit) -> Outcome<Vec<Annotation>> {
         let size = value.len() + name.as_ref().map_or(0, String::len);
         room.spend(size)?;
         work.spend(size)?;
-        let corners = [(area.x0, area.y0), (area.x1, area.y1)].map(|(x, y)| Point { x: x as f32, y: y as f32 });
+        let corners =
+            [(area.x0, area.y0), (area.x1, area.y1)].map(|(x, y)| Point { x: x as f32, y: y as f32 });
         annotations.push(Annotation { corners, value, name });
     }
     Ok(annotations)
@@ -57,7 +58,8 @@ struct Field<'a>(Vec<Dict<'a>>);
 
 impl<'a> Field<'a> {
     fn of(widget: &Dict<'a>, work: &mut Limit) -> Outcome<Self> {
-        let chain: Vec<_> = successors(Some(widget.clone()), |dict| dict.get("Parent")).take(MAX_PARENTS).collect();
+        let chain: Vec<_> =
+            successors(Some(widget.clone()), |dict| dict.get("Parent")).take(MAX_PARENTS).collect();
         chain.iter().try_for_each(|dict| work.spend(dict.data().len() / 8))?;
         Ok(Self(chain))
     }
@@ -80,7 +82,9 @@ impl<'a> Field<'a> {
             (Some("Sig"), Some(Object::Dict(_))) => "signature, not verified".into(),
             (Some("Tx"), Some(Object::String(_))) if flags & PASSWORD != 0 => "password".into(),
             (Some("Ch"), Some(chosen)) => self.choices(chosen, work)?.join("; "),
-            (_, Some(Object::Stream(long))) => strings::decode(&streams::decode(&long, limits::TEXT, work)?.bytes),
+            (_, Some(Object::Stream(long))) => {
+                strings::decode(&streams::decode(&long, limits::TEXT, work)?.bytes)
+            }
             (_, value) => value.and_then(text).unwrap_or_default(),
         };
         work.spend(value.len())?;

@@ -1,6 +1,6 @@
 //! Writes the blocks of a page as Markdown. Distances between baselines are in font sizes.
 
-use super::headings::Headings;
+use super::headings::{Headings, LONGEST_HEADING};
 use super::layout::{Phrase, is_ideographic};
 use super::tables::Block;
 use crate::read::conversion::Purpose;
@@ -19,7 +19,12 @@ struct Paragraph<'a> {
     last: Phrase<'a>,
 }
 
-pub fn write(blocks: &[Block<'_>], headings: &Headings, purpose: Purpose, output: &mut Markdown) -> Outcome<()> {
+pub fn write(
+    blocks: &[Block<'_>],
+    headings: &Headings,
+    purpose: Purpose,
+    output: &mut Markdown,
+) -> Outcome<()> {
     let mut open = None::<Paragraph<'_>>;
     for block in blocks {
         if let (Block::Line(line), Some(paragraph)) = (block, &mut open)
@@ -31,7 +36,9 @@ pub fn write(blocks: &[Block<'_>], headings: &Headings, purpose: Purpose, output
         }
         open.take().map_or(Ok(()), |paragraph| paragraph.write(output))?;
         match block {
-            Block::Line(line) => open = Some(Paragraph { text: text_of(line), level: headings.level(line), last: *line }),
+            Block::Line(line) => {
+                open = Some(Paragraph { text: text_of(line), level: headings.level(line), last: *line })
+            }
             Block::Table(table) => table.write(output)?,
             Block::Layout(text) => output.code("", text)?,
         }
@@ -52,8 +59,7 @@ impl<'a> Paragraph<'a> {
 
     fn add(&mut self, line: Phrase<'a>, purpose: Purpose) {
         let text = text_of(&line);
-        let joins = self.level.is_some() || (purpose == Purpose::Searching && line.list_item().is_none());
-        if joins {
+        if (self.level.is_some() || purpose == Purpose::Searching) && line.list_item().is_none() {
             join(&mut self.text, &text, purpose);
         } else {
             self.text.extend(["\n", &text]);
@@ -62,7 +68,9 @@ impl<'a> Paragraph<'a> {
     }
 
     fn write(self, output: &mut Markdown) -> Outcome<()> {
-        match self.level {
+        // Large text may also be a page number, or a paragraph that stands out.
+        let is_title = self.text.len() <= LONGEST_HEADING && self.text.contains(char::is_alphabetic);
+        match self.level.filter(|_| is_title) {
             Some(level) => output.heading(level, &self.text),
             None => output.block(&self.text),
         }

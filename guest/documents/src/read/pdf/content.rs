@@ -19,6 +19,8 @@ use crate::read::problem::Outcome;
 const MAX_FORM_DEPTH: usize = 16;
 /// Letters that are spaced out by up to this share of their size are still one word.
 const LETTER_SPACING: f32 = 0.2;
+/// Letters that are drawn together more than this still reach as far.
+const TIGHT_SPACING: f32 = -0.05;
 const MAX_SAVED_STATES: usize = 1024;
 /// The parser stops at an error as it does at the end. Reaching this operator tells them apart.
 const END_MARK: &[u8] = b"\nEndOfContent\n";
@@ -171,7 +173,8 @@ impl Interpreter {
     fn show(&mut self, string: &object::String<'_>, state: &mut State) -> Outcome<()> {
         self.page.glyphs.start_string();
         let forward = if state.font.is_vertical() { -1.0 } else { 1.0 };
-        let spacing = (forward * state.character_spacing / state.font_size).clamp(-LETTER_SPACING, LETTER_SPACING);
+        let spacing =
+            (forward * state.character_spacing / state.font_size).clamp(TIGHT_SPACING, LETTER_SPACING);
         let mut rest = string.as_bytes();
         while !rest.is_empty() {
             self.work.spend(4)?;
@@ -221,8 +224,9 @@ impl Interpreter {
         match (&mut self.replacement, operands) {
             (Some(replacement), _) => replacement.depth += 1,
             (None, [_, Object::Dict(properties)]) => {
-                let text =
-                    properties.get::<object::String<'_>>("ActualText").map(|it| strings::decode(it.as_bytes()));
+                let text = properties
+                    .get::<object::String<'_>>("ActualText")
+                    .map(|it| strings::decode(it.as_bytes()));
                 self.replacement = text.map(|text| Replacement { text, placement: None, depth: 0 });
             }
             (None, _) => {}
@@ -231,7 +235,9 @@ impl Interpreter {
 
     fn end_replacement(&mut self) -> Outcome<()> {
         match self.replacement.take() {
-            Some(Replacement { text, placement: Some(placement), .. }) => self.page.glyphs.add(&text, placement),
+            Some(Replacement { text, placement: Some(placement), .. }) => {
+                self.page.glyphs.add(&text, placement)
+            }
             _ => Ok(()),
         }
     }

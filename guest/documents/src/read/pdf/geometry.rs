@@ -15,7 +15,10 @@ impl Point {
 
     /// This point of the page as it is measured for text of `direction`.
     pub fn along(self, direction: Self) -> Self {
-        Self { x: self.x * direction.x + self.y * direction.y, y: self.y * direction.x - self.x * direction.y }
+        Self {
+            x: self.x * direction.x + self.y * direction.y,
+            y: self.y * direction.x - self.x * direction.y,
+        }
     }
 
     pub fn is_parallel_to(self, other: Self) -> bool {

@@ -9,7 +9,10 @@ use super::layout::{Line, Phrase};
 
 /// How much larger than the body text a heading is.
 const HEADING_RATIO: f32 = 1.15;
-const LONGEST_HEADING: usize = 200;
+pub const LONGEST_HEADING: usize = 200;
+/// Long lines count for more, so that the small print of tables does not pass for the body text.
+const PROSE_LENGTH: usize = 70;
+const PROSE_WEIGHT: usize = 4;
 const MAX_LEVEL: usize = 6;
 
 /// How much text there is of each size.
@@ -27,7 +30,9 @@ pub struct Headings {
 impl Usage {
     pub fn add(&mut self, lines: &[Line]) {
         for line in lines.iter().map(|line| Phrase::new(line)) {
-            *self.0.entry(size_class(&line)).or_default() += length(&line);
+            let weight = if length(&line) >= PROSE_LENGTH { PROSE_WEIGHT } else { 1 };
+            let used = self.0.entry(size_class(&line)).or_default();
+            *used = used.saturating_add(length(&line).saturating_mul(weight));
         }
     }
 

@@ -33,7 +33,7 @@ pub fn entries(file: &File) -> Vec<Entry> {
         if places.work.spend(item.data().len() + title.len()).is_err() {
             break;
         }
-        if !seen.insert(item.obj_id()) {
+        if !seen.insert(item.data().as_ptr()) {
             continue;
         }
         let place = places.page_of_item(&item).map(|number| format!("page {number}"));
@@ -59,7 +59,9 @@ impl Places<'_> {
         self.work.spend(node.data().len()).ok()?;
         if let Some(pairs) = node.get::<Array<'_>>("Names") {
             let mut items = pairs.flex_iter();
-            while let Some((name, target)) = items.next::<object::String<'_>>().zip(items.next::<Object<'_>>()) {
+            while let Some((name, target)) =
+                items.next::<object::String<'_>>().zip(items.next::<Object<'_>>())
+            {
                 self.work.spend(name.as_bytes().len() + size_of::<Vec<u8>>()).ok()?;
                 if let Some(page) = self.page_of(target) {
                     self.by_string.insert(name.as_bytes().into(), page);

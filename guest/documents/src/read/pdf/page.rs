@@ -29,7 +29,8 @@ impl PageText {
     }
 
     pub fn has_text(&self) -> bool {
-        let is_text = |character: char| !character.is_whitespace() && character != char::REPLACEMENT_CHARACTER;
+        let is_text =
+            |character: char| !character.is_whitespace() && character != char::REPLACEMENT_CHARACTER;
         self.lines.iter().flatten().any(|word| word.text.contains(is_text))
     }
 

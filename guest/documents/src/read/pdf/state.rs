@@ -78,7 +78,8 @@ impl State {
         let scale = Matrix([self.font_size * self.stretch, 0.0, 0.0, self.font_size, 0.0, self.rise]);
         let [a, b, c, d, x, y] = scale.then(self.pen).then(self.transform).0;
         let (right, up) = (Point { x: a, y: b }, Point { x: c, y: d });
-        let (forward, across) = if self.font.is_vertical() { (Point { x: -c, y: -d }, right) } else { (right, up) };
+        let (forward, across) =
+            if self.font.is_vertical() { (Point { x: -c, y: -d }, right) } else { (right, up) };
         let unit = (forward.x * forward.x + forward.y * forward.y).sqrt().max(f32::MIN_POSITIVE);
         let direction = Point { x: forward.x / unit, y: forward.y / unit };
         let origin = Point { x, y }.along(direction);

@@ -118,7 +118,10 @@ impl<'a> Pages<'a> {
         let page = match self {
             Self::Loaded(pages) => pages.get(index).map(|page| Page {
                 dict: page.raw().clone(),
-                resources: Resources { fonts: page.resources().fonts.clone(), objects: page.resources().x_objects.clone() },
+                resources: Resources {
+                    fonts: page.resources().fonts.clone(),
+                    objects: page.resources().x_objects.clone(),
+                },
             }),
             Self::Counted(tree) => tree.page(index),
         };

@@ -50,7 +50,13 @@ impl<'a> Tree<'a> {
     }
 
     /// Replaces the node that has `count` pages from `first` on by its `kids`.
-    fn open(&mut self, kids: &Array<'a>, first: usize, count: usize, inherited: &Rc<Resources<'a>>) -> Option<()> {
+    fn open(
+        &mut self,
+        kids: &Array<'a>,
+        first: usize,
+        count: usize,
+        inherited: &Rc<Resources<'a>>,
+    ) -> Option<()> {
         self.work.spend(kids.data().len().saturating_mul(8)).ok()?;
         let kids: Vec<_> = kids.raw_iter().map(|kid| kid.as_obj_ref()).collect::<Option<_>>()?;
         // Many files list all their pages in one node, and those need not be loaded to be counted.

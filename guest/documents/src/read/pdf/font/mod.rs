@@ -3,6 +3,7 @@
 mod composite;
 mod metrics;
 mod simple;
+mod truetype;
 mod widths;
 
 use std::collections::BTreeMap;
@@ -142,7 +143,8 @@ impl Font {
             Codes::Simple(simple) => (mapped.or_else(|| simple.text(code as u8)), code),
             Codes::Composite(composite) => {
                 let number = composite.glyph_number(code, bytes.len());
-                (mapped.or_else(|| composite.text(code, number)), number)
+                let numbered = || look_up_number(self.to_unicode.as_ref()?, code, bytes.len());
+                (mapped.or_else(|| composite.text(code, number)).or_else(numbered), number)
             }
         };
         let text = text.filter(|text| text.len() <= MAX_GLYPH_TEXT);
@@ -152,6 +154,12 @@ impl Font {
         };
         Glyph { text, length }
     }
+}
+
+/// Some writers list characters in the form that is meant for the numbers of glyphs.
+fn look_up_number(map: &CMap, code: u32, length: usize) -> Option<String> {
+    let number = map.lookup_cid_code(code, length as u8).filter(|_| map.base().is_none())?;
+    char::from_u32(number).map(String::from)
 }
 
 fn look_up(map: &CMap, code: u32) -> Option<String> {

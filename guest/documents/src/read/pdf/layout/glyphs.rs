@@ -1,5 +1,6 @@
 //! The glyphs of a page, in the order in which they are drawn. Distances are in shares of the font size.
 
+use std::cmp::{Reverse, max_by_key};
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -43,6 +44,10 @@ impl Glyphs {
     pub fn add(&mut self, text: &str, place: Placement) -> Outcome<()> {
         limits::PDF_GLYPHS.check(self.list.len() + 1)?;
         limits::TEXT.check(self.text.len() + text.len())?;
+        // A space that is scaled to nothing parts no words.
+        if text == " " && !place.direction.is_parallel_to(place.direction) {
+            return Ok(());
+        }
         let start = self.text.len();
         text.chars().for_each(|character| push_plain(&mut self.text, character));
         if self.text.len() > start {
@@ -72,19 +77,26 @@ impl Glyphs {
         self.list.retain(|glyph| fresh.contains(&glyph.string) || !repeating.contains(&glyph.string));
     }
 
-    /// Says of each glyph whether an earlier string has drawn it at nearly the same place.
+    /// Says of each glyph whether a longer string, or an earlier one as long, draws it at nearly the same place.
     fn find_repeats(&self) -> Vec<bool> {
         let place = |index: &usize| self.list[*index].place;
         let mut order: Vec<_> = (0..self.list.len()).collect();
         order.sort_by(|one, other| place(other).baseline.total_cmp(&place(one).baseline));
+        let mut lengths = Vec::with_capacity(order.len());
+        for string in self.list.chunk_by(|one, next| one.string == next.string) {
+            lengths.resize(lengths.len() + string.len(), string.len());
+        }
         let mut is_repeat = vec![false; order.len()];
-        for row in order.chunk_by_mut(|above, below| place(above).is_level_with(place(below), OVERPRINT_SHIFT)) {
+        for row in
+            order.chunk_by_mut(|above, below| place(above).is_level_with(place(below), OVERPRINT_SHIFT))
+        {
             row.sort_by(|one, other| place(one).span.start.total_cmp(&place(other).span.start));
             for (at, one) in row.iter().enumerate() {
                 let reach = place(one).span.start + OVERPRINT_SHIFT * place(one).size;
                 let near = row[at + 1..].iter().take_while(|other| place(other).span.start <= reach);
                 for other in near.take(OVERPRINT_NEIGHBOURS) {
-                    is_repeat[*one.max(other)] |= self.coincide(&self.list[*one], &self.list[*other]);
+                    let lesser = max_by_key(*one, *other, |index| (Reverse(lengths[*index]), *index));
+                    is_repeat[lesser] |= self.coincide(&self.list[*one], &self.list[*other]);
                 }
             }
         }

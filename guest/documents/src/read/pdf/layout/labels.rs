@@ -41,7 +41,8 @@ pub fn add_annotations(
     for annotation in annotations {
         work.spend(lines.iter().map(Vec::len).sum())?;
         let [one, other] = annotation.corners.map(|corner| corner.along(direction));
-        let area = Area { direction, width: Span::between(one.x, other.x), height: Span::between(one.y, other.y) };
+        let area =
+            Area { direction, width: Span::between(one.x, other.x), height: Span::between(one.y, other.y) };
         add(lines, annotation, area);
     }
     Ok(())
@@ -53,7 +54,8 @@ fn add(lines: &mut Vec<Line>, annotation: Annotation, area: Area) {
     let label_above = above.filter(|above| {
         !above.is_added && above.distance <= NEAR_ABOVE && above.place.span.overlap(area.width) > 0.0
     });
-    let beside = beside.filter(|beside| beside.is_added || beside.distance <= NEAR_BESIDE || label_above.is_none());
+    let beside =
+        beside.filter(|beside| beside.is_added || beside.distance <= NEAR_BESIDE || label_above.is_none());
     let has_label = label_above.is_some() || beside.is_some_and(|beside| !beside.is_added);
     let text = match annotation.name.filter(|_| !has_label) {
         Some(name) if matches!(&*annotation.value, "x" | " ") => format!("[{}] {name}", annotation.value),
@@ -62,7 +64,8 @@ fn add(lines: &mut Vec<Line>, annotation: Annotation, area: Area) {
     };
 
     let size = beside.or(label_above).map_or(USUAL_SIZE, |label| label.place.size);
-    let baseline = beside.map_or(area.height.start.max(area.height.end - size), |beside| beside.place.baseline);
+    let baseline =
+        beside.map_or(area.height.start.max(area.height.end - size), |beside| beside.place.baseline);
     let place = Placement { direction: area.direction, span: area.width, baseline, size };
     let word = Word { is_added: true, ..Word::new(text, place) };
     match beside {
@@ -96,7 +99,10 @@ impl Area {
 
     /// A tall field has several lines beside it, and its label is the first.
     fn distance_beside(self, word: Placement) -> Option<f32> {
-        let level = Span { start: self.height.start - BELOW_EDGE * word.size, end: self.height.end - BELOW_EDGE * word.size };
+        let level = Span {
+            start: self.height.start - BELOW_EDGE * word.size,
+            end: self.height.end - BELOW_EDGE * word.size,
+        };
         level.contains(word.baseline).then(|| self.gap(word) + (level.end - word.baseline) / word.size / 2.0)
     }
 

@@ -10,6 +10,8 @@ use crate::read::pdf::geometry::{Placement, Point};
 const WORD_GAP: f32 = 0.15;
 /// An accent is drawn back over its letter. A longer step back starts another word.
 const ACCENT_STEP: f32 = 2.0;
+/// No letter is wider than this.
+const LETTER_STEP: f32 = 1.0;
 /// Raised and lowered text stays on its line.
 const LINE_SHIFT: f32 = 0.6;
 const USUAL_SPACE: f32 = 0.28;
@@ -111,12 +113,17 @@ impl<'a> Draft<'a> {
     fn ends_before(&self, next: Placement) -> bool {
         let gap = (next.span.start - self.place.span.end) / next.size;
         let is_before = next.span.end <= self.place.span.start - WORD_GAP * next.size;
-        self.space.is_some() || is_before || gap >= WORD_GAP || gap < -ACCENT_STEP
+        // Another text is drawn over this one.
+        let starts_again = self.parts.len() > 1
+            && (next.span.start - self.place.span.start).abs() < WORD_GAP * next.size
+            && gap < -LETTER_STEP;
+        self.space.is_some() || is_before || starts_again || gap >= WORD_GAP || gap < -ACCENT_STEP
     }
 
     fn finish(self, mixed: Option<Direction>) -> Word {
         let mut runs: Vec<_> = self.parts.chunk_by(|(_, one), (_, other)| one == other).collect();
-        let is_leftward = mixed.is_some() && order::mixed_direction(self.parts.iter().map(|(text, _)| *text)).is_some();
+        let is_leftward =
+            mixed.is_some() && order::mixed_direction(self.parts.iter().map(|(text, _)| *text)).is_some();
         if is_leftward {
             runs.reverse();
         }

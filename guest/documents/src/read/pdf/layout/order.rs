@@ -11,7 +11,11 @@ pub fn mixed_direction<'a>(texts: impl Iterator<Item = &'a str>) -> Option<Direc
             Direction::LeftToRight => rightward += 1,
         }
     }
-    (leftward > 0).then_some(if leftward >= rightward { Direction::RightToLeft } else { Direction::LeftToRight })
+    (leftward > 0).then_some(if leftward >= rightward {
+        Direction::RightToLeft
+    } else {
+        Direction::LeftToRight
+    })
 }
 
 /// Turns pieces that are sorted from left to right into the order in which they are read.

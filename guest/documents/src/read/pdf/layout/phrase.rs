@@ -47,11 +47,21 @@ impl<'a> Phrase<'a> {
     pub fn is_marker(&self) -> bool {
         let [Word { text, .. }] = self.words else { return false };
         let is_symbol = text.chars().count() == 1 && !text.contains(char::is_alphanumeric);
-        is_symbol || text.starts_with("<sup>") || (text.len() <= LONGEST_MARKER && text.ends_with(['.', ')', ']']))
+        is_symbol
+            || text.starts_with("<sup>")
+            || (text.len() <= LONGEST_MARKER && text.ends_with(['.', ')', ']']))
+    }
+
+    /// Such as `2.1`.
+    pub fn is_section_number(&self) -> bool {
+        let is_part =
+            |part: &str| (1..=2).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit());
+        matches!(self.words, [word] if word.text.contains('.') && word.text.split('.').all(is_part))
     }
 
     pub fn is_number(&self) -> bool {
-        let is_sign = |word: &Word| word.text.starts_with("<sup>") || !word.text.contains(char::is_alphabetic);
+        let is_sign =
+            |word: &Word| word.text.starts_with("<sup>") || !word.text.contains(char::is_alphabetic);
         self.words.iter().any(Word::is_number) && self.words.iter().all(is_sign)
     }
 

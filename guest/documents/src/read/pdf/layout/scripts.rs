@@ -40,8 +40,12 @@ pub fn of(glyphs: &[&Glyph], text: &str) -> Vec<Script> {
         -left.place.span.overlap(right.place.span) <= REACH * left.place.size.max(right.place.size)
     };
     for stretch in glyphs.chunk_by(is_near) {
-        let leading = leading_mark(stretch, text);
-        scripts.resize(scripts.len() + leading, Script::Raised);
+        // Text is not raised because a large bullet or bracket stands before it.
+        let (leading, kind) = match leading_mark(stretch, text) {
+            0 if !text[stretch[0].text.clone()].starts_with(char::is_alphanumeric) => (1, Script::Plain),
+            length => (length, Script::Raised),
+        };
+        scripts.resize(scripts.len() + leading, kind);
         let mut rest = &stretch[leading..];
         while let Some((base, after)) = rest.split_first() {
             scripts.push(Script::Plain);
@@ -52,7 +56,9 @@ pub fn of(glyphs: &[&Glyph], text: &str) -> Vec<Script> {
             }
             // An index after a letter, as in H2O, misleads nobody, and is searched for without a mark.
             let follows_digit = text[base.text.clone()].ends_with(char::is_numeric);
-            let needed = |mark: &Script| if *mark == Script::Lowered && !follows_digit { Script::Plain } else { *mark };
+            let needed = |mark: &Script| {
+                if *mark == Script::Lowered && !follows_digit { Script::Plain } else { *mark }
+            };
             scripts.extend(marks.iter().map(needed));
             rest = &after[marks.len()..];
         }
@@ -65,7 +71,9 @@ fn leading_mark(stretch: &[&Glyph], text: &str) -> usize {
     let is_mark = |length: &usize| {
         let (mark, base) = (&stretch[..*length], stretch[*length]);
         text[base.text.clone()].starts_with(char::is_alphanumeric)
-            && mark.iter().all(|glyph| is_smaller(glyph, base) && script(glyph, base, text) == Some(Script::Raised))
+            && mark
+                .iter()
+                .all(|glyph| is_smaller(glyph, base) && script(glyph, base, text) == Some(Script::Raised))
     };
     (1..stretch.len().min(LONGEST_LEADING_MARK + 1)).find(is_mark).unwrap_or(0)
 }

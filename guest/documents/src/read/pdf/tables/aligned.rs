@@ -29,7 +29,8 @@ struct Row<'a> {
 
 /// Adds `lines` to `blocks`, as tables where they form some.
 pub fn find<'a>(lines: &[Phrase<'a>], headings: &Headings, blocks: &mut Vec<Block<'a>>) {
-    let rows: Vec<_> = bands::group(lines).into_iter().map(|group| Row::new(group, lines, headings)).collect();
+    let rows: Vec<_> =
+        bands::group(lines).into_iter().map(|group| Row::new(group, lines, headings)).collect();
     let mut rest = &rows[..];
     while !rest.is_empty() {
         let (candidate, after) = rest.split_at(extent(rest));
@@ -48,12 +49,17 @@ impl<'a> Row<'a> {
     fn new(group: Group, lines: &[Phrase<'a>], headings: &Headings) -> Self {
         let lines = &lines[group.lines.clone()];
         let cells = cells::levels(lines.iter().copied().flat_map(cells::of).collect());
-        // The gap after a list's marker can be as wide as one between columns.
+        let is_heading = lines.iter().all(|line| headings.level(line).is_some());
+        // The gap after a list's marker or a heading's number can be as wide as one between columns.
         let has_columns = match &cells[..] {
-            [level] => level.len() > 2 || (level.len() == 2 && (!level[0].is_marker() || level[1].is_number())),
+            [level] => match &level[..] {
+                [left, right] => {
+                    right.is_number() || !(left.is_marker() || left.is_section_number() || is_heading)
+                }
+                cells => cells.len() > 2,
+            },
             _ => !lines[0].is_marker(),
         };
-        let is_heading = lines.iter().all(|line| headings.level(line).is_some());
         Self { group, cells, has_columns, is_heading }
     }
 
@@ -68,7 +74,8 @@ impl<'a> Row<'a> {
 
     /// Whether it is a lone line in a later column than the first.
     fn is_indented(&self, width: Span) -> bool {
-        self.group.width.start > width.start + ROW_GAP * self.group.first.size && self.group.width.start < width.end
+        self.group.width.start > width.start + ROW_GAP * self.group.first.size
+            && self.group.width.start < width.end
     }
 }
 

@@ -51,15 +51,25 @@ fn joined_by(groups: &[Group], line: &Phrase<'_>) -> usize {
         group.first.direction.is_parallel_to(place.direction)
             && group.baselines.start <= place.baseline + SHIFT * place.size
     };
-    let on_the_left = groups.iter().rev().take(COLUMN_LINES + 1).take_while(|group| is_beside(group) && group.width.end <= place.span.start);
+    let on_the_left = groups
+        .iter()
+        .rev()
+        .take(COLUMN_LINES + 1)
+        .take_while(|group| is_beside(group) && group.width.end <= place.span.start);
     let count = on_the_left.clone().count();
     let Some(left) = on_the_left.cloned().reduce(|later, earlier| earlier.with(&later)) else {
         let goes_on = |group: &&Group| {
-            group.lines.len() > 1 && group.first.span.end <= place.span.start && place.baseline <= group.baselines.end
+            group.lines.len() > 1
+                && group.first.span.end <= place.span.start
+                && place.baseline <= group.baselines.end
         };
         return groups.last().filter(is_beside).filter(goes_on).map_or(0, |_| 1);
     };
-    let most_lines = if line.words.len() <= SHORT_WORDS && left.most_words <= SHORT_WORDS { COLUMN_LINES } else { CELL_LINES };
+    let most_lines = if line.words.len() <= SHORT_WORDS && left.most_words <= SHORT_WORDS {
+        COLUMN_LINES
+    } else {
+        CELL_LINES
+    };
     let is_prose = left.most_words.min(line.words.len()) >= PROSE_WORDS;
     let is_level = place.baseline <= left.baselines.end + RISE * place.size;
     if count <= most_lines && is_level && !is_prose { count } else { 0 }

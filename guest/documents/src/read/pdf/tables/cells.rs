@@ -8,15 +8,21 @@ use crate::read::pdf::layout::{Phrase, Word};
 const SURE_GAP: f32 = 1.2;
 const LIKELY_GAP: f32 = 0.6;
 const GAP_BETWEEN_NUMBERS: f32 = 0.2;
+/// The dots that lead to a value may be this far apart.
+const LEADER_GAP: f32 = 2.0;
 /// It parts only words that stand in different columns.
 const POSSIBLE_GAP: f32 = 0.3;
 /// A word that is drawn this far back belongs to another cell.
 const STEP_BACK: f32 = -2.0;
+/// This many numbers in a row are several, unless they could be the groups of digits of one.
+const LEAST_SERIES: usize = 3;
+const DIGIT_GROUP: usize = 3;
 const LEVEL_SHIFT: f32 = 0.45;
 
 pub fn of(line: Phrase<'_>) -> Vec<Phrase<'_>> {
     // Justified text widens all its gaps alike.
-    let between_words = line.words.array_windows().filter(|[left, right]| !left.is_number() && !right.is_number());
+    let between_words =
+        line.words.array_windows().filter(|[left, right]| !left.is_number() && !right.is_number());
     let narrowest = between_words.map(|[left, right]| left.slack(right)).min_by(f32::total_cmp);
     let stretch = narrowest.filter(|slack| (0.0..LIKELY_GAP).contains(slack)).unwrap_or(0.0);
     let cells = line.words.chunk_by(|left, right| !are_apart(left, right, stretch));
@@ -32,6 +38,9 @@ fn are_apart(left: &Word, right: &Word, stretch: f32) -> bool {
     if matches!(&*left.text, "$" | "€" | "£" | "¥") && right.is_number() {
         return false;
     }
+    if right.text == "." && slack < LEADER_GAP {
+        return false;
+    }
     if slack >= SURE_GAP || (left.text.ends_with("..") && right.is_number()) {
         return true;
     }
@@ -44,10 +53,12 @@ fn are_apart(left: &Word, right: &Word, stretch: f32) -> bool {
 pub fn spread<'a>(phrase: Phrase<'a>, columns: &[Span], is_row_of_values: bool) -> Vec<Phrase<'a>> {
     let words = phrase.words;
     let first_number = words.iter().rposition(|word| !word.is_number()).map_or(0, |index| index + 1);
+    let values = &words[first_number..];
+    let is_series = values.len() >= LEAST_SERIES && values.iter().all(|word| word.text.len() > DIGIT_GROUP);
     let (mut parts, mut start) = (Vec::new(), 0);
     for (index, [left, right]) in (1..).zip(words.array_windows()) {
-        let is_sign = !left.text.contains(char::is_alphanumeric) && index == start + 1;
-        let is_value = is_row_of_values && index >= first_number;
+        let is_sign = right.text == "." || (!left.text.contains(char::is_alphanumeric) && index == start + 1);
+        let is_value = index >= first_number && (is_row_of_values || is_series);
         if !is_sign && (is_value || left.slack(right) >= POSSIBLE_GAP) {
             let column = most_covered(right.place.span, columns);
             if column.is_some() && column != most_covered(left.place.span, columns) {

@@ -7,8 +7,17 @@ use super::{Band, Level, MAX_COLUMNS, Placed, cells};
 use crate::read::pdf::geometry::Span;
 use crate::read::pdf::layout::Phrase;
 
-const MAX_HEADER_LEVELS: usize = 3;
+const MAX_HEADER_LEVELS: usize = 6;
 const MAX_LEVELS: usize = 1000;
+
+/// What a phrase is to its table. The earlier ones say more about where a column is.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Role {
+    Value,
+    Text,
+    Title,
+    Alone,
+}
 
 struct Column {
     span: Span,
@@ -20,38 +29,46 @@ struct Column {
 pub fn place<'a>(bands: &[Band<Phrase<'a>>]) -> Option<Vec<Band<Placed<'a>>>> {
     let levels: Vec<_> = bands.iter().flatten().collect();
     let has_value = |level: &&Level<Phrase<'_>>| level.iter().skip(1).any(Phrase::is_number);
-    let header = levels.iter().position(has_value).unwrap_or(1).clamp(1, MAX_HEADER_LEVELS);
-    let mut columns = gather(&levels)?;
+    let header =
+        levels.iter().position(has_value).filter(|first| *first <= MAX_HEADER_LEVELS).unwrap_or(1).max(1);
+    let mut columns = gather(&levels, header)?;
     join_headers(&mut columns, header);
     if columns.iter().filter(|column| column.levels.len() > 1).count() * 2 < columns.len() {
         return None;
     }
 
     let spans: Vec<_> = columns.iter().map(|column| column.span).collect();
-    let mut placed = levels.iter().enumerate().map(|(index, level)| place_level(level, &spans, index >= header));
+    let mut placed =
+        levels.iter().enumerate().map(|(index, level)| place_level(level, &spans, index >= header));
     bands.iter().map(|band| placed.by_ref().take(band.len()).collect()).collect()
 }
 
 /// Narrow phrases come first, so that one over several columns finds them there and does not make them one.
-fn gather(levels: &[&Level<Phrase<'_>>]) -> Option<Vec<Column>> {
+fn gather(levels: &[&Level<Phrase<'_>>], header: usize) -> Option<Vec<Column>> {
     if levels.len() > MAX_LEVELS {
         return None;
     }
     let mut spans = Vec::new();
     for (index, level) in levels.iter().enumerate() {
-        spans.extend(level.iter().map(|phrase| (phrase.place.span, index)));
+        let role = |phrase: &Phrase<'_>| match level.len() {
+            1 => Role::Alone,
+            _ if index < header => Role::Title,
+            _ if phrase.is_number() => Role::Value,
+            _ => Role::Text,
+        };
+        spans.extend(level.iter().map(|phrase| (role(phrase), phrase.place.span, index)));
     }
-    let is_alone = |level: usize| levels[level].len() == 1;
-    spans.sort_by(|(one, _), (other, _)| one.length().total_cmp(&other.length()));
-    let (alone, together): (Vec<_>, Vec<_>) = spans.into_iter().partition(|(_, level)| is_alone(*level));
+    spans.sort_by(|(role, span, _), (other_role, other, _)| {
+        role.cmp(other_role).then(span.length().total_cmp(&other.length()))
+    });
 
     let mut columns: Vec<Column> = Vec::new();
-    for (span, level) in together.into_iter().chain(alone) {
+    for (role, span, level) in spans {
         let covered = covered(span, columns.iter().map(|column| column.span));
         let own = Column { span, levels: BTreeSet::from([level]) };
         if covered.is_empty() {
             columns.insert(covered.start, own);
-        } else if !is_alone(level) && can_be_one(&columns[covered.clone()]) {
+        } else if role <= Role::Text && can_be_one(&columns[covered.clone()]) {
             let joined = columns.drain(covered.clone()).fold(own, Column::with);
             columns.insert(covered.start, joined);
         } else {
@@ -76,26 +93,30 @@ fn can_be_one(columns: &[Column]) -> bool {
     columns.len() == 1 || columns.iter().flat_map(|column| &column.levels).all(|level| seen.insert(level))
 }
 
-/// A title at the left of its column need not overlap the numbers at the right.
+/// A title at the left of its column need not overlap the numbers at the right. The titles that can belong to
+/// only one side go first, since that may leave the others no choice either.
 fn join_headers(columns: &mut Vec<Column>, header: usize) {
-    for index in (0..columns.len()).rev() {
-        let Some(column) = columns.get(index) else { continue };
-        if column.levels.last().is_some_and(|level| *level >= header) {
-            continue;
-        }
-        let pairs = [index.checked_sub(1), Some(index)].into_iter().flatten();
-        let possible = pairs.filter(|left| columns.get(*left..left + 2).is_some_and(can_be_one));
+    loop {
+        let titles =
+            (0..columns.len()).filter(|index| columns[*index].levels.range(header..).next().is_none());
+        let choices = titles.map(|index| {
+            let pairs = [index.checked_sub(1), Some(index)].into_iter().flatten();
+            pairs.filter(|left| columns.get(*left..left + 2).is_some_and(can_be_one)).collect::<Vec<_>>()
+        });
+        let fewest = choices.filter(|pairs| !pairs.is_empty()).min_by_key(Vec::len).unwrap_or_default();
         let gap = |left: &usize| -columns[*left].span.overlap(columns[left + 1].span);
-        if let Some(left) = possible.min_by(|one, other| gap(one).total_cmp(&gap(other))) {
-            let joined = columns.remove(left).with(columns.remove(left));
-            columns.insert(left, joined);
-        }
+        let Some(left) = fewest.into_iter().min_by(|one, other| gap(one).total_cmp(&gap(other))) else {
+            return;
+        };
+        let joined = columns.remove(left).with(columns.remove(left));
+        columns.insert(left, joined);
     }
 }
 
 fn place_level<'a>(level: &[Phrase<'a>], columns: &[Span], is_body: bool) -> Option<Level<Placed<'a>>> {
     let mut placed: Level<Placed<'a>> = Vec::new();
-    for phrase in level.iter().flat_map(|phrase| cells::spread(*phrase, columns, is_body && level.len() > 1)) {
+    for phrase in level.iter().flat_map(|phrase| cells::spread(*phrase, columns, is_body && level.len() > 1))
+    {
         let covered = covered(phrase.place.span, columns.iter().copied());
         let column = covered.start.min(columns.len().checked_sub(1)?);
         let is_value = is_body && phrase.is_number();
@@ -103,7 +124,7 @@ fn place_level<'a>(level: &[Phrase<'a>], columns: &[Span], is_body: bool) -> Opt
         if is_value && (shares_cell || (covered.len() > 1 && column > 0)) {
             return None;
         }
-        placed.push(Placed { phrase, column });
+        placed.push(Placed { phrase, column, is_merged: false });
     }
     Some(placed)
 }

@@ -66,7 +66,10 @@ fn joined(mut pieces: Vec<Rule>) -> Vec<Rule> {
         let position = level[level.len() / 2].position;
         level.sort_by(|one, other| one.span.start.total_cmp(&other.span.start));
         for piece in level {
-            match rules.last_mut().filter(|rule| rule.position == position && rule.span.overlap(piece.span) >= -TOUCH) {
+            match rules
+                .last_mut()
+                .filter(|rule| rule.position == position && rule.span.overlap(piece.span) >= -TOUCH)
+            {
                 Some(rule) => rule.span = rule.span.union(piece.span),
                 None => rules.push(Rule { position, span: piece.span }),
             }
@@ -83,7 +86,8 @@ fn take_connected(first: Rule, rules: &mut [Vec<Rule>; 2]) -> [Vec<Rule>; 2] {
     while let Some((axis, rule)) = pending.pop() {
         connected[axis].push(rule);
         let crosses = |other: &mut Rule| {
-            rule.span.widened(TOUCH).contains(other.position) && other.span.widened(TOUCH).contains(rule.position)
+            rule.span.widened(TOUCH).contains(other.position)
+                && other.span.widened(TOUCH).contains(rule.position)
         };
         pending.extend(rules[1 - axis].extract_if(.., crosses).map(|other| (1 - axis, other)));
     }

@@ -8,6 +8,7 @@ mod cells;
 mod columns;
 mod grid;
 mod layout;
+mod merged;
 mod rows;
 mod ruled;
 
@@ -30,6 +31,8 @@ pub enum Block<'a> {
 struct Placed<'a> {
     phrase: Phrase<'a>,
     column: usize,
+    /// Whether rules show that its cell takes several columns.
+    is_merged: bool,
 }
 
 /// The phrases that stand level with each other, from the left.

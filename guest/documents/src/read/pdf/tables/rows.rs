@@ -32,7 +32,8 @@ impl Table {
 
     pub fn write(&self, output: &mut Markdown) -> Outcome<()> {
         for (index, row) in self.rows.iter().enumerate() {
-            let cells: Vec<_> = self.columns.iter().map(|column| row.get(column).map_or("", String::as_str)).collect();
+            let cells: Vec<_> =
+                self.columns.iter().map(|column| row.get(column).map_or("", String::as_str)).collect();
             if index == 0 {
                 output.table(&cells, cells.len())?;
             } else {
@@ -71,9 +72,15 @@ fn split<'a>(band: Band<Placed<'a>>, is_body: bool, rows: &mut Vec<Row<'a>>) {
     let is_lower_case = band.first().is_some_and(|level| level[0].phrase.starts_in_lower_case());
     let mut row = Row::new();
     for level in band {
-        let has_label = Some(level[0].column) == first_column && (is_lower_case || !level[0].phrase.starts_in_lower_case());
-        let starts_row = if has_values { !wraps(&row, &level) } else { is_body && has_label && level.len() > 1 };
-        if starts_row && !row.is_empty() {
+        let has_label = Some(level[0].column) == first_column
+            && (is_lower_case || !level[0].phrase.starts_in_lower_case());
+        let starts_row =
+            if has_values { !wraps(&row, &level) } else { is_body && has_label && level.len() > 1 };
+        // A title over a group of columns is not part of the titles below it.
+        let is_below_group = level.len() > 1
+            && row.last().is_some_and(|above| above.is_merged)
+            && !level.iter().any(|placed| placed.is_merged);
+        if (starts_row || is_below_group) && !row.is_empty() {
             rows.push(std::mem::take(&mut row));
         }
         row.extend(level);
@@ -85,7 +92,8 @@ fn split<'a>(band: Band<Placed<'a>>, is_body: bool, rows: &mut Vec<Row<'a>>) {
 fn has_stacked_numbers(band: &Band<Placed<'_>>) -> bool {
     let mut columns = BTreeSet::new();
     band.iter().filter(|level| level.len() > 1).any(|level| {
-        let own: BTreeSet<_> = level.iter().filter(|placed| placed.phrase.is_number()).map(|placed| placed.column).collect();
+        let own: BTreeSet<_> =
+            level.iter().filter(|placed| placed.phrase.is_number()).map(|placed| placed.column).collect();
         own.into_iter().any(|column| !columns.insert(column))
     })
 }
@@ -111,7 +119,7 @@ fn wraps(row: &[Placed<'_>], level: &[Placed<'_>]) -> bool {
 
 fn cells(row: &[Placed<'_>]) -> BTreeMap<usize, String> {
     let mut cells = BTreeMap::<usize, String>::new();
-    for Placed { phrase, column } in row {
+    for Placed { phrase, column, .. } in row {
         let (cell, text) = (cells.entry(*column).or_default(), phrase.text());
         if cell.is_empty() {
             *cell = text;

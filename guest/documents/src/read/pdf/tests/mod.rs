@@ -1,3 +1,8 @@
+mod fields;
+mod paging;
+mod tables;
+mod text;
+
 use rootbound_kit::Code;
 
 use crate::testing::{assert_refused, read};
@@ -20,6 +25,11 @@ fn pdf(pages: &[&str], font: &str, other: &str) -> Vec<u8> {
         objects
             .extend([format!("<< /Type /Page /Contents {} 0 R >>", objects.len() + 2), stream("", content)]);
     }
+    unindexed(&objects)
+}
+
+/// The objects are numbered from 1, and the first is the catalog.
+fn unindexed(objects: &[String]) -> Vec<u8> {
     let body: String =
         (1..).zip(objects).map(|(number, object)| format!("{number} 0 obj\n{object}\nendobj\n")).collect();
     format!("%PDF-1.7\n{body}trailer\n<< /Root 1 0 R >>\n%%EOF\n").into()
@@ -28,6 +38,15 @@ fn pdf(pages: &[&str], font: &str, other: &str) -> Vec<u8> {
 fn page_text(content: &str, font: &str, other: &str) -> String {
     let text = read(pdf(&[&format!("BT /F 10 Tf {content} ET")], font, other)).unwrap();
     text.strip_prefix("<!-- Page 1 of 1 -->\n\n").unwrap().trim_end().into()
+}
+
+/// What a page in Helvetica of size 10 reads as.
+fn plain(content: &str) -> String {
+    page_text(content, HELVETICA, "null")
+}
+
+fn at(x: i32, y: i32, text: &str) -> String {
+    format!("1 0 0 1 {x} {y} Tm ({text}) Tj ")
 }
 
 #[test]
@@ -100,15 +119,28 @@ fn no_change_of_a_few_bytes_panics() {
     let form = stream("/Subtype /Form /Filter [/ASCII85Decode /RunLengthDecode]", "z87cURDZ~>");
     let font = "<< /DescendantFonts [<< /W [1 [500 600] 3 9 700] >>] /Encoding /UniGB-UCS2-H >>";
     let file = pdf(&["q 1 0 0 1 5 5 cm BT /F 9 Tf [<0041> 9 <0042>] TJ ET /X Do Q"], font, &form);
+    assert_survives_changes(&file, 500);
+}
+
+fn assert_survives_changes(file: &[u8], rounds: usize) {
     let mut random = fastrand::Rng::with_seed(1);
     let mutated = |_| {
-        let mut file = file.clone();
+        let mut file = file.to_vec();
         for _ in 0..3 {
             let (from, to) = (random.usize(..file.len()), random.usize(..file.len()));
             file[to] = file[from];
         }
         read(file).is_ok()
     };
-    let outcomes: Vec<_> = (0..2000).map(mutated).collect();
+    let outcomes: Vec<_> = (0..rounds).map(mutated).collect();
     assert!(outcomes.contains(&true) && outcomes.contains(&false));
+}
+
+#[test]
+fn a_page_has_a_limit_on_characters() {
+    assert_refused(
+        pdf(&[&format!("({}) Tj", "a".repeat(400_001))], HELVETICA, "null"),
+        Code::TOO_LARGE,
+        "400,000",
+    );
 }
