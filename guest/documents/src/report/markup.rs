@@ -1,12 +1,9 @@
 //! WordprocessingML for paragraphs and what is in them. All of the caller's text passes [`escape`].
 
 use super::images::Image;
+use super::page::Size;
 use crate::direction::Direction;
 
-/// A4 less the margins, in twips: twentieths of a point.
-pub const TEXT_WIDTH: usize = 9026;
-/// Leaves room for a heading above the tallest image.
-const IMAGE_HEIGHT: usize = 12_400;
 const TWIPS_PER_PIXEL: f64 = 15.0;
 const EMU_PER_TWIP: f64 = 635.0;
 
@@ -26,6 +23,26 @@ pub fn escape(text: &str) -> String {
         }
     }
     escaped
+}
+
+/// The runs that start a field. Its result follows, and then [`field_end`].
+pub fn field_start(code: &str, properties: &str) -> String {
+    let code = format!(r#"<w:r>{properties}<w:instrText xml:space="preserve"> {code} </w:instrText></w:r>"#);
+    field_mark("begin", properties) + &code + &field_mark("separate", properties)
+}
+
+pub fn field_end(properties: &str) -> String {
+    field_mark("end", properties)
+}
+
+/// A field whose result is a number.
+pub fn number_field(code: &str, number: usize, properties: &str) -> String {
+    let result = format!("<w:r>{properties}<w:t>{number}</w:t></w:r>");
+    field_start(code, properties) + &result + &field_end(properties)
+}
+
+fn field_mark(kind: &str, properties: &str) -> String {
+    format!(r#"<w:r>{properties}<w:fldChar w:fldCharType="{kind}"/></w:r>"#)
 }
 
 #[derive(Clone, Copy, Default)]
@@ -52,7 +69,10 @@ pub struct Paragraph {
     content: String,
     /// The text without its formatting.
     pub plain: String,
-    pub has_image: bool,
+    /// In twips, or 0 if it has no image.
+    pub widest_image: usize,
+    /// Where in `content` the latest reference to a footnote ends.
+    note_mark_end: Option<usize>,
 }
 
 impl<'a> Layout<'a> {
@@ -118,22 +138,31 @@ impl Paragraph {
         self.content += markup;
     }
 
+    pub fn add_note_mark(&mut self, markup: &str) {
+        self.add_markup(markup);
+        self.note_mark_end = Some(self.size());
+    }
+
+    pub fn ends_with_note_mark(&self) -> bool {
+        self.note_mark_end == Some(self.size())
+    }
+
     #[must_use]
     pub fn between(self, before: &str, after: &str) -> Self {
         Self { content: format!("{before}{}{after}", self.content), ..self }
     }
 
-    /// Adds the `index`th image at 96 dpi, or smaller if that is wider than `room` twips or taller
-    /// than a page. `id` is unique in the report.
-    pub fn add_image(&mut self, image: &Image, index: usize, id: usize, alt: &str, room: usize) {
+    /// Adds the `index`th image at 96 dpi, or smaller if that does not fit `room`. `id` is unique in the report.
+    pub fn add_image(&mut self, image: &Image, index: usize, id: usize, alt: &str, room: Size) {
         let (width, height) = (image.width as f64, image.height as f64);
-        let scale = TWIPS_PER_PIXEL.min(room as f64 / width).min(IMAGE_HEIGHT as f64 / height) * EMU_PER_TWIP;
+        let twips_per_pixel = TWIPS_PER_PIXEL.min(room.width as f64 / width).min(room.height as f64 / height);
+        let scale = twips_per_pixel * EMU_PER_TWIP;
         let extent =
             format!(r#"cx="{}" cy="{}""#, ((width * scale) as u64).max(1), ((height * scale) as u64).max(1));
         let names = format!(r#"id="{id}" name="Picture {id}" descr="{}""#, escape(alt));
         self.content +=
             &format!(include_str!("parts/picture.xml"), extent = extent, names = names, index = index);
-        self.has_image = true;
+        self.widest_image = self.widest_image.max((width * twips_per_pixel) as usize).max(1);
     }
 
     pub fn finish(self, layout: Layout<'_>) -> String {

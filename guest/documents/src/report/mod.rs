@@ -2,22 +2,41 @@
 //!
 //! The caller's text enters the file in three ways only: escaped as text ([`markup`]), as the
 //! target of a web or mail link ([`links`]), and as the name of an image to embed ([`images`]).
+//! What a [`template`] brings is rebuilt from an allow-list.
 
 mod body;
+mod columns;
+mod design;
+mod front;
 mod images;
+mod landscape;
+mod language;
 mod links;
 mod lists;
 mod markup;
+mod notes;
 mod package;
+mod page;
+mod relations;
+mod sources;
+mod styles;
+mod syntax;
 mod table;
 mod target;
+mod template;
 #[cfg(test)]
 mod tests;
 
-use rootbound_kit::{Call, Code, Effect, Error, Page, Record, Result, Tool, arguments, excerpt};
+use rootbound_kit::{Call, Code, Effect, Error, Page, Record, Result, Tool, arguments, excerpt, remarks};
 
 use self::body::Body;
+use self::design::Design;
+use self::front::Front;
 use self::images::Images;
+use self::language::Language;
+use self::notes::Notes;
+use self::page::Size;
+use self::sources::Sources;
 use crate::Env;
 
 /// The most in a title, a heading or one section. Parsing can take fifty times as much memory.
@@ -31,6 +50,12 @@ arguments! {
         path: Option<&'a str>,
         topic: Option<&'a str>,
         author: Option<&'a str>,
+        /// e.g. de-CH
+        language: Option<&'a str>,
+        /// A4, Letter
+        paper: Option<&'a str>,
+        /// DOCX for styles
+        template: Option<&'a str>,
         /// Replace an existing report
         overwrite: bool,
     }
@@ -54,18 +79,33 @@ pub const TOOL: Tool<Env> = Tool {
 };
 
 fn run(env: &Env, call: &Call<'_>) -> Result<Page> {
-    let Arguments { title, sections, path, topic, author, overwrite } = call.arguments();
-    let [path, topic, author] = [path, topic, author].map(|text| text.filter(|text| !text.trim().is_empty()));
+    let Arguments { title, sections, path, topic, author, language, paper, template, overwrite } = call.arguments();
+    let [path, topic, author, language, paper, template] = [path, topic, author, language, paper, template].map(|text| text.filter(|text| !text.trim().is_empty()));
     let pieces = sections.iter().flat_map(|section| [section.heading, section.markdown]);
     check_sizes(call, pieces.chain([title]).chain(author))?;
+    let front = Front { title, author, language: language.map(Language::new).transpose()? };
+    let paper = paper.map(Size::of_paper).transpose()?;
 
     let path = target::choose(&*env.files, path, topic, title)?;
     let target = target::locate(&*env.files, &path)?;
-    let mut body = Body::new(Images::new(&*env.files, &target));
-    for section in &sections {
-        body.add_section(section.heading, section.markdown)?;
+    let sources = Sources { files: &*env.files, report: &target };
+    let mut images = Images::new(sources);
+    let mut design = match template {
+        Some(template) => template::load(sources, template, &front, &mut images)?,
+        None => Design::default(),
+    };
+    if let Some(paper) = paper {
+        design.page.set_paper(paper);
     }
-    let file = package::build(title, author, &body)?;
+    design.page.check_room()?;
+    design.number_pages();
+
+    let notes = Notes::find(&sections.iter().map(|section| section.markdown).collect::<Vec<_>>())?;
+    let mut body = Body::new(&design, &notes, images);
+    for (index, section) in sections.iter().enumerate() {
+        body.add_section(index, section.heading, section.markdown)?;
+    }
+    let file = package::build(&front, &design, &body)?;
     // The path goes as it was given, since a `./` in front has a meaning.
     env.files.write(&path, &file, overwrite).map_err(|error| {
         if error.code != Code::ALREADY_EXISTS {
@@ -74,7 +114,7 @@ fn run(env: &Env, call: &Call<'_>) -> Result<Page> {
         let advice = "Pass `overwrite`: true to replace it, or choose another `path`.";
         Error::new(error.code, format!("{} already exists. {advice}", excerpt(&target.path)))
     })?;
-    Ok(Page::new(&target.path).with_note(body.images.note()))
+    Ok(Page::new(&target.path).with_note(remarks([body.remark(), design.remark.clone()])))
 }
 
 fn check_sizes<'a>(call: &Call<'_>, pieces: impl Iterator<Item = &'a str> + Clone) -> Result<()> {

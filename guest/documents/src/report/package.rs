@@ -1,4 +1,4 @@
-//! Puts a body, its front matter and the fixed parts into a DOCX archive.
+//! Puts a body, its front matter and its design into a DOCX archive.
 
 use std::io::{Cursor, Write};
 
@@ -7,103 +7,137 @@ use zip::result::ZipResult;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use super::body::{Body, CONTENTS_LEVELS, bookmark};
-use super::markup::{Layout, Paragraph, escape};
+use super::body::Body;
+use super::design::{Design, Edge};
+use super::front::Front;
+use super::relations::{Related, Relations, image_name};
 
 const DECLARATION: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"yes\"?>\n";
-const WORD: &str = "http://schemas.openxmlformats.org/wordprocessingml/2006/main";
-const RELATIONSHIP: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
-const PACKAGE: &str = "http://schemas.openxmlformats.org/package/2006/relationships";
-
-const FIXED_PARTS: [(&str, &str); 5] = [
-    ("[Content_Types].xml", include_str!("parts/content-types.xml")),
-    ("_rels/.rels", include_str!("parts/package-relationships.xml")),
-    ("word/styles.xml", include_str!("parts/styles.xml")),
-    ("word/settings.xml", include_str!("parts/settings.xml")),
-    ("word/footer.xml", include_str!("parts/footer.xml")),
-];
+const NAMESPACES: &str = include_str!("parts/namespaces.txt");
+const OFFICE_TYPE: &str = "application/vnd.openxmlformats-officedocument";
+const SEPARATOR_IDS: &str = r#"<w:footnotePr><w:footnote w:id="-1"/><w:footnote w:id="0"/></w:footnotePr>"#;
 
 type Archive = ZipWriter<Cursor<Vec<u8>>>;
 
-pub fn build(title: &str, author: Option<&str>, body: &Body<'_>) -> Result<Vec<u8>> {
-    pack(title, author, body)
-        .map_err(|error| Error::new(Code::IO, format!("the report was not packed: {error}")))
+/// A part that the main one refers to.
+struct Part<'a> {
+    /// Its id, and its file's name without the extension.
+    name: String,
+    kind: &'static str,
+    root: &'static str,
+    xml: String,
+    relations: Option<&'a Relations>,
 }
 
-fn pack(title: &str, author: Option<&str>, body: &Body<'_>) -> ZipResult<Vec<u8>> {
+pub fn build(front: &Front<'_>, design: &Design, body: &Body<'_>) -> Result<Vec<u8>> {
+    pack(front, design, body).map_err(|error| Error::new(Code::IO, format!("the report was not packed: {error}")))
+}
+
+fn pack(front: &Front<'_>, design: &Design, body: &Body<'_>) -> ZipResult<Vec<u8>> {
+    let images = &body.images.embedded;
     // Growing by doubling would hold the images three times over.
-    let images: usize = body.images.embedded.iter().map(|image| image.bytes.len()).sum();
-    let mut archive =
-        ZipWriter::new(Cursor::new(Vec::with_capacity(images + body.xml.len() / 4 + (64 << 10))));
-    for (name, xml) in FIXED_PARTS {
-        add_xml(&mut archive, name, &[xml])?;
+    let image_size: usize = images.iter().map(|image| image.bytes.len()).sum();
+    let buffer = Vec::with_capacity(image_size + body.xml.len() / 4 + (64 << 10));
+    let mut archive = ZipWriter::new(Cursor::new(buffer));
+
+    let others = other_parts(front, design, body);
+    add_xml(&mut archive, "[Content_Types].xml", &[&content_types(&others)])?;
+    add_xml(&mut archive, "_rels/.rels", &[include_str!("parts/package-relationships.xml")])?;
+    add_xml(&mut archive, "docProps/core.xml", &[&front.properties()])?;
+    add_document(&mut archive, front, design, body)?;
+    let related: Vec<_> = others.iter().map(|part| Related { name: &part.name, kind: part.kind }).collect();
+    add_xml(&mut archive, "word/_rels/document.xml.rels", &[&body.relations.markup(&related, images)])?;
+    for Part { name, root, xml, relations, .. } in &others {
+        add_part(&mut archive, name, root, &[xml])?;
+        if let Some(relations) = relations.filter(|relations| !relations.is_empty()) {
+            add_xml(&mut archive, &format!("word/_rels/{name}.xml.rels"), &[&relations.markup(&[], images)])?;
+        }
     }
-    let creator = escape(author.unwrap_or_default());
-    let properties = format!(include_str!("parts/properties.xml"), title = escape(title), author = creator);
-    add_xml(&mut archive, "docProps/core.xml", &[&properties])?;
-
-    let mut front = Paragraph::of(title).finish(Layout::styled("Title"));
-    front.extend(author.map(|author| Paragraph::of(author).finish(Layout::styled("Subtitle"))));
-    let start = format!(r#"<w:document xmlns:w="{WORD}" xmlns:r="{RELATIONSHIP}"><w:body>"#);
-    let (contents, page) = (table_of_contents(&body.contents), include_str!("parts/page.xml"));
-    let document = [&start, &front, &contents, &body.xml, page, "</w:body></w:document>"];
-    add_xml(&mut archive, "word/document.xml", &document)?;
-
-    let numbering = format!(r#"<w:numbering xmlns:w="{WORD}">{}</w:numbering>"#, body.lists.definitions());
-    add_xml(&mut archive, "word/numbering.xml", &[&numbering])?;
-    add_xml(&mut archive, "word/_rels/document.xml.rels", &[&relationships(body)])?;
-    for (index, image) in body.images.embedded.iter().enumerate() {
+    for (index, image) in images.iter().enumerate() {
         let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
-        archive.start_file(format!("word/media/image{index}.{}", image.format), stored)?;
+        archive.start_file(format!("word/{}", image_name(index, image)), stored)?;
         archive.write_all(&image.bytes)?;
     }
     Ok(archive.finish()?.into_inner())
 }
 
+fn other_parts<'a>(front: &Front<'_>, design: &'a Design, body: &'a Body<'_>) -> Vec<Part<'a>> {
+    let part = |kind: &'static str, root, xml| Part { name: kind.into(), kind, root, xml, relations: None };
+    let mut parts = vec![
+        part("styles", "w:styles", design.styles.markup(front.language.as_ref())),
+        part("settings", "w:settings", settings(front, design, body)),
+        part("numbering", "w:numbering", body.lists.definitions()),
+    ];
+    if !design.theme.is_empty() {
+        let formats = include_str!("parts/theme-formats.xml");
+        parts.push(part("theme", "a:theme", format!("<a:themeElements>{}{formats}</a:themeElements>", design.theme)));
+    }
+    if !body.footnotes.is_empty() {
+        let relations = Some(&body.footnotes.relations);
+        parts.push(Part { relations, ..part("footnotes", "w:footnotes", body.footnotes.markup()) });
+    }
+    for (index, text) in design.margin_texts.iter().enumerate() {
+        let (name, relations) = (margin_part_name(text.edge, index), Some(&text.relations));
+        parts.push(Part { name, relations, ..part(text.edge.name(), text.edge.root(), text.xml.clone()) });
+    }
+    parts
+}
+
+fn margin_part_name(edge: Edge, index: usize) -> String {
+    format!("{}{}", edge.name(), index + 1)
+}
+
+fn settings(front: &Front<'_>, design: &Design, body: &Body<'_>) -> String {
+    let mut xml = design.settings.clone();
+    if !body.footnotes.is_empty() {
+        xml += SEPARATOR_IDS;
+    }
+    xml += include_str!("parts/compatibility.xml");
+    match &front.language {
+        Some(language) => xml + &format!("<w:themeFontLang {}/>", language.attributes()),
+        None => xml + &design.theme_languages,
+    }
+}
+
+fn content_types(parts: &[Part<'_>]) -> String {
+    let mut overrides = String::new();
+    for Part { name, kind, .. } in parts {
+        let family = if *kind == "theme" { "" } else { ".wordprocessingml" };
+        overrides += &format!(r#"<Override PartName="/word/{name}.xml" ContentType="{OFFICE_TYPE}{family}.{kind}+xml"/>"#);
+    }
+    format!(include_str!("parts/content-types.xml"), overrides = overrides)
+}
+
+fn add_document(archive: &mut Archive, front: &Front<'_>, design: &Design, body: &Body<'_>) -> ZipResult<()> {
+    let mut references = String::new();
+    for (index, text) in design.margin_texts.iter().enumerate() {
+        let (edge, id) = (text.edge.name(), margin_part_name(text.edge, index));
+        references += &format!(r#"<w:{edge}Reference w:type="{}" r:id="{id}"/>"#, text.pages);
+    }
+    let sections = body.landscapes.divide(&body.xml, design.page.size);
+    let mut ends = Vec::new();
+    for (index, section) in sections.iter().enumerate() {
+        let properties = design.page.section(section.size, &references, index == 0);
+        // Each section but the last has its properties in its last paragraph.
+        ends.push(if index + 1 < sections.len() {
+            format!(r#"<w:p><w:pPr><w:pStyle w:val="TableGap"/>{properties}</w:pPr></w:p>"#)
+        } else {
+            properties
+        });
+    }
+    let front = front.markup(&body.contents);
+    let mut pieces = vec!["<w:body>", &front];
+    pieces.extend(sections.iter().zip(&ends).flat_map(|(section, end)| [section.xml, end]));
+    pieces.push("</w:body>");
+    add_part(archive, "document", "w:document", &pieces)
+}
+
+fn add_part(archive: &mut Archive, name: &str, root: &str, pieces: &[&str]) -> ZipResult<()> {
+    let (start, end) = (format!("<{root} {}>", NAMESPACES.replace('\n', " ")), format!("</{root}>"));
+    add_xml(archive, &format!("word/{name}.xml"), &[&[&*start], pieces, &[&*end]].concat())
+}
+
 fn add_xml(archive: &mut Archive, name: &str, pieces: &[&str]) -> ZipResult<()> {
     archive.start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Deflated))?;
     Ok([DECLARATION].iter().chain(pieces).try_for_each(|piece| archive.write_all(piece.as_bytes()))?)
-}
-
-fn relationships(body: &Body<'_>) -> String {
-    let mut xml = format!(r#"<Relationships xmlns="{PACKAGE}">"#);
-    let mut add = |id: &str, kind: &str, target: &str, mode: &str| {
-        xml += &format!(r#"<Relationship Id="{id}" Type="{RELATIONSHIP}/{kind}" Target="{target}"{mode}/>"#);
-    };
-    for part in ["styles", "settings", "numbering", "footer"] {
-        add(part, part, &format!("{part}.xml"), "");
-    }
-    for (index, image) in body.images.embedded.iter().enumerate() {
-        add(&format!("image{index}"), "image", &format!("media/image{index}.{}", image.format), "");
-    }
-    for (index, link) in body.links.iter().enumerate() {
-        add(&format!("link{index}"), "hyperlink", &escape(link.url()), r#" TargetMode="External""#);
-    }
-    xml + "</Relationships>"
-}
-
-/// A TOC field with its entries filled in, so that it shows without being updated. Only a word
-/// processor knows where pages break, so the entries are links without page numbers (`\n`).
-fn table_of_contents(entries: &[(usize, String)]) -> String {
-    if entries.is_empty() {
-        return String::new();
-    }
-    let mark = |kind: &str| format!(r#"<w:r><w:fldChar w:fldCharType="{kind}"/></w:r>"#);
-    let code =
-        format!(r#"<w:instrText xml:space="preserve"> TOC \o "1-{CONTENTS_LEVELS}" \h \n </w:instrText>"#);
-    let (field_start, field_end) =
-        (format!("{}<w:r>{code}</w:r>{}", mark("begin"), mark("separate")), mark("end"));
-
-    let mut xml = String::from("<w:sdt><w:sdtPr><w:docPartObj>");
-    xml += r#"<w:docPartGallery w:val="Table of Contents"/><w:docPartUnique/>"#;
-    xml += "</w:docPartObj></w:sdtPr><w:sdtContent>";
-    xml += &Paragraph::of("Contents").finish(Layout::styled("TOCHeading"));
-    for (index, (level, text)) in entries.iter().enumerate() {
-        let link = format!(r#"<w:hyperlink w:anchor="{}">"#, bookmark(index));
-        let before = if index == 0 { &field_start } else { "" };
-        let after = if index + 1 == entries.len() { &field_end } else { "" };
-        let entry = Paragraph::of(text).between(&link, "</w:hyperlink>").between(before, after);
-        xml += &entry.finish(Layout::styled(&format!("TOC{level}")));
-    }
-    xml + "</w:sdtContent></w:sdt>"
 }

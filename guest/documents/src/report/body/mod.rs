@@ -1,33 +1,44 @@
 //! Turns Markdown into the body of a report. Nothing here recurses, so nesting cannot overflow.
 
+mod footnotes;
+mod inline;
+
 use std::mem::take;
 
-use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
-use rootbound_kit::{Code, Error, Result};
+use pulldown_cmark::{Alignment, Event, Tag, TagEnd};
+use rootbound_kit::{Code, Error, Result, remarks};
 
+use self::footnotes::Footnotes;
+use self::inline::LinkEnd;
+use super::columns::Room;
+use super::design::Design;
+use super::front::{CONTENTS_LEVELS, Entry, bookmark};
 use super::images::Images;
-use super::links::Hyperlink;
+use super::landscape::Landscapes;
 use super::lists::{Lists, STEP};
-use super::markup::{Format, Layout, Paragraph, TEXT_WIDTH};
-use super::table::Table;
-
-const SYNTAX: Options = Options::ENABLE_TABLES
-    .union(Options::ENABLE_STRIKETHROUGH)
-    .union(Options::ENABLE_TASKLISTS)
-    .union(Options::ENABLE_FOOTNOTES);
+use super::markup::{Format, Layout, Paragraph};
+use super::notes::{Notes, Position};
+use super::page::{PageSetup, Size};
+use super::relations::Relations;
+use super::syntax::alt_text;
+use super::table::{Table, is_line_break};
 
 /// A few bytes of Markdown, such as a table cell, can become a hundred bytes of markup.
 const MAX_MARKUP: usize = 24 << 20;
 const MAX_QUOTE_INDENTS: usize = 6;
-pub const CONTENTS_LEVELS: usize = 3;
+const LONG_PAGES: &str = "A table is too wide for the paper, so its pages are longer. Split it if it is to be printed.";
 
 pub struct Body<'a> {
+    /// The markup of the main text, or of the footnote that is being read.
     pub xml: String,
-    /// The level and text of each entry in the table of contents. See [`bookmark`].
-    pub contents: Vec<(usize, String)>,
-    pub links: Vec<Hyperlink>,
-    pub lists: Lists,
+    pub relations: Relations,
+    pub contents: Vec<Entry>,
+    pub lists: Lists<'a>,
     pub images: Images<'a>,
+    pub footnotes: Footnotes,
+    pub landscapes: Landscapes,
+    page: &'a PageSetup,
+    notes: &'a Notes,
     paragraph: Paragraph,
     table: Option<Table>,
     /// The text of the code or HTML block that is being read.
@@ -39,28 +50,22 @@ pub struct Body<'a> {
     /// Whether a list item has begun whose bullet or number is not yet written.
     marker_due: bool,
     pictures: usize,
-}
-
-enum LinkEnd {
-    Close,
-    /// The target could not be made a link, so it follows the text.
-    Show(String),
-    Nothing,
-}
-
-/// The name of the bookmark at the `index`th entry of the table of contents.
-pub fn bookmark(index: usize) -> String {
-    format!("_Toc{:09}", index + 1)
+    bookmarks: usize,
+    has_long_pages: bool,
 }
 
 impl<'a> Body<'a> {
-    pub fn new(images: Images<'a>) -> Self {
+    pub fn new(design: &'a Design, notes: &'a Notes, images: Images<'a>) -> Self {
         Self {
             xml: String::new(),
+            relations: Relations::default(),
             contents: Vec::new(),
-            links: Vec::new(),
-            lists: Lists::default(),
+            lists: Lists::new(&design.numbering),
             images,
+            footnotes: Footnotes::default(),
+            landscapes: Landscapes::default(),
+            page: &design.page,
+            notes,
             paragraph: Paragraph::default(),
             table: None,
             verbatim: None,
@@ -69,31 +74,40 @@ impl<'a> Body<'a> {
             quotes: 0,
             marker_due: false,
             pictures: 0,
+            bookmarks: 0,
+            has_long_pages: false,
         }
     }
 
-    pub fn add_section(&mut self, heading: &str, markdown: &str) -> Result<()> {
+    pub fn add_section(&mut self, section: usize, heading: &str, markdown: &str) -> Result<()> {
         self.paragraph = Paragraph::of(heading.trim());
         self.end_heading(1);
+        let source = self.notes.source(markdown);
         // Whether a section's subheadings start at `#` or at `###`, they belong right below it.
-        let top_level = Parser::new_ext(markdown, SYNTAX).filter_map(|event| heading_level(&event)).min();
+        let top_level = source.events().filter_map(|(event, _)| heading_level(&event)).min();
         let first_level = if heading.trim().is_empty() { 1 } else { 2 };
-        let mut events = Parser::new_ext(markdown, SYNTAX);
-        while let Some(event) = events.next() {
+        let mut events = source.events();
+        while let Some((event, offset)) = events.next() {
             match (heading_level(&event).zip(top_level), event) {
                 (Some((level, top)), _) => self.end_heading((level - top + first_level).min(6)),
                 (_, Event::Start(Tag::Image { dest_url, .. })) => {
                     self.add_image(&dest_url, &alt_text(&mut events))
                 }
-                (_, event) => self.add(event)?,
+                (_, event) => self.add(event, Position { section, offset })?,
             }
             self.check_size()?;
         }
         self.check_size()
     }
 
+    /// What the caller should know of how the Markdown was set.
+    pub fn remark(&self) -> Option<String> {
+        remarks([self.images.remark(), self.notes.remark(), self.has_long_pages.then(|| LONG_PAGES.into())])
+    }
+
     fn check_size(&self) -> Result<()> {
-        if self.xml.len() + self.paragraph.size() + self.table.as_ref().map_or(0, Table::size) > MAX_MARKUP {
+        let table = self.table.as_ref().map_or(0, |table| table.size);
+        if self.xml.len() + self.footnotes.size + self.paragraph.size() + table > MAX_MARKUP {
             let size = MAX_MARKUP >> 20;
             let message = format!("the report would hold over {size} MiB of markup. Split it into several.");
             return Err(Error::new(Code::TOO_LARGE, message));
@@ -101,17 +115,22 @@ impl<'a> Body<'a> {
         Ok(())
     }
 
-    fn add(&mut self, event: Event<'_>) -> Result<()> {
+    fn add(&mut self, event: Event<'_>, position: Position) -> Result<()> {
         match event {
+            Event::Start(Tag::FootnoteDefinition(label)) => self.start_definition(&label, position),
+            Event::FootnoteReference(label) => self.add_reference(&label, position),
             Event::Start(tag) => self.start(tag)?,
             Event::End(tag) => self.end(tag),
+            Event::InlineHtml(html) if self.table.is_some() && is_line_break(&html) => self.add_text("\n"),
+            Event::Text(text) if self.table.is_some() && self.paragraph.plain.ends_with('\n') => {
+                self.add_text(text.trim_start_matches(' '))
+            }
             Event::Text(text)
             | Event::Html(text)
             | Event::InlineHtml(text)
             | Event::InlineMath(text)
             | Event::DisplayMath(text) => self.add_text(&text),
             Event::Code(code) => self.add_styled(&code, "InlineCode"),
-            Event::FootnoteReference(label) => self.add_styled(&format!("[{label}]"), "NoteMark"),
             Event::SoftBreak => self.add_text(" "),
             Event::HardBreak => self.add_text("\n"),
             Event::TaskListMarker(done) => self.add_text(if done { "☑ " } else { "☐ " }),
@@ -143,14 +162,7 @@ impl<'a> Body<'a> {
                 self.lists.open(first_number);
             }
             Tag::Item => self.marker_due = true,
-            Tag::Table(alignments) => {
-                self.end_item_text();
-                self.table = Some(Table::new(&alignments, self.indent())?);
-            }
-            Tag::FootnoteDefinition(label) => {
-                self.end_paragraph();
-                self.add_text(&format!("[{label}] "));
-            }
+            Tag::Table(alignments) => self.start_table(&alignments)?,
             _ => {}
         }
         Ok(())
@@ -160,7 +172,8 @@ impl<'a> Body<'a> {
         match tag {
             TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough => _ = self.formats.pop(),
             TagEnd::Link => self.end_link(),
-            TagEnd::Paragraph | TagEnd::FootnoteDefinition => self.end_paragraph(),
+            TagEnd::Paragraph => self.end_paragraph(),
+            TagEnd::FootnoteDefinition => self.end_definition(),
             TagEnd::CodeBlock | TagEnd::HtmlBlock => {
                 let text = self.verbatim.take().unwrap_or_default();
                 self.add_text(text.trim_end_matches('\n'));
@@ -174,77 +187,53 @@ impl<'a> Body<'a> {
                     table.add_cell(take(&mut self.paragraph));
                 }
             }
-            TagEnd::Table => self.xml.extend(self.table.take().map(Table::finish)),
+            TagEnd::Table => self.end_table(),
             _ => {}
         }
     }
 
-    fn format(&self) -> Format {
-        self.formats.last().copied().unwrap_or_default()
-    }
-
-    fn add_text(&mut self, text: &str) {
-        let format = self.format();
-        match &mut self.verbatim {
-            Some(verbatim) => verbatim.push_str(text),
-            None => self.paragraph.add_text(text, format),
-        }
-    }
-
-    fn add_styled(&mut self, text: &str, style: &'static str) {
-        self.paragraph.add_text(text, Format { style: Some(style), ..self.format() });
-    }
-
-    fn add_image(&mut self, source: &str, alt: &str) {
-        let Some(index) = self.images.embed(source) else {
-            let alt = if alt.is_empty() { "[image]" } else { alt };
-            return self.paragraph.add_text(alt, Format { italic: true, ..self.format() });
+    fn start_table(&mut self, alignments: &[Alignment]) -> Result<()> {
+        self.end_item_text();
+        let beside = self.page.side_margins() + self.indent();
+        let room = Room {
+            usual: self.page.size.width - beside,
+            landscape: self.page.size.landscape().width - beside,
+            beside: Some(beside).filter(|_| !self.footnotes.is_open()),
         };
-        let room = self.table.as_ref().map_or(TEXT_WIDTH - self.indent(), Table::image_room);
-        self.pictures += 1;
-        self.paragraph.add_image(&self.images.embedded[index], index, self.pictures, alt, room);
+        self.table = Some(Table::new(alignments, self.indent(), room)?);
+        Ok(())
     }
 
-    fn start_link(&mut self, kind: LinkType, target: &str) {
-        let scheme = if kind == LinkType::Email { "mailto:" } else { "" };
-        let mut format = self.format();
-        // Markdown allows an autolink within a link, and Word does not.
-        let end = match Hyperlink::new(&format!("{scheme}{target}")).filter(|_| self.link_ends.is_empty()) {
-            Some(link) => {
-                self.paragraph.add_markup(&format!(r#"<w:hyperlink r:id="link{}">"#, self.links.len()));
-                self.links.push(link);
-                format.style = Some("Hyperlink");
-                LinkEnd::Close
-            }
-            None if matches!(kind, LinkType::Autolink | LinkType::Email) => LinkEnd::Nothing,
-            None if target.is_empty() || target.starts_with('#') => LinkEnd::Nothing,
-            None => LinkEnd::Show(format!(" ({target})")),
-        };
-        self.formats.push(format);
-        self.link_ends.push(end);
-    }
-
-    fn end_link(&mut self) {
-        self.formats.pop();
-        match self.link_ends.pop() {
-            Some(LinkEnd::Close) => self.paragraph.add_markup("</w:hyperlink>"),
-            Some(LinkEnd::Show(target)) => self.add_text(&target),
-            Some(LinkEnd::Nothing) | None => {}
+    fn end_table(&mut self) {
+        let Some((xml, page_width)) = self.table.take().map(Table::finish) else { return };
+        if let Some(width) = page_width {
+            let turned = self.page.size.landscape();
+            self.has_long_pages |= width > turned.width;
+            self.landscapes.add_table(&self.xml, xml.len(), Size { width, ..turned });
         }
+        self.xml += &xml;
     }
 
     fn end_heading(&mut self, level: usize) {
+        if self.footnotes.is_open() || self.paragraph.size() == 0 {
+            return self.end_paragraph();
+        }
         let mut heading = take(&mut self.paragraph);
-        if heading.size() == 0 {
-            return;
-        }
         if level <= CONTENTS_LEVELS && !heading.plain.is_empty() {
-            let id = self.contents.len();
-            self.contents.push((level, heading.plain.clone()));
-            let start = format!(r#"<w:bookmarkStart w:id="{id}" w:name="{}"/>"#, bookmark(id));
-            heading = heading.between(&start, &format!(r#"<w:bookmarkEnd w:id="{id}"/>"#));
+            let [start, end] = self.bookmark_ends(&bookmark(self.contents.len()));
+            self.contents.push(Entry { level, text: heading.plain.clone() });
+            heading = heading.between(&start, &end);
         }
+        let start = self.xml.len();
         self.xml += &heading.finish(Layout::styled(&format!("Heading{level}")));
+        self.landscapes.add_heading(start..self.xml.len());
+    }
+
+    /// The markup before and after what a new bookmark holds.
+    fn bookmark_ends(&mut self, name: &str) -> [String; 2] {
+        let id = self.bookmarks;
+        self.bookmarks += 1;
+        [format!(r#"<w:bookmarkStart w:id="{id}" w:name="{name}"/>"#), format!(r#"<w:bookmarkEnd w:id="{id}"/>"#)]
     }
 
     fn end_paragraph(&mut self) {
@@ -262,10 +251,11 @@ impl<'a> Body<'a> {
 
     fn text_style(&self) -> &'static str {
         match (self.quotes, self.lists.depth()) {
+            _ if self.footnotes.is_open() => "FootnoteText",
             (1.., _) => "Quote",
             (_, 1..) if self.marker_due => self.lists.item_style(),
             (_, 1..) => "ListContinue",
-            _ if self.paragraph.has_image && self.paragraph.plain.trim().is_empty() => "Figure",
+            _ if self.paragraph.widest_image > 0 && self.paragraph.plain.trim().is_empty() => "Figure",
             _ => "BodyText",
         }
     }
@@ -278,7 +268,8 @@ impl<'a> Body<'a> {
     }
 
     fn indent(&self) -> usize {
-        STEP * (self.lists.depth() + self.quotes.min(MAX_QUOTE_INDENTS))
+        let wanted = STEP * (self.lists.depth() + self.quotes.min(MAX_QUOTE_INDENTS));
+        wanted.min(self.page.text_width() * 3 / 4)
     }
 }
 
@@ -288,19 +279,4 @@ fn heading_level(event: &Event<'_>) -> Option<usize> {
         Event::End(TagEnd::Heading(level)) => Some(*level as usize),
         _ => None,
     }
-}
-
-/// Takes the events up to the end of the image that has just begun.
-fn alt_text<'a>(events: impl Iterator<Item = Event<'a>>) -> String {
-    let (mut alt, mut depth) = (String::new(), 0_usize);
-    for event in events {
-        match event {
-            Event::Start(_) => depth += 1,
-            Event::End(_) if depth == 0 => break,
-            Event::End(_) => depth -= 1,
-            Event::Text(text) | Event::Code(text) | Event::InlineHtml(text) => alt += &text,
-            _ => alt.push(' '),
-        }
-    }
-    alt
 }
