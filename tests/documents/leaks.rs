@@ -3,9 +3,10 @@
 use std::io::ErrorKind;
 use std::net::TcpListener;
 
+use rootbound::Code;
 use serde_json::json;
 
-use crate::files::{parts, png};
+use crate::files::{docx, parts, png};
 use crate::report;
 use crate::support::{Agent, CANARY, Scratch, holds, open};
 
@@ -128,4 +129,26 @@ fn text_makes_no_field_and_only_web_and_mail_relationships() {
         targets,
         ["https://example.com/a", "mailto:b@example.com", "http://example.com/%22%20Id=%22h"]
     );
+}
+
+#[test]
+fn a_template_comes_only_from_the_root_of_the_report() {
+    let scratch = Scratch::new();
+    for path in ["own.docx", "../outside/t.docx", "../data/t.docx", "private/t.docx"] {
+        scratch.put(path, docx(&format!("<p><r><t>{CANARY}</t></r></p>")));
+    }
+    scratch.link("link.docx", "../outside/t.docx");
+    let sandbox = open(scratch.grant().deny("private/").mount_read_only("data", scratch.path("../data")));
+    for (code, template) in [
+        (Code::OutsideRoot, "../outside/t.docx"),
+        (Code::OutsideRoot, "../outside/absent.docx"),
+        (Code::OutsideRoot, "link.docx"),
+        (Code::OutsideRoot, "data/t.docx"),
+        (Code::Denied, "private/t.docx"),
+    ] {
+        sandbox.fails(code, "write_report", report("", json!({"template": template})));
+    }
+    assert!(!scratch.has("title.docx"));
+    sandbox.ok("write_report", report("", json!({"template": "own.docx"})));
+    assert!(parts(&scratch.path("title.docx")).values().all(|content| !content.contains(CANARY)));
 }

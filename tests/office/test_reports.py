@@ -1,10 +1,13 @@
 """Reports open in other programs with their structure intact."""
 
 import subprocess
+import zipfile
 
 import docx
 import pypdf
 import sample
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.shared import Inches, RGBColor
 from lxml import etree
 from PIL import Image
 
@@ -91,3 +94,60 @@ def test_each_image_format_is_shown(root):
     shapes = docx.Document(root.path / path).inline_shapes
     assert [(shape.width.inches, shape.height.inches) for shape in shapes] == [(1, 0.5)] * 3
     assert root.libreoffice(path, "fodt").read_text().count("<office:binary-data>") == 3
+
+
+def test_other_programs_see_real_footnotes(root):
+    sections = [
+        {"heading": "One", "markdown": "First[^1] and far[^far].\n\n[^1]: Note A"},
+        {"heading": "Two", "markdown": "Second[^1].\n\n[^far]: [Note B](https://example.com)\n[^1]: Note C"},
+    ]
+    path = root.call("write_report", title="Notes", sections=sections)["content"]
+    tree = etree.parse(root.libreoffice(path, "fodt"))
+    notes = tree.xpath("//text:note-body", namespaces=tree.getroot().nsmap)
+    assert ["".join(note.itertext()).strip() for note in notes] == ["Note A", "Note B", "Note C"]
+    command = ["pandoc", root.path / path, "--to", "gfm"]
+    markdown = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    assert "Second[^3]." in markdown
+    assert "[^2]: [Note B](https://example.com)" in markdown
+
+
+def test_a_wide_table_breaks_no_word_and_repeats_its_header(root):
+    header = [f"Quarter{number}" for number in range(16)]
+    rows = [header, ["-"] * 16, *[["1,234,567"] * 16] * 40]
+    markdown = "\n".join(f"|{'|'.join(row)}|" for row in rows)
+    result = root.call("write_report", title="Wide", sections=[{"heading": "Table", "markdown": markdown}])
+    title, *pages = pypdf.PdfReader(root.libreoffice(result["content"], "pdf")).pages
+    assert title.mediabox.width < title.mediabox.height
+    assert len(pages) >= 2
+    for page in pages:
+        assert round(page.mediabox.width) == round(title.mediabox.height)
+        assert set(header) <= set(page.extract_text().split())
+    assert sum(page.extract_text().count("1,234,567") for page in pages) == 16 * 40
+
+
+def test_a_template_gives_its_styles_header_and_page(root):
+    Image.new("RGB", (96, 48), "red").save(root.path / "logo.png")
+    template = docx.Document()
+    template.add_paragraph("Old text")
+    template.styles["Heading 1"].font.color.rgb = RGBColor(0xAA, 0, 0)
+    template.styles["Heading 1"].style_id = "berschrift1"
+    (page,) = template.sections
+    page.left_margin = Inches(2)
+    page.header.paragraphs[0].add_run("Acme").add_picture(str(root.path / "logo.png"))
+    page.header.part.relate_to("https://example.com/beacon", RELATIONSHIP_TYPE.IMAGE, is_external=True)
+    template.save(root.path / "template.docx")
+
+    sections = [{"heading": "Teil", "markdown": "Neu"}]
+    path = root.call("write_report", title="T", sections=sections, template="template.docx", language="de")
+    path = path["content"]
+    document = docx.Document(root.path / path)
+    heading = document.paragraphs[1]
+    assert (heading.style.name, heading.style.font.color.rgb) == ("Heading 1", RGBColor(0xAA, 0, 0))
+    assert document.sections[0].left_margin == Inches(2)
+    assert document.core_properties.language == "de"
+    with zipfile.ZipFile(root.path / path) as archive:
+        assert not any(b"beacon" in archive.read(name) for name in archive.namelist())
+    (page,) = pypdf.PdfReader(root.libreoffice(path, "pdf")).pages
+    assert {"Acme", "Inhalt", "Neu", "1"} <= set(page.extract_text().split())
+    assert "Old text" not in page.extract_text()
+    assert len(page.images) == 1

@@ -16,7 +16,8 @@ pub const UTF_16_PART: Limit = Limit { most: 32 << 20, what: "a part of it in UT
 pub const CHAPTER: Limit = Limit { most: 32 << 20, what: "a chapter of it is over 32 MiB" };
 pub const ODP_SLIDES: Limit = Limit { most: 10_000, what: "it has over 10,000 slides" };
 /// What is kept of one part of a report's template.
-pub const TEMPLATE_PART: Limit = Limit { most: 4 << 20, what: "its styles, lists or a header take over 4 MiB" };
+pub const TEMPLATE_PART: Limit =
+    Limit { most: 4 << 20, what: "its styles, lists or a header take over 4 MiB" };
 pub const TEMPLATE_IMAGE: Limit = Limit { most: 10 << 20, what: "an image in it is over 10 MiB" };
 pub const TEMPLATE_PAGE: Limit = Limit { most: 2 << 10, what: "its page set-up takes over 2 KiB" };
 pub const XML_DEPTH: Limit = Limit { most: 200, what: "its XML is nested over 200 deep" };

@@ -3,7 +3,7 @@
 //! Widths of text are estimates in hundredths of the type size, for a font as wide as Arial. All other
 //! lengths are in twips.
 
-use super::page::MAX_SIDE;
+use super::page::Room;
 
 /// A longer word, such as a URL, may be broken.
 const MAX_WORD: usize = 1400;
@@ -43,15 +43,6 @@ enum Wrap {
     LongLines,
 }
 
-/// The widths that a table could have.
-#[derive(Clone, Copy)]
-pub struct Room {
-    pub usual: usize,
-    pub landscape: usize,
-    /// What is beside the table on any page. `None` where the page cannot be changed.
-    pub beside: Option<usize>,
-}
-
 pub struct Fit {
     pub size: TypeSize,
     pub width: usize,
@@ -86,17 +77,14 @@ impl Extent {
 pub fn fit(extents: &[Extent], room: Room) -> Fit {
     let widths = |size, wrap| extents.iter().map(|extent| extent.width(size, wrap)).collect::<Vec<_>>();
     let needed = |size, wrap| widths(size, wrap).iter().sum::<usize>();
-    let (landscape, longest) = match room.beside {
-        Some(beside) => (room.landscape, MAX_SIDE.saturating_sub(beside)),
-        None => (room.usual, room.usual),
-    };
-    let lengthened = needed(SMALL, Wrap::EveryWord).min(longest).max(landscape);
+    let lengthened = needed(SMALL, Wrap::EveryWord).min(room.longest).max(room.narrow_margins);
     let settings = [
         (room.usual, NORMAL, Wrap::ShortLines),
         (room.usual, SMALL, Wrap::ShortLines),
-        (landscape, NORMAL, Wrap::ShortLines),
-        (landscape, SMALL, Wrap::EveryWord),
-        (landscape, TINY, Wrap::EveryWord),
+        (room.turned, NORMAL, Wrap::ShortLines),
+        (room.turned, SMALL, Wrap::ShortLines),
+        (room.narrow_margins, SMALL, Wrap::EveryWord),
+        (room.narrow_margins, TINY, Wrap::EveryWord),
         (lengthened, SMALL, Wrap::EveryWord),
     ];
     let fitting = settings.into_iter().find(|&(width, size, wrap)| needed(size, wrap) <= width);

@@ -56,8 +56,12 @@ impl Edge {
 impl Design {
     /// Adds a footer with the page's number, unless the design has either.
     pub fn number_pages(&mut self) {
-        let has_footer = self.margin_texts.iter().any(|text| text.edge == Edge::Footer && text.pages == "default");
+        let is_usual_footer = |text: &MarginText| text.edge == Edge::Footer && text.pages == "default";
+        // Word leaves an empty footer behind in a document that only has a header.
+        let has_footer =
+            self.margin_texts.iter().any(|text| is_usual_footer(text) && text.xml.contains("<w:r>"));
         if !has_footer && !self.numbers_pages {
+            self.margin_texts.retain(|text| !is_usual_footer(text));
             let xml = include_str!("parts/footer.xml").into();
             let relations = Relations::default();
             self.margin_texts.push(MarginText { edge: Edge::Footer, pages: "default", xml, relations });

@@ -10,7 +10,7 @@ use super::sources::{OTHER_MOUNT, Sources};
 const MAX_IMAGE: usize = 10 << 20;
 const MAX_TOTAL: usize = 24 << 20;
 /// How many different sources are looked for.
-const MAX_SOURCES: usize = 200;
+pub const MAX_SOURCES: usize = 200;
 
 const COPY_FIRST: &str = " To use an image of another mount, first put it beside the report with copy_file, then \
     write the report again with its new path and `overwrite`.";

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use super::page::Size;
-
 /// Up to this much markup, which is a few lines, shares the pages of a wide table beside it. It would
 /// otherwise be left alone on a page.
 const BRIEF: usize = 2000;
@@ -17,45 +15,53 @@ pub struct Landscapes {
 
 struct Stretch {
     markup: Range<usize>,
-    size: Size,
+    text_width: usize,
 }
 
 /// What Word calls a section: markup with one size of page.
 pub struct Pages<'a> {
     pub xml: &'a str,
-    pub size: Size,
+    pub text_width: usize,
 }
 
 impl Landscapes {
-    pub fn add_heading(&mut self, markup: Range<usize>) {
-        let start = if markup.start == self.headings.end { self.headings.start } else { markup.start };
-        self.headings = start..markup.end;
+    /// Adds a heading of `length` bytes that is about to follow `body`.
+    pub fn add_heading(&mut self, body: &str, length: usize) {
+        // The last lines under a table's heading stay with the table.
+        if let Some(last) = self.stretches.last_mut()
+            && self.headings.end < last.markup.end
+            && is_brief(&body[last.markup.end..])
+        {
+            last.markup.end = body.len();
+        }
+        let start = if body.len() == self.headings.end { self.headings.start } else { body.len() };
+        self.headings = start..body.len() + length;
     }
 
     /// Adds a table of `length` bytes that is about to follow `body`.
-    pub fn add_table(&mut self, body: &str, length: usize, size: Size) {
+    pub fn add_table(&mut self, body: &str, length: usize, text_width: usize) {
         let end = body.len() + length;
         let start = if is_brief(&body[self.headings.end..]) { self.headings.start } else { body.len() };
         match self.stretches.last_mut() {
             Some(last) if start <= last.markup.end || is_brief(&body[last.markup.end..start]) => {
                 last.markup.end = end;
-                last.size.width = last.size.width.max(size.width);
+                last.text_width = last.text_width.max(text_width);
             }
-            _ => self.stretches.push(Stretch { markup: start..end, size }),
+            _ => self.stretches.push(Stretch { markup: start..end, text_width }),
         }
     }
 
-    /// Divides the finished `body`. The first pages are always of the `usual` size, for the title.
-    pub fn divide<'a>(&self, body: &'a str, usual: Size) -> Vec<Pages<'a>> {
+    /// Divides the finished `body`. The first pages always have the `usual` width of text, for the title.
+    pub fn divide<'a>(&self, body: &'a str, usual: usize) -> Vec<Pages<'a>> {
         let (mut all, mut done) = (Vec::new(), 0);
         for (index, stretch) in self.stretches.iter().enumerate() {
             let ends_report = index + 1 == self.stretches.len() && is_brief(&body[stretch.markup.end..]);
-            all.push(Pages { xml: &body[done..stretch.markup.start], size: usual });
+            all.push(Pages { xml: &body[done..stretch.markup.start], text_width: usual });
             done = if ends_report { body.len() } else { stretch.markup.end };
-            all.push(Pages { xml: &body[stretch.markup.start..done], size: stretch.size });
+            all.push(Pages { xml: &body[stretch.markup.start..done], text_width: stretch.text_width });
         }
         if all.is_empty() || done < body.len() {
-            all.push(Pages { xml: &body[done..], size: usual });
+            all.push(Pages { xml: &body[done..], text_width: usual });
         }
         all
     }

@@ -25,12 +25,18 @@ impl Language {
     pub fn new(tag: &str) -> Result<Self> {
         let subtags: Vec<_> = tag.trim().split(['-', '_']).collect();
         let is_subtag = |subtag: &&str| {
-            (1..=MAX_SUBTAG).contains(&subtag.len()) && subtag.bytes().all(|byte| byte.is_ascii_alphanumeric())
+            (1..=MAX_SUBTAG).contains(&subtag.len())
+                && subtag.bytes().all(|byte| byte.is_ascii_alphanumeric())
         };
-        let is_language = |first: &&str| matches!(first.len(), 2 | 3) && first.chars().all(char::is_alphabetic);
-        if tag.len() > MAX_TAG || !subtags.iter().all(is_subtag) || !subtags.first().is_some_and(is_language) {
+        let is_language =
+            |first: &&str| matches!(first.len(), 2 | 3) && first.chars().all(char::is_alphabetic);
+        if tag.len() > MAX_TAG || !subtags.iter().all(is_subtag) || !subtags.first().is_some_and(is_language)
+        {
             let advice = r#"Give one such as "de" or "pt-BR"."#;
-            return Err(Error::invalid(format!("`language` {} is not a language tag. {advice}", excerpt(tag))));
+            return Err(Error::invalid(format!(
+                "`language` {} is not a language tag. {advice}",
+                excerpt(tag)
+            )));
         }
         let cased: Vec<_> = subtags.into_iter().enumerate().map(in_usual_case).collect();
         Ok(Self(cased.join("-")))
@@ -60,8 +66,9 @@ impl Language {
 
     /// The length of the longest of `tags` that this one is, or is a variety of.
     fn closest(&self, tags: &str) -> Option<usize> {
-        let is_within =
-            |tag: &&str| self.0.strip_prefix(tag).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'));
+        let is_within = |tag: &&str| {
+            self.0.strip_prefix(tag).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
+        };
         tags.split(' ').filter(is_within).map(str::len).max()
     }
 }

@@ -57,7 +57,8 @@ impl<'a> Lists<'a> {
         xml += &scheme(bulleted, |level| ("bullet", ["•", "–", "▪"][level % 3].into()));
         xml += &scheme(numbered, |level| ("decimal", format!("%{}.", level + 1)));
         xml += &self.given.lists;
-        xml += &format!(r#"<w:num w:numId="{}"><w:abstractNumId w:val="{bulleted}"/></w:num>"#, self.bullets());
+        xml +=
+            &format!(r#"<w:num w:numId="{}"><w:abstractNumId w:val="{bulleted}"/></w:num>"#, self.bullets());
         for (list, (level, first)) in (self.bullets() + 1..).zip(&self.ordered) {
             xml += &format!(r#"<w:num w:numId="{list}"><w:abstractNumId w:val="{numbered}"/>"#);
             xml += &format!(r#"<w:lvlOverride w:ilvl="{level}"><w:startOverride w:val="{first}"/>"#);

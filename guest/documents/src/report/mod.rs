@@ -79,8 +79,10 @@ pub const TOOL: Tool<Env> = Tool {
 };
 
 fn run(env: &Env, call: &Call<'_>) -> Result<Page> {
-    let Arguments { title, sections, path, topic, author, language, paper, template, overwrite } = call.arguments();
-    let [path, topic, author, language, paper, template] = [path, topic, author, language, paper, template].map(|text| text.filter(|text| !text.trim().is_empty()));
+    let Arguments { title, sections, path, topic, author, language, paper, template, overwrite } =
+        call.arguments();
+    let [path, topic, author, language, paper, template] = [path, topic, author, language, paper, template]
+        .map(|text| text.filter(|text| !text.trim().is_empty()));
     let pieces = sections.iter().flat_map(|section| [section.heading, section.markdown]);
     check_sizes(call, pieces.chain([title]).chain(author))?;
     let front = Front { title, author, language: language.map(Language::new).transpose()? };

@@ -30,7 +30,8 @@ struct Part<'a> {
 }
 
 pub fn build(front: &Front<'_>, design: &Design, body: &Body<'_>) -> Result<Vec<u8>> {
-    pack(front, design, body).map_err(|error| Error::new(Code::IO, format!("the report was not packed: {error}")))
+    pack(front, design, body)
+        .map_err(|error| Error::new(Code::IO, format!("the report was not packed: {error}")))
 }
 
 fn pack(front: &Front<'_>, design: &Design, body: &Body<'_>) -> ZipResult<Vec<u8>> {
@@ -70,7 +71,11 @@ fn other_parts<'a>(front: &Front<'_>, design: &'a Design, body: &'a Body<'_>) ->
     ];
     if !design.theme.is_empty() {
         let formats = include_str!("parts/theme-formats.xml");
-        parts.push(part("theme", "a:theme", format!("<a:themeElements>{}{formats}</a:themeElements>", design.theme)));
+        parts.push(part(
+            "theme",
+            "a:theme",
+            format!("<a:themeElements>{}{formats}</a:themeElements>", design.theme),
+        ));
     }
     if !body.footnotes.is_empty() {
         let relations = Some(&body.footnotes.relations);
@@ -103,7 +108,9 @@ fn content_types(parts: &[Part<'_>]) -> String {
     let mut overrides = String::new();
     for Part { name, kind, .. } in parts {
         let family = if *kind == "theme" { "" } else { ".wordprocessingml" };
-        overrides += &format!(r#"<Override PartName="/word/{name}.xml" ContentType="{OFFICE_TYPE}{family}.{kind}+xml"/>"#);
+        overrides += &format!(
+            r#"<Override PartName="/word/{name}.xml" ContentType="{OFFICE_TYPE}{family}.{kind}+xml"/>"#
+        );
     }
     format!(include_str!("parts/content-types.xml"), overrides = overrides)
 }
@@ -114,10 +121,10 @@ fn add_document(archive: &mut Archive, front: &Front<'_>, design: &Design, body:
         let (edge, id) = (text.edge.name(), margin_part_name(text.edge, index));
         references += &format!(r#"<w:{edge}Reference w:type="{}" r:id="{id}"/>"#, text.pages);
     }
-    let sections = body.landscapes.divide(&body.xml, design.page.size);
+    let sections = body.landscapes.divide(&body.xml, design.page.text_width());
     let mut ends = Vec::new();
     for (index, section) in sections.iter().enumerate() {
-        let properties = design.page.section(section.size, &references, index == 0);
+        let properties = design.page.section(section.text_width, &references, index == 0);
         // Each section but the last has its properties in its last paragraph.
         ends.push(if index + 1 < sections.len() {
             format!(r#"<w:p><w:pPr><w:pStyle w:val="TableGap"/>{properties}</w:pPr></w:p>"#)

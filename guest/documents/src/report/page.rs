@@ -5,6 +5,8 @@ use rootbound_kit::{Error, Result, excerpt};
 pub const INCH: usize = 1440;
 /// Word takes no longer side.
 pub const MAX_SIDE: usize = 22 * INCH;
+/// A wide table may narrow the side margins to this.
+const NARROW_MARGIN: i16 = 720;
 const LEAST_TEXT_SIDE: usize = 2 * INCH;
 /// What the tallest image leaves free for a heading above it.
 const HEADING_ROOM: usize = 1558;
@@ -38,6 +40,15 @@ pub struct Margins {
     pub gutter: i16,
 }
 
+/// The width of the text on each kind of page, from the narrowest to the widest.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub usual: usize,
+    pub turned: usize,
+    pub narrow_margins: usize,
+    pub longest: usize,
+}
+
 #[derive(Default)]
 pub struct PageSetup {
     pub size: Size,
@@ -65,7 +76,11 @@ impl Default for Margins {
 impl Size {
     pub fn of_paper(name: &str) -> Result<Self> {
         let lower = name.to_ascii_lowercase();
-        let bare = lower.trim().trim_start_matches("us").trim_start_matches("din").trim_start_matches([' ', '-', '_']);
+        let bare = lower
+            .trim()
+            .trim_start_matches("us")
+            .trim_start_matches("din")
+            .trim_start_matches([' ', '-', '_']);
         let found = PAPERS.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(bare));
         found.map(|(_, size)| size).ok_or_else(|| {
             let names = PAPERS.map(|(name, _)| name).join(", ");
@@ -73,12 +88,19 @@ impl Size {
         })
     }
 
-    pub fn landscape(self) -> Self {
+    fn landscape(self) -> Self {
         Self { width: self.width.max(self.height), height: self.width.min(self.height) }
     }
 
     fn is_landscape(self) -> bool {
         self.width > self.height
+    }
+}
+
+impl Room {
+    /// For a place whose page cannot be changed.
+    pub fn fixed(self) -> Self {
+        Self { usual: self.usual, turned: self.usual, narrow_margins: self.usual, longest: self.usual }
     }
 }
 
@@ -95,12 +117,25 @@ impl PageSetup {
         Ok(())
     }
 
-    pub fn side_margins(&self) -> usize {
-        total(&[self.margins.left, self.margins.right, self.margins.gutter])
+    pub fn text_width(&self) -> usize {
+        self.size.width.saturating_sub(total(&[self.margins.left, self.margins.right, self.margins.gutter]))
     }
 
-    pub fn text_width(&self) -> usize {
-        self.size.width.saturating_sub(self.side_margins())
+    /// The widths of text that can be had by changing the page, each less `indent`.
+    pub fn room(&self, indent: usize) -> Room {
+        let (left, right) = self.narrow_margins();
+        let narrow = total(&[left, right, self.margins.gutter]) + indent;
+        let (usual, long_side) = (self.text_width() - indent, self.size.landscape().width);
+        Room {
+            usual,
+            turned: usual + long_side - self.size.width,
+            narrow_margins: long_side - narrow,
+            longest: MAX_SIDE - narrow,
+        }
+    }
+
+    fn narrow_margins(&self) -> (i16, i16) {
+        (self.margins.left.min(NARROW_MARGIN), self.margins.right.min(NARROW_MARGIN))
     }
 
     /// The tallest that an image may be.
@@ -112,10 +147,16 @@ impl PageSetup {
         self.size.height.saturating_sub(total(&[self.margins.top, self.margins.bottom]))
     }
 
-    /// The properties of a section with pages of `size`. `references` names its headers and footers.
-    pub fn section(&self, size: Size, references: &str, is_first: bool) -> String {
+    /// The properties of a section whose text is `text_width` wide. `references` names its headers and footers.
+    pub fn section(&self, text_width: usize, references: &str, is_first: bool) -> String {
+        let Margins { top, mut right, bottom, mut left, header, footer, gutter } = self.margins;
+        let room = self.room(0);
+        let mut size = if text_width > room.usual { self.size.landscape() } else { self.size };
+        if text_width > room.turned {
+            (left, right) = self.narrow_margins();
+            size.width += text_width.saturating_sub(room.narrow_margins);
+        }
         let Size { width, height } = size;
-        let Margins { top, right, bottom, left, header, footer, gutter } = self.margins;
         let orientation = if size.is_landscape() { r#" w:orient="landscape""# } else { "" };
         let mut xml = format!(r#"<w:sectPr>{references}<w:pgSz w:w="{width}" w:h="{height}"{orientation}/>"#);
         xml += &format!(r#"<w:pgMar w:top="{top}" w:right="{right}" w:bottom="{bottom}" w:left="{left}" "#);

@@ -21,7 +21,8 @@ impl Source {
     /// front for each label that `is_defined` anywhere.
     pub fn new(markdown: &str, is_defined: impl Fn(&str) -> bool) -> Self {
         let labels = markdown.split("[^").skip(1).filter_map(|rest| Some(rest.split_once(']')?.0));
-        let labels: BTreeSet<_> = labels.filter(|label| !label.contains(['\n', '\r']) && is_defined(label)).collect();
+        let labels: BTreeSet<_> =
+            labels.filter(|label| !label.contains(['\n', '\r']) && is_defined(label)).collect();
         let mut text: String = labels.into_iter().map(|label| format!("[^{label}]:\n\n")).collect();
         // The rule keeps an indented first line out of the last definition.
         text += "***\n\n";

@@ -3,8 +3,9 @@
 use pulldown_cmark::Alignment;
 use rootbound_kit::{Error, Result};
 
-use super::columns::{self, Extent, Fit, Room};
+use super::columns::{self, Extent, Fit};
 use super::markup::{Layout, Paragraph};
+use super::page::Room;
 
 /// Word does not open a file with a wider table.
 const MAX_COLUMNS: usize = 63;
@@ -58,8 +59,8 @@ impl Table {
         self.cells.push(cell);
     }
 
-    /// Its markup, and the width of the page that it needs if the usual one is too narrow.
-    pub fn finish(self) -> (String, Option<usize>) {
+    /// Its markup, and how wide the text on its page must be.
+    pub fn finish(self) -> (String, usize) {
         let Fit { size, width, columns } = columns::fit(&self.extents, self.room);
         let grid: String = columns.iter().map(|width| format!(r#"<w:gridCol w:w="{width}"/>"#)).collect();
         let mut xml = String::with_capacity(self.size);
@@ -74,7 +75,8 @@ impl Table {
         for (index, cell) in self.cells.into_iter().enumerate() {
             let (row, column) = (index / columns.len(), index % columns.len());
             if column == 0 {
-                xml += if row == 0 { "<w:tr><w:trPr><w:cantSplit/><w:tblHeader/></w:trPr>" } else { "<w:tr>" };
+                xml +=
+                    if row == 0 { "<w:tr><w:trPr><w:cantSplit/><w:tblHeader/></w:trPr>" } else { "<w:tr>" };
             }
             let style = format!("{}{}", if row == 0 { "TableHeading" } else { "TableText" }, size.suffix);
             let align = self.alignments[column];
@@ -86,7 +88,7 @@ impl Table {
         xml += "</w:tbl>";
         // Without a paragraph between them, Word joins two tables.
         xml += &Paragraph::default().finish(Layout::styled("TableGap"));
-        (xml, self.room.beside.filter(|_| width > self.room.usual).map(|beside| width + beside))
+        (xml, self.indent + width)
     }
 }
 

@@ -10,7 +10,6 @@ use rootbound_kit::{Code, Error, Result, remarks};
 
 use self::footnotes::Footnotes;
 use self::inline::LinkEnd;
-use super::columns::Room;
 use super::design::Design;
 use super::front::{CONTENTS_LEVELS, Entry, bookmark};
 use super::images::Images;
@@ -18,7 +17,7 @@ use super::landscape::Landscapes;
 use super::lists::{Lists, STEP};
 use super::markup::{Format, Layout, Paragraph};
 use super::notes::{Notes, Position};
-use super::page::{PageSetup, Size};
+use super::page::PageSetup;
 use super::relations::Relations;
 use super::syntax::alt_text;
 use super::table::{Table, is_line_break};
@@ -26,7 +25,8 @@ use super::table::{Table, is_line_break};
 /// A few bytes of Markdown, such as a table cell, can become a hundred bytes of markup.
 const MAX_MARKUP: usize = 24 << 20;
 const MAX_QUOTE_INDENTS: usize = 6;
-const LONG_PAGES: &str = "A table is too wide for the paper, so its pages are longer. Split it if it is to be printed.";
+const LONG_PAGES: &str =
+    "A table is too wide for the paper, so its pages are longer. Split it if it is to be printed.";
 
 pub struct Body<'a> {
     /// The markup of the main text, or of the footnote that is being read.
@@ -194,22 +194,18 @@ impl<'a> Body<'a> {
 
     fn start_table(&mut self, alignments: &[Alignment]) -> Result<()> {
         self.end_item_text();
-        let beside = self.page.side_margins() + self.indent();
-        let room = Room {
-            usual: self.page.size.width - beside,
-            landscape: self.page.size.landscape().width - beside,
-            beside: Some(beside).filter(|_| !self.footnotes.is_open()),
-        };
+        let room = self.page.room(self.indent());
+        let room = if self.footnotes.is_open() { room.fixed() } else { room };
         self.table = Some(Table::new(alignments, self.indent(), room)?);
         Ok(())
     }
 
     fn end_table(&mut self) {
-        let Some((xml, page_width)) = self.table.take().map(Table::finish) else { return };
-        if let Some(width) = page_width {
-            let turned = self.page.size.landscape();
-            self.has_long_pages |= width > turned.width;
-            self.landscapes.add_table(&self.xml, xml.len(), Size { width, ..turned });
+        let Some((xml, text_width)) = self.table.take().map(Table::finish) else { return };
+        let room = self.page.room(0);
+        if text_width > room.usual {
+            self.has_long_pages |= text_width > room.narrow_margins;
+            self.landscapes.add_table(&self.xml, xml.len(), text_width);
         }
         self.xml += &xml;
     }
@@ -224,16 +220,19 @@ impl<'a> Body<'a> {
             self.contents.push(Entry { level, text: heading.plain.clone() });
             heading = heading.between(&start, &end);
         }
-        let start = self.xml.len();
-        self.xml += &heading.finish(Layout::styled(&format!("Heading{level}")));
-        self.landscapes.add_heading(start..self.xml.len());
+        let xml = heading.finish(Layout::styled(&format!("Heading{level}")));
+        self.landscapes.add_heading(&self.xml, xml.len());
+        self.xml += &xml;
     }
 
     /// The markup before and after what a new bookmark holds.
     fn bookmark_ends(&mut self, name: &str) -> [String; 2] {
         let id = self.bookmarks;
         self.bookmarks += 1;
-        [format!(r#"<w:bookmarkStart w:id="{id}" w:name="{name}"/>"#), format!(r#"<w:bookmarkEnd w:id="{id}"/>"#)]
+        [
+            format!(r#"<w:bookmarkStart w:id="{id}" w:name="{name}"/>"#),
+            format!(r#"<w:bookmarkEnd w:id="{id}"/>"#),
+        ]
     }
 
     fn end_paragraph(&mut self) {

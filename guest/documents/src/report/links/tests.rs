@@ -6,7 +6,9 @@ fn target(url: &str) -> Option<String> {
 
 #[test]
 fn only_web_and_mail_addresses_are_links() {
-    for url in ["file:///a", "\\\\host\\a", "//host/a", "a.docx", "ms-word:x", " http://a", "éééé", "100%", "#a#b"] {
+    for url in
+        ["file:///a", "\\\\host\\a", "//host/a", "a.docx", "ms-word:x", " http://a", "éééé", "100%", "#a#b"]
+    {
         assert_eq!(target(url), None, "{url}");
     }
 }
@@ -34,7 +36,8 @@ fn what_can_be_escaped_is() {
 
 #[test]
 fn an_address_without_a_valid_host_is_no_link() {
-    let hosts = ["", "h:PORT", "h:65536", "h:+1", "h:1:2", "[x", "[x]", "[::1]x", "a b", "a..b", ".", "-a", "a%20b"];
+    let hosts =
+        ["", "h:PORT", "h:65536", "h:+1", "h:1:2", "[x", "[x]", "[::1]x", "a b", "a..b", ".", "-a", "a%20b"];
     for host in hosts.into_iter().chain(["{host}", "*.a", "a,b", "a\\@b", "u@", "ａ", &"a".repeat(64)]) {
         assert_eq!(target(&format!("http://{host}/")), None, "{host}");
     }
@@ -46,7 +49,8 @@ fn an_address_without_a_valid_host_is_no_link() {
 
 /// The grammar of RFC 3986, with the hosts and ports that .NET takes.
 fn is_uri(url: &str) -> bool {
-    let is_escape = |rest: &str| rest.get(..2).is_some_and(|two| two.bytes().all(|byte| byte.is_ascii_hexdigit()));
+    let is_escape =
+        |rest: &str| rest.get(..2).is_some_and(|two| two.bytes().all(|byte| byte.is_ascii_hexdigit()));
     let is_made_of = |text: &str, marks: &str| {
         text.chars().all(|character| character.is_ascii_alphanumeric() || marks.contains(character))
     };
@@ -56,9 +60,8 @@ fn is_uri(url: &str) -> bool {
     let (user, server) = authority.split_once('@').unwrap_or(("", authority));
     let host_end = server.find(']').map(|end| end + 1).or(server.find(':')).unwrap_or(server.len());
     let (host, port) = server.split_at(host_end);
-    let is_label = |label: &str| {
-        label.starts_with(char::is_alphanumeric) && label.len() < 64 && is_made_of(label, "-_")
-    };
+    let is_label =
+        |label: &str| label.starts_with(char::is_alphanumeric) && label.len() < 64 && is_made_of(label, "-_");
     let has_host = match host.strip_prefix('[') {
         Some(literal) => literal.trim_end_matches(']').parse::<std::net::Ipv6Addr>().is_ok(),
         None if host.is_empty() => url.starts_with("mailto:?"),

@@ -16,7 +16,8 @@ use crate::report::markup::escape;
 use crate::report::relations::Relations;
 
 /// Elements whose content is copied as if it were their parent's.
-const WRAPPERS: [&str; 8] = ["sdtContent", "smartTag", "customXml", "ins", "moveTo", "dir", "bdo", "hyperlink"];
+const WRAPPERS: [&str; 8] =
+    ["sdtContent", "smartTag", "customXml", "ins", "moveTo", "dir", "bdo", "hyperlink"];
 const STYLE_REFERENCES: [Name; 8] =
     ["w:pStyle", "w:rStyle", "w:tblStyle", "w:basedOn", "w:next", "w:link", "w:styleLink", "w:numStyleLink"];
 /// Word wants a paragraph at the end of each.
@@ -76,9 +77,10 @@ impl Copier<'_, '_> {
 
     /// Copies `element` as a `name`.
     pub fn element(&mut self, xml: &mut Xml<'_>, element: &Element<'_>, name: Name) -> Outcome<()> {
-        if !self.start_tag(element, name) {
+        if self.is_void(element, name) {
             return Ok(());
         }
+        self.start_tag(element, name);
         if matches!(name, "w:t" | "wp:align" | "wp:posOffset") {
             self.part.xml += &escape(&xml.text(element)?);
         } else {
@@ -127,12 +129,22 @@ impl Copier<'_, '_> {
         Ok(())
     }
 
-    /// Writes the tag, or returns false if the element is to be left out.
-    fn start_tag(&mut self, element: &Element<'_>, name: Name) -> bool {
-        let names_no_style = || !element.attribute("val").is_some_and(|id| self.style_ids.contains_key(&*id));
-        if name == "w:lang" && self.front.language.is_some() || STYLE_REFERENCES.contains(&name) && names_no_style() {
-            return false;
+    /// Whether an allowed element has no use in the report.
+    fn is_void(&self, element: &Element<'_>, name: Name) -> bool {
+        match name {
+            "w:lang" => self.front.language.is_some(),
+            // Some programs put one that names no image into every shape.
+            "v:imagedata" => {
+                ["id", "relid", "href", "src"].iter().all(|name| element.attribute(name).is_none())
+            }
+            _ if STYLE_REFERENCES.contains(&name) => {
+                !element.attribute("val").is_some_and(|id| self.style_ids.contains_key(&*id))
+            }
+            _ => false,
         }
+    }
+
+    fn start_tag(&mut self, element: &Element<'_>, name: Name) {
         self.part.xml.extend(["<", name]);
         let prefix = if name.starts_with("w:") { "w:" } else { "" };
         for attribute in self.grammar.attributes(name) {
@@ -141,7 +153,6 @@ impl Copier<'_, '_> {
             }
         }
         self.part.xml += if name == "w:t" { r#" xml:space="preserve">"# } else { ">" };
-        true
     }
 
     /// The value that `attribute` has in the copy of `element`.
@@ -154,7 +165,9 @@ impl Copier<'_, '_> {
             ("w:style", "styleId") => self.style_ids.get(&*value).cloned(),
             _ if STYLE_REFERENCES.contains(&name) => self.style_ids.get(&*value).cloned(),
             ("w:num" | "w:numId", _) => Some(list_id(&value, &mut self.numbering.highest_list)),
-            ("w:abstractNum" | "w:abstractNumId", _) => Some(list_id(&value, &mut self.numbering.highest_scheme)),
+            ("w:abstractNum" | "w:abstractNumId", _) => {
+                Some(list_id(&value, &mut self.numbering.highest_scheme))
+            }
             _ if name.starts_with("w:") => Some(value.into()),
             _ => self.drawing_value(name, attribute, &value),
         }

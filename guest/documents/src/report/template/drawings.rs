@@ -7,6 +7,7 @@ use super::grammar::Name;
 use crate::read::limits;
 use crate::read::problem::Outcome;
 use crate::read::xml::{Element, Xml};
+use crate::report::images::MAX_SOURCES;
 
 pub const DRAWINGS: &str = "objects, charts, and pictures that are linked, too large or not PNG, JPEG or GIF";
 
@@ -64,7 +65,9 @@ impl Copier<'_, '_> {
             }
             ("a:graphicData", _) => {
                 // The strict schema has other addresses with the same last word.
-                let kind = GRAPHIC_KINDS.into_iter().find(|kind| kind.rsplit('/').next() == value.rsplit('/').next());
+                let kind = GRAPHIC_KINDS
+                    .into_iter()
+                    .find(|kind| kind.rsplit('/').next() == value.rsplit('/').next());
                 self.part.is_drawing_broken |= kind.is_none();
                 kind.map(Into::into)
             }
@@ -88,6 +91,9 @@ impl Copier<'_, '_> {
         let part = self.part.relationships.target(id).filter(|part| part.len() <= MAX_PART_NAME)?;
         if let Some(known) = self.image_parts.get(part) {
             return *known;
+        }
+        if self.image_parts.len() == MAX_SOURCES {
+            return None;
         }
         let bytes = self.package.read_bytes(part, limits::TEMPLATE_IMAGE).ok();
         let index = bytes.and_then(|bytes| self.images.embed_bytes(bytes));

@@ -36,7 +36,10 @@ pub struct Fields(Vec<Field>);
 
 impl StandIn {
     pub fn for_code(code: &str, front: &Front<'_>) -> Option<Self> {
-        let name = code.trim_start().split(|character: char| character.is_whitespace() || character == '\\').next()?;
+        let name = code
+            .trim_start()
+            .split(|character: char| character.is_whitespace() || character == '\\')
+            .next()?;
         match &*name.to_ascii_uppercase() {
             "PAGE" => Some(Self::PageField("PAGE")),
             // A wide table divides the report into sections.

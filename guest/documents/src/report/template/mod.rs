@@ -37,13 +37,17 @@ pub fn load(sources: Sources<'_>, path: &str, front: &Front<'_>, images: &mut Im
 
 fn not_read(path: &str, refusal: Refusal) -> Error {
     let advice = if refusal == OTHER_MOUNT { " First put it beside the report with copy_file." } else { "" };
-    Error::new(refusal.code, format!("the template {} is {}.{advice}", excerpt(path), refusal.reason))
+    Error::new(
+        refusal.code,
+        format!("the template {} cannot be used: {}.{advice}", excerpt(path), refusal.reason),
+    )
 }
 
 fn not_usable(path: &str, problem: &Problem) -> Error {
     if *problem == Problem::Unknown {
         let advice = "Ask for a copy that is saved as DOCX, without a password.";
-        let message = format!("the template {} is not a DOCX, DOTX, DOCM or DOTM file. {advice}", excerpt(path));
+        let message =
+            format!("the template {} is not a DOCX, DOTX, DOCM or DOTM file. {advice}", excerpt(path));
         return Error::new(Code::NOT_TEXT, message);
     }
     let error = problem.about(path);
@@ -104,7 +108,8 @@ impl Copier<'_, '_> {
         design.numbering = take(&mut self.numbering);
         design.numbers_pages = self.numbers_pages;
         let left_out: Vec<_> = self.left_out.iter().copied().collect();
-        design.remark = (!left_out.is_empty()).then(|| format!("Left out of the template: {}.", left_out.join("; ")));
+        design.remark =
+            (!left_out.is_empty()).then(|| format!("Left out of the template: {}.", left_out.join("; ")));
         Ok(design)
     }
 

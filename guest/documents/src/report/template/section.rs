@@ -37,7 +37,12 @@ impl Copier<'_, '_> {
         Ok(section)
     }
 
-    fn read_property(&mut self, xml: &mut Xml<'_>, property: &Element<'_>, section: &mut Section) -> Outcome<()> {
+    fn read_property(
+        &mut self,
+        xml: &mut Xml<'_>,
+        property: &Element<'_>,
+        section: &mut Section,
+    ) -> Outcome<()> {
         let page = &mut section.page;
         match property.name() {
             "headerReference" => section.add_reference(Edge::Header, property),
@@ -46,7 +51,8 @@ impl Copier<'_, '_> {
             "pgMar" => page.margins = margins(property),
             "titlePg" => page.has_title_page = property.flag("val", true),
             "pgNumType" => {
-                let format = property.attribute("fmt").map(|format| format!(r#" w:fmt="{}""#, escape(&format)));
+                let format =
+                    property.attribute("fmt").map(|format| format!(r#" w:fmt="{}""#, escape(&format)));
                 page.number_format = format.unwrap_or_default();
                 page.first_number = property.number("start");
             }
@@ -63,7 +69,9 @@ impl Copier<'_, '_> {
 impl Section {
     fn add_reference(&mut self, edge: Edge, reference: &Element<'_>) {
         let kind = reference.attribute("type").unwrap_or("default".into());
-        if let Some((pages, id)) = PAGES.into_iter().find(|pages| *pages == kind).zip(reference.attribute("id")) {
+        if let Some((pages, id)) =
+            PAGES.into_iter().find(|pages| *pages == kind).zip(reference.attribute("id"))
+        {
             self.references.insert((edge, pages), id.into());
         }
     }

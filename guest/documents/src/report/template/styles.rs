@@ -28,13 +28,17 @@ impl Copier<'_, '_> {
         let mut unwritten: BTreeSet<_> = self.style_ids.keys().cloned().collect();
         let (mut xml, root) = Xml::open(source)?;
         while let Some(element) = xml.child(&root)? {
-            if element.name() == "style" && element.attribute("styleId").is_some_and(|id| unwritten.remove(&*id)) {
+            if element.name() == "style"
+                && element.attribute("styleId").is_some_and(|id| unwritten.remove(&*id))
+            {
                 self.element(&mut xml, &element, "w:style")?;
             } else if element.name() == "docDefaults" {
                 while let Some(defaults) = xml.descendant(&element)? {
                     match defaults.name() {
                         "rPr" => styles.run_defaults = self.content_apart(&mut xml, &defaults, "w:rPr")?,
-                        "pPr" => styles.paragraph_defaults = self.content_apart(&mut xml, &defaults, "w:pPr")?,
+                        "pPr" => {
+                            styles.paragraph_defaults = self.content_apart(&mut xml, &defaults, "w:pPr")?
+                        }
                         _ => {}
                     }
                 }
@@ -53,7 +57,8 @@ impl Copier<'_, '_> {
             if ids_by_name.contains_key(&style.name) || self.style_ids.contains_key(&style.id) {
                 continue;
             }
-            let same = ours.iter().find(|our| our.name.eq_ignore_ascii_case(&style.name) && our.kind == style.kind);
+            let same =
+                ours.iter().find(|our| our.name.eq_ignore_ascii_case(&style.name) && our.kind == style.kind);
             let id = match same {
                 Some(our) => our.id.into(),
                 None if lacks_normal && style.is_default && style.kind == "paragraph" => {

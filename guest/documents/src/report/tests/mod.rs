@@ -1,12 +1,38 @@
+mod footnotes;
+mod pages;
+
 use rootbound_kit::{Code, Result};
 use serde_json::{Value, json};
 
+use crate::read::xml::Xml;
 use crate::testing::{Memory, png};
 
-fn write(memory: &Memory, markdown: &str, mut arguments: Value) -> Result<String> {
+pub fn write(memory: &Memory, markdown: &str, mut arguments: Value) -> Result<String> {
     arguments["title"] = "Title".into();
     arguments["sections"] = json!([{"heading": "Part", "markdown": markdown}]);
     Ok(memory.call("write_report", arguments)?.text)
+}
+
+/// The text of each `name` element of `part`, which must be well-formed.
+pub fn texts(part: &str, name: &str) -> Vec<String> {
+    let (mut xml, root) = Xml::open(part).unwrap();
+    let mut all = Vec::new();
+    while let Some(element) = xml.descendant(&root).unwrap() {
+        if element.name() == name {
+            all.push(xml.text(&element).unwrap().split_whitespace().collect::<Vec<_>>().join(" "));
+        }
+    }
+    all
+}
+
+/// The `attribute` of each `name` element of `part` that has it.
+pub fn values(part: &str, name: &str, attribute: &str) -> Vec<String> {
+    let (mut xml, root) = Xml::open(part).unwrap();
+    let mut all = Vec::new();
+    while let Some(element) = xml.descendant(&root).unwrap() {
+        all.extend(element.attribute(attribute).filter(|_| element.name() == name).map(String::from));
+    }
+    all
 }
 
 /// The report's document part, and the Markdown that its section reads back as.
@@ -52,6 +78,27 @@ fn other_links_are_shown_and_not_linked() {
 }
 
 #[test]
+fn a_link_that_is_no_uri_makes_no_relationship() {
+    let memory = Memory::new();
+    write(&memory, "[a](100%) [b](#a#b) [c](http://h:PORT) <http://[x> [d](http://a/100%)", json!({}))
+        .unwrap();
+    let paragraphs = texts(&memory.part("title.docx", "word/document.xml"), "p");
+    assert_eq!(paragraphs.last().unwrap(), "a (100%) b c (http://h:PORT) http://[x d");
+    let mut targets =
+        values(&memory.part("title.docx", "word/_rels/document.xml.rels"), "Relationship", "Target");
+    targets.retain(|target| !target.ends_with(".xml"));
+    assert_eq!(targets, ["http://a/100%25"]);
+}
+
+#[test]
+fn br_breaks_a_line_in_a_cell_and_other_html_stays_text() {
+    let (xml, _) = round_trip("| a<br>b<br/> c<BR />d | <b>e</b><brx>`<br>` |\n|-|-|\n\nf<br>g");
+    assert_eq!(texts(&xml, "tc"), ["abcd", "<b>e</b><brx><br>"]);
+    assert_eq!(xml.matches("<w:br/>").count(), 3);
+    assert_eq!(texts(&xml, "p").last().unwrap(), "f<br>g");
+}
+
+#[test]
 fn right_to_left_text_is_marked() {
     assert!(round_trip("שלום abc").0.contains(r#"<w:bidi/></w:pPr><w:r><w:rPr><w:rtl/></w:rPr>"#));
     let mixed = round_trip("abc שלום").0;
@@ -84,6 +131,10 @@ fn any_mix_of_syntax_gives_a_file_that_reads_back() {
         "<div>",
         "[^n]",
         "[^n]: ",
+        "\n[^m]: ",
+        "[^m]",
+        "    ",
+        "<br>",
         "---\n",
         "[x] ",
         "word",
@@ -97,6 +148,11 @@ fn any_mix_of_syntax_gives_a_file_that_reads_back() {
         write(&memory, &format!("{markdown}\n\n# end"), json!({})).unwrap();
         let read = memory.call("read_document", json!({"path": "title.docx"}));
         assert!(read.is_ok_and(|output| output.text.contains("end")), "{markdown:?}");
+        let references = values(&memory.part("title.docx", "word/document.xml"), "footnoteReference", "id");
+        if !references.is_empty() {
+            let notes = values(&memory.part("title.docx", "word/footnotes.xml"), "footnote", "id");
+            assert_eq!(notes[2..], references, "{markdown:?}");
+        }
     }
 }
 
