@@ -39,6 +39,8 @@ pub struct Extent {
 #[derive(Clone, Copy)]
 enum Wrap {
     EveryWord,
+    /// The same, with a reserve for a font that is wider than the estimate.
+    WideWords,
     ShortLines,
     LongLines,
 }
@@ -64,7 +66,8 @@ impl Extent {
 
     fn width(self, size: TypeSize, wrap: Wrap) -> usize {
         let line = match wrap {
-            Wrap::EveryWord => FULL_WIDTH,
+            Wrap::EveryWord => self.word,
+            Wrap::WideWords => self.word + self.word / 4,
             Wrap::ShortLines => self.line.min(NARROW_LINE),
             Wrap::LongLines => self.line,
         };
@@ -92,8 +95,9 @@ pub fn fit(extents: &[Extent], room: Room) -> Fit {
 
     // Each column gets what its words need before any gets room for short lines, and so on.
     let mut columns = vec![0; extents.len()];
-    for wrap in [Wrap::EveryWord, Wrap::ShortLines, Wrap::LongLines] {
-        let wanted = widths(size, wrap).into_iter().zip(&columns).map(|(wanted, has)| wanted - has);
+    for wrap in [Wrap::EveryWord, Wrap::WideWords, Wrap::ShortLines, Wrap::LongLines] {
+        let wanted =
+            widths(size, wrap).into_iter().zip(&columns).map(|(wanted, has)| wanted.saturating_sub(*has));
         let claims: Vec<_> = wanted.collect();
         let left = width - columns.iter().sum::<usize>();
         share(left.min(claims.iter().sum()), &claims, &mut columns);

@@ -140,7 +140,11 @@ fn add_document(archive: &mut Archive, front: &Front<'_>, design: &Design, body:
 }
 
 fn add_part(archive: &mut Archive, name: &str, root: &str, pieces: &[&str]) -> ZipResult<()> {
-    let (start, end) = (format!("<{root} {}>", NAMESPACES.replace('\n', " ")), format!("</{root}>"));
+    // Older programs do not know the relative size that a template's drawing may have.
+    let is_newer = pieces.iter().any(|piece| piece.contains("<wp14:"));
+    let ignorable = if is_newer { r#"mc:Ignorable="wp14""# } else { "" };
+    let start = format!("<{root} {}{ignorable}>", NAMESPACES.replace('\n', " "));
+    let end = format!("</{root}>");
     add_xml(archive, &format!("word/{name}.xml"), &[&[&*start], pieces, &[&*end]].concat())
 }
 

@@ -1,21 +1,22 @@
 //! Turns Markdown into the body of a report. Nothing here recurses, so nesting cannot overflow.
 
+mod blocks;
 mod footnotes;
 mod inline;
 
 use std::mem::take;
 
-use pulldown_cmark::{Alignment, Event, Tag, TagEnd};
+use pulldown_cmark::{Event, Tag, TagEnd};
 use rootbound_kit::{Code, Error, Result, remarks};
 
 use self::footnotes::Footnotes;
 use self::inline::LinkEnd;
 use super::design::Design;
-use super::front::{CONTENTS_LEVELS, Entry, bookmark};
+use super::front::Entry;
 use super::images::Images;
 use super::landscape::Landscapes;
-use super::lists::{Lists, STEP};
-use super::markup::{Format, Layout, Paragraph};
+use super::lists::Lists;
+use super::markup::{Format, Paragraph};
 use super::notes::{Notes, Position};
 use super::page::PageSetup;
 use super::relations::Relations;
@@ -24,7 +25,6 @@ use super::table::{Table, is_line_break};
 
 /// A few bytes of Markdown, such as a table cell, can become a hundred bytes of markup.
 const MAX_MARKUP: usize = 24 << 20;
-const MAX_QUOTE_INDENTS: usize = 6;
 const LONG_PAGES: &str =
     "A table is too wide for the paper, so its pages are longer. Split it if it is to be printed.";
 
@@ -190,85 +190,6 @@ impl<'a> Body<'a> {
             TagEnd::Table => self.end_table(),
             _ => {}
         }
-    }
-
-    fn start_table(&mut self, alignments: &[Alignment]) -> Result<()> {
-        self.end_item_text();
-        let room = self.page.room(self.indent());
-        let room = if self.footnotes.is_open() { room.fixed() } else { room };
-        self.table = Some(Table::new(alignments, self.indent(), room)?);
-        Ok(())
-    }
-
-    fn end_table(&mut self) {
-        let Some((xml, text_width)) = self.table.take().map(Table::finish) else { return };
-        let room = self.page.room(0);
-        if text_width > room.usual {
-            self.has_long_pages |= text_width > room.narrow_margins;
-            self.landscapes.add_table(&self.xml, xml.len(), text_width);
-        }
-        self.xml += &xml;
-    }
-
-    fn end_heading(&mut self, level: usize) {
-        if self.footnotes.is_open() || self.paragraph.size() == 0 {
-            return self.end_paragraph();
-        }
-        let mut heading = take(&mut self.paragraph);
-        if level <= CONTENTS_LEVELS && !heading.plain.is_empty() {
-            let [start, end] = self.bookmark_ends(&bookmark(self.contents.len()));
-            self.contents.push(Entry { level, text: heading.plain.clone() });
-            heading = heading.between(&start, &end);
-        }
-        let xml = heading.finish(Layout::styled(&format!("Heading{level}")));
-        self.landscapes.add_heading(&self.xml, xml.len());
-        self.xml += &xml;
-    }
-
-    /// The markup before and after what a new bookmark holds.
-    fn bookmark_ends(&mut self, name: &str) -> [String; 2] {
-        let id = self.bookmarks;
-        self.bookmarks += 1;
-        [
-            format!(r#"<w:bookmarkStart w:id="{id}" w:name="{name}"/>"#),
-            format!(r#"<w:bookmarkEnd w:id="{id}"/>"#),
-        ]
-    }
-
-    fn end_paragraph(&mut self) {
-        if self.paragraph.size() > 0 {
-            self.write_paragraph(self.text_style());
-        }
-    }
-
-    /// Like [`Self::end_paragraph`], but an item without text still gets its marker.
-    fn end_item_text(&mut self) {
-        if self.paragraph.size() > 0 || self.marker_due {
-            self.write_paragraph(self.text_style());
-        }
-    }
-
-    fn text_style(&self) -> &'static str {
-        match (self.quotes, self.lists.depth()) {
-            _ if self.footnotes.is_open() => "FootnoteText",
-            (1.., _) => "Quote",
-            (_, 1..) if self.marker_due => self.lists.item_style(),
-            (_, 1..) => "ListContinue",
-            _ if self.paragraph.widest_image > 0 && self.paragraph.plain.trim().is_empty() => "Figure",
-            _ => "BodyText",
-        }
-    }
-
-    fn write_paragraph(&mut self, style: &str) {
-        let list = self.lists.current().filter(|_| take(&mut self.marker_due));
-        let list_sets_indent = list.is_some() && self.quotes == 0;
-        let indent = Some(self.indent()).filter(|indent| *indent > 0 && !list_sets_indent);
-        self.xml += &take(&mut self.paragraph).finish(Layout { list, indent, ..Layout::styled(style) });
-    }
-
-    fn indent(&self) -> usize {
-        let wanted = STEP * (self.lists.depth() + self.quotes.min(MAX_QUOTE_INDENTS));
-        wanted.min(self.page.text_width() * 3 / 4)
     }
 }
 

@@ -20,8 +20,10 @@ const WRAPPERS: [&str; 8] =
     ["sdtContent", "smartTag", "customXml", "ins", "moveTo", "dir", "bdo", "hyperlink"];
 const STYLE_REFERENCES: [Name; 8] =
     ["w:pStyle", "w:rStyle", "w:tblStyle", "w:basedOn", "w:next", "w:link", "w:styleLink", "w:numStyleLink"];
+/// The only elements whose text is copied.
+const TEXT_ELEMENTS: [Name; 5] = ["w:t", "wp:align", "wp:posOffset", "wp14:pctWidth", "wp14:pctHeight"];
 /// Word wants a paragraph at the end of each.
-const TEXT_HOLDERS: [Name; 4] = ["w:hdr", "w:ftr", "w:tc", "w:txbxContent"];
+const PARAGRAPH_HOLDERS: [Name; 4] = ["w:hdr", "w:ftr", "w:tc", "w:txbxContent"];
 /// The report's own lists are numbered from the template's highest on, and must stay within 31 bits.
 const MAX_LIST_ID: usize = 1 << 30;
 
@@ -81,7 +83,7 @@ impl Copier<'_, '_> {
             return Ok(());
         }
         self.start_tag(element, name);
-        if matches!(name, "w:t" | "wp:align" | "wp:posOffset") {
+        if TEXT_ELEMENTS.contains(&name) {
             self.part.xml += &escape(&xml.text(element)?);
         } else {
             self.content(xml, element, name)?;
@@ -93,7 +95,7 @@ impl Copier<'_, '_> {
     /// Copies what a `name` may hold.
     pub fn content(&mut self, xml: &mut Xml<'_>, element: &Element<'_>, name: Name) -> Outcome<()> {
         self.children(xml, element, name)?;
-        if TEXT_HOLDERS.contains(&name) && !self.part.xml.ends_with("</w:p>") {
+        if PARAGRAPH_HOLDERS.contains(&name) && !self.part.xml.ends_with("</w:p>") {
             self.part.xml += "<w:p></w:p>";
         }
         Ok(())

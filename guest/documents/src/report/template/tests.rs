@@ -179,6 +179,19 @@ fn embedded_logos_are_kept_and_nothing_that_leads_outside() {
 }
 
 #[test]
+fn a_floating_drawing_keeps_its_place_and_a_watermark_its_text() {
+    let position = "<positionH><posOffset>12</posOffset></positionH>";
+    let size = "<sizeRelV><pctHeight>90000</pctHeight></sizeRelV>";
+    let watermark =
+        r##"<pict><shape type="#t"><textpath string="DRAFT"/><imagedata title=""/></shape></pict>"##;
+    let content = format!("<p><r><drawing><anchor>{position}{size}</anchor></drawing>{watermark}</r></p>");
+    let header = Report::with_header(&content).part("header1.xml");
+    assert_eq!([texts(&header, "posOffset"), texts(&header, "pctHeight")], [["12"], ["90000"]]);
+    assert_eq!(values(&header, "textpath", "string"), ["DRAFT"]);
+    assert!(header.contains(r#"mc:Ignorable="wp14""#));
+}
+
+#[test]
 fn a_text_box_is_copied_once_and_by_the_same_rules() {
     let text = format!("<txbxContent><p>{}</p></txbxContent>", field(&code("LINK CANARY"), "boxed"));
     let newer = drawing("wordprocessingShape", &format!("<wsp><txbx>{text}</txbx></wsp>"));

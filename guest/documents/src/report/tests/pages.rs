@@ -70,7 +70,7 @@ fn a_short_column_keeps_its_words_whole_beside_long_ones() {
     let prose = "some words ".repeat(40);
     let widths =
         numbers(&document(&format!("|a|b|c|d|\n|-|-|-|-|\n|2026-01-02|{prose}|{prose}|1|")), "gridCol");
-    assert!((1200..1400).contains(&widths[0]) && widths[1] == widths[2] && widths[3] < 500, "{widths:?}");
+    assert!((1400..1600).contains(&widths[0]) && widths[1] == widths[2] && widths[3] < 500, "{widths:?}");
 }
 
 #[test]
@@ -108,6 +108,6 @@ fn wide_tables_share_their_pages_with_their_headings_and_each_other() {
     let turned = xml.split("<w:sectPr>").nth(1).unwrap();
     assert!(
         [">Wide<", ">intro<", ">between<", ">source<"].iter().all(|text| turned.contains(text))
-            && !turned.contains("Next")
+            && !turned.contains(">Next<")
     );
 }
