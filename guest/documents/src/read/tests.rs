@@ -1,7 +1,7 @@
 use rootbound_kit::{Code, FETCH};
 use serde_json::json;
 
-use crate::testing::{Memory, assert_refused, compound, docx, office, read};
+use crate::testing::{Memory, archive, assert_pages_resume, assert_refused, compound, docx, office, read};
 
 fn paragraphs(count: usize, word: &str) -> Vec<u8> {
     docx(&(0..count).map(|number| format!("<p><r><t>{word} {number}</t></r></p>")).collect::<String>(), &[])
@@ -76,4 +76,14 @@ fn the_declared_size_of_an_entry_binds() {
 #[test]
 fn an_empty_document_says_so() {
     assert_eq!(read(docx("<p/>", &[])).unwrap(), "[The document holds no text.]");
+}
+
+#[test]
+fn an_archive_gives_its_entries() {
+    let shown = read(archive(&[("src/", ""), ("src/a|b.txt", "four")])).unwrap();
+    let table = "| Name | Bytes |\n| --- | --- |\n| src/ |  |\n| src/a\\|b.txt | 4 |\n";
+    assert_eq!(shown, format!("A ZIP archive of 2 entries.\n\n{table}"));
+
+    let names: Vec<_> = (0..500).map(|number| format!("folder/file-{number}.txt")).collect();
+    assert_pages_resume(&archive(&names.iter().map(|name| (&**name, "")).collect::<Vec<_>>()));
 }

@@ -41,7 +41,8 @@ struct Item {
 impl Book {
     pub fn read(package: &mut Package<'_>) -> Outcome<Self> {
         let roots = values_in(package, CONTAINER, "rootfile", "full-path")?;
-        let root = roots.iter().find(|root| root.ends_with(".opf")).or(roots.first()).ok_or(Problem::Unknown)?;
+        let root =
+            roots.iter().find(|root| root.ends_with(".opf")).or(roots.first()).ok_or(Problem::Unknown)?;
         let folder = root.rsplit_once('/').map_or("", |(folder, _)| folder);
         let book = Self::parse(&text::read(package, root, limits::DEFINITIONS)?, folder)?;
         if book.chapters.is_empty() {

@@ -1,9 +1,9 @@
 //! EPUB as Markdown: its title and authors, then its chapters in reading order.
 
 mod book;
-mod text;
 #[cfg(test)]
 mod tests;
+mod text;
 
 use std::mem::take;
 
@@ -38,7 +38,9 @@ pub fn convert(package: &mut Package<'_>, conversion: &mut Conversion<'_>) -> Ou
         match add_chapter(package, chapter, take(&mut position), &classes, conversion, &state) {
             Err(Problem::Damaged(_)) => {
                 damaged += 1;
-                conversion.output.block(&format!("[damaged chapter: {}]", overview::title_of(&chapter.part)))?;
+                conversion
+                    .output
+                    .block(&format!("[damaged chapter: {}]", overview::title_of(&chapter.part)))?;
             }
             outcome => outcome?,
         }
@@ -76,7 +78,12 @@ fn raised_classes(package: &mut Package<'_>, book: &Book) -> Outcome<RaisedClass
     Ok(classes)
 }
 
-fn report_damage(package: &Package<'_>, damaged: usize, all: usize, conversion: &mut Conversion<'_>) -> Outcome<()> {
+fn report_damage(
+    package: &Package<'_>,
+    damaged: usize,
+    all: usize,
+    conversion: &mut Conversion<'_>,
+) -> Outcome<()> {
     // Some shops encrypt chapters without listing them.
     if package.has("rights.xml") || package.has("META-INF/rights.xml") {
         return Err(Problem::Encrypted);

@@ -17,7 +17,9 @@ impl RaisedClasses {
                 continue;
             }
             let selectors = before.rsplit(['{', ';', '/']).next().unwrap_or_default();
-            for (element, class) in selectors.split(',').filter_map(|selector| selector.trim().split_once('.')) {
+            for (element, class) in
+                selectors.split(',').filter_map(|selector| selector.trim().split_once('.'))
+            {
                 if element.chars().all(char::is_alphanumeric) && self.0.len() < MAX_CLASSES {
                     self.0.insert(class.into());
                 }

@@ -38,7 +38,8 @@ impl Context {
             "sup" => format.raised = true,
             "pre" => self.role = Role::Code,
             "blockquote" => self.role = Role::Quote,
-            "title" | "desc" | "metadata" | "template" | "rp" | "annotation" | "annotation-xml" | "mphantom" => {
+            "title" | "desc" | "metadata" | "template" | "rp" | "annotation" | "annotation-xml"
+            | "mphantom" => {
                 self.is_skipped = true;
             }
             // A reading aid would split the phrase.

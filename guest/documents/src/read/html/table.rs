@@ -94,6 +94,10 @@ pub struct Rows {
 
 impl Rows {
     pub fn write(self, output: &mut dyn Output) -> Outcome<()> {
-        if self.are_first { output.table(&self.rows) } else { self.rows.into_iter().try_for_each(|row| output.row(row)) }
+        if self.are_first {
+            output.table(&self.rows)
+        } else {
+            self.rows.into_iter().try_for_each(|row| output.row(row))
+        }
     }
 }

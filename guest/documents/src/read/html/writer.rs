@@ -82,7 +82,8 @@ impl<'a> Writer<'a> {
     pub fn make_way(&mut self, tag: &Tag<'_>, output: &mut dyn Output) -> Outcome<()> {
         if let Some((ended, barriers)) = elements::implied_ends(&tag.name) {
             let is_ended = |open: &Open| is_among(&open.name, ended);
-            let barrier = self.open.iter().rposition(|open| !is_ended(open) && is_among(&open.name, barriers));
+            let barrier =
+                self.open.iter().rposition(|open| !is_ended(open) && is_among(&open.name, barriers));
             let reach = barrier.map_or(0, |index| index + 1);
             if let Some(index) = self.open[reach..].iter().position(is_ended) {
                 self.close_from(reach + index, output)?;
@@ -106,7 +107,10 @@ impl<'a> Writer<'a> {
     }
 
     pub fn nesting(&self) -> Nesting {
-        Nesting { names: self.open.iter().flat_map(|open| [&open.name, " "]).collect(), lists: self.lists.clone() }
+        Nesting {
+            names: self.open.iter().flat_map(|open| [&open.name, " "]).collect(),
+            lists: self.lists.clone(),
+        }
     }
 
     pub fn reopen(&mut self, nesting: Nesting) -> Outcome<()> {
@@ -130,7 +134,9 @@ impl<'a> Writer<'a> {
         let context = self.context();
         match context.role {
             _ if context.is_skipped => Ok(()),
-            Role::Code => self.phrase.verbatim(&text.replace('\r', ""), &context.shown_look(), &mut self.room),
+            Role::Code => {
+                self.phrase.verbatim(&text.replace('\r', ""), &context.shown_look(), &mut self.room)
+            }
             _ => self.phrase.words(text, &context.shown_look(), &mut self.room),
         }
     }
@@ -150,7 +156,8 @@ impl<'a> Writer<'a> {
         match (&*tag.name, self.tables.last_mut()) {
             ("ul" | "ol", _) => self.lists.push(List::of(tag)),
             ("li", _) => {
-                self.marker = Some(self.lists.last_mut().map_or(Marker::Bullet, |list| list.next_marker(tag)));
+                self.marker =
+                    Some(self.lists.last_mut().map_or(Marker::Bullet, |list| list.next_marker(tag)));
                 context.item = Some(self.lists.len().saturating_sub(1));
             }
             ("table", _) => self.tables.push(Table::default()),

@@ -63,7 +63,8 @@ fn skip_sequence(characters: &mut std::str::Chars<'_>) {
 }
 
 fn after_base64(mut text: &str) -> &str {
-    let is_data = |character: char| character.is_ascii_alphanumeric() || matches!(character, '+' | '/' | '=' | '%');
+    let is_data =
+        |character: char| character.is_ascii_alphanumeric() || matches!(character, '+' | '/' | '=' | '%');
     let mut is_first = true;
     loop {
         let line = text.trim_start_matches([' ', '\r', '\n']);

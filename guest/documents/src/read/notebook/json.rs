@@ -119,7 +119,9 @@ impl<'a> Json<'a> {
             if rest.starts_with("\\u") {
                 let units = std::iter::from_fn(|| take_code_unit(&mut rest));
                 let before = text.len();
-                text.extend(char::decode_utf16(units).map(|unit| unit.unwrap_or(char::REPLACEMENT_CHARACTER)));
+                text.extend(
+                    char::decode_utf16(units).map(|unit| unit.unwrap_or(char::REPLACEMENT_CHARACTER)),
+                );
                 if text.len() == before {
                     return Err(MALFORMED);
                 }

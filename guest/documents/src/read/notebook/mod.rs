@@ -73,7 +73,8 @@ fn open(file: &[u8]) -> Outcome<(State, Values<'_>)> {
 
 /// A fence takes one word.
 fn language_in(name: Json<'_>) -> Outcome<String> {
-    let is_in_word = |character: &char| character.is_ascii_alphanumeric() || matches!(character, '+' | '#' | '-');
+    let is_in_word =
+        |character: &char| character.is_ascii_alphanumeric() || matches!(character, '+' | '#' | '-');
     Ok(name.text()?.chars().take_while(is_in_word).take(MAX_LANGUAGE).collect::<String>().to_lowercase())
 }
 

@@ -60,7 +60,8 @@ impl<'a> Forms<'a> {
     fn write(self, conversion: &mut Conversion<'_>) -> Outcome<()> {
         let plain = printed(self.plain.text()?)?;
         let name = plain.trim();
-        let is_only_a_name = name.is_empty() || (name.starts_with('<') && name.ends_with('>') && !name.contains('\n'));
+        let is_only_a_name =
+            name.is_empty() || (name.starts_with('<') && name.ends_with('>') && !name.contains('\n'));
         if self.has_image && is_only_a_name {
             return conversion.output.block(&image_mark(name.trim_matches(['<', '>'])));
         }
@@ -80,7 +81,13 @@ impl<'a> Forms<'a> {
             conversion.output.block(without_base64(self.markdown.text()?)?.trim())?;
         } else if !self.html.is_absent() {
             let source = without_base64(self.html.text()?)?;
-            match html::convert::<()>(&source, Position::default(), &RaisedClasses::default(), conversion, None) {
+            match html::convert::<()>(
+                &source,
+                Position::default(),
+                &RaisedClasses::default(),
+                conversion,
+                None,
+            ) {
                 Err(Problem::Damaged(_)) => conversion.output.block("[damaged HTML]")?,
                 outcome => outcome?,
             }

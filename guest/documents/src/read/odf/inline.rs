@@ -83,7 +83,13 @@ impl Walker<'_, '_> {
     }
 
     /// The parts of a paragraph that are not its plain text. A field holds the text that it last showed.
-    fn special(&mut self, xml: &mut Xml<'_>, element: &Element<'_>, look: &Look, draft: &mut Draft) -> Outcome<()> {
+    fn special(
+        &mut self,
+        xml: &mut Xml<'_>,
+        element: &Element<'_>,
+        look: &Look,
+        draft: &mut Draft,
+    ) -> Outcome<()> {
         let scope = Scope { is_hidden: look.is_hidden, is_held: true };
         let mark = match element.name() {
             "s" => " ".repeat(element.number("c").unwrap_or(1).min(MAX_SPACES)),
@@ -93,7 +99,8 @@ impl Walker<'_, '_> {
             "note" => self.note(xml, element, scope, &mut draft.after)?,
             "annotation" => self.comment(xml, element, &mut draft.after)?,
             "hidden-text" => {
-                let look = Look { is_hidden: look.is_hidden || element.flag("is-hidden", false), ..look.clone() };
+                let look =
+                    Look { is_hidden: look.is_hidden || element.flag("is-hidden", false), ..look.clone() };
                 let shown = Some(xml.text(element)?).filter(|text| !text.is_empty());
                 let text = shown.or_else(|| element.attribute("string-value").map(Into::into));
                 return draft.phrase.words(&text.unwrap_or_default(), &look, &mut self.room);
@@ -113,7 +120,13 @@ impl Walker<'_, '_> {
     }
 
     /// Writes a footnote or endnote, and gives the label that refers to it.
-    fn note(&mut self, xml: &mut Xml<'_>, note: &Element<'_>, scope: Scope, held: &mut Held) -> Outcome<String> {
+    fn note(
+        &mut self,
+        xml: &mut Xml<'_>,
+        note: &Element<'_>,
+        scope: Scope,
+        held: &mut Held,
+    ) -> Outcome<String> {
         let is_endnote = note.attribute("note-class").is_some_and(|class| class == "endnote");
         let citation = xml.child_if(note, "note-citation")?.map(|element| xml.text(&element)).transpose()?;
         let kind = if is_endnote { "endnote-" } else { "" };

@@ -104,7 +104,11 @@ impl Level {
     }
 
     fn spell(&self, number: u32) -> String {
-        if self.repeats_letters { self.numerals.spell(number) } else { self.numerals.spell_with_carry(number) }
+        if self.repeats_letters {
+            self.numerals.spell(number)
+        } else {
+            self.numerals.spell_with_carry(number)
+        }
     }
 }
 

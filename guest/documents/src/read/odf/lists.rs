@@ -134,7 +134,8 @@ impl Walker<'_, '_> {
     pub fn heading_marker(&mut self, heading: &Element<'_>) -> Option<Marker> {
         let outline = self.styles.list(self.styles.outline)?;
         let is_outline = |name| self.numbers_headings(self.styles.list_index(name));
-        if heading.flag("is-list-header", false) || !self.styles.list_name_of(heading).is_none_or(is_outline) {
+        if heading.flag("is-list-header", false) || !self.styles.list_name_of(heading).is_none_or(is_outline)
+        {
             return None;
         }
         let depth = depth_in(heading, "outline-level");
@@ -143,7 +144,13 @@ impl Walker<'_, '_> {
         Some(outline.next(&mut self.numbering.headings, depth, restart))
     }
 
-    fn next_marker(&self, item: &Element<'_>, paragraph: &Element<'_>, list: &mut List, level: Level) -> Marker {
+    fn next_marker(
+        &self,
+        item: &Element<'_>,
+        paragraph: &Element<'_>,
+        list: &mut List,
+        level: Level,
+    ) -> Marker {
         let of_paragraph = || self.styles.list_index(self.styles.list_name_of(paragraph)?);
         let index = self.list_style(item, "style-override").or(level.style).or_else(of_paragraph);
         match self.styles.list(index) {

@@ -121,7 +121,8 @@ impl<'a, 'p> Walker<'a, 'p> {
         };
         // A code block would lose the item's label.
         let role = if role == Role::Code && marker.is_some() { Role::Text } else { role };
-        let mut draft = Draft { phrase: Phrase::new(self.purpose), role, after: Held::default(), hides: false };
+        let mut draft =
+            Draft { phrase: Phrase::new(self.purpose), role, after: Held::default(), hides: false };
         let look = Look {
             format: draft.allowed(properties.applied_to(Format::default())),
             is_hidden: scope.is_hidden || properties.hidden == Some(true),

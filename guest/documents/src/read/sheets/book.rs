@@ -168,7 +168,8 @@ fn find(tabs: &[Tab], wanted: &str) -> Outcome<usize> {
     let folded_wanted = folded(wanted);
     let exactly = tabs.iter().position(|tab| tab.name == wanted);
     let in_any_case = || tabs.iter().position(|tab| folded(&tab.name) == folded_wanted);
-    let by_number = || folded_wanted.parse::<usize>().ok()?.checked_sub(1).filter(|index| *index < tabs.len());
+    let by_number =
+        || folded_wanted.parse::<usize>().ok()?.checked_sub(1).filter(|index| *index < tabs.len());
     exactly.or_else(in_any_case).or_else(by_number).ok_or_else(|| {
         let names = list(tabs.iter().zip(1..).map(|(tab, number)| numbered(tab, number)));
         Problem::NoSuchPart(format!("has no sheet {}. Its sheets: {names}.", excerpt(wanted)))

@@ -23,7 +23,10 @@ pub enum Format {
     Percent,
     Money(Currency),
     /// `second_digits` is how many digits follow the seconds.
-    Clock { kind: Clock, second_digits: usize },
+    Clock {
+        kind: Clock,
+        second_digits: usize,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,9 +72,10 @@ impl Format {
 
     pub fn parse(code: &str) -> Self {
         let section = Section::first_of(code);
-        let (symbols, fraction) = section.symbols.split_once("s.0").map_or((&*section.symbols, None), |parts| {
-            (parts.0, Some(parts.1))
-        });
+        let (symbols, fraction) = section
+            .symbols
+            .split_once("s.0")
+            .map_or((&*section.symbols, None), |parts| (parts.0, Some(parts.1)));
         let zeros = |rest: &str| rest.bytes().take_while(|byte| *byte == b'0').count();
         let second_digits = fraction.map_or(0, |rest| (zeros(rest) + 1).min(MAX_SECOND_DIGITS));
         let clock = |kind| Self::Clock { kind, second_digits };

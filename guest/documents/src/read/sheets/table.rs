@@ -98,9 +98,10 @@ impl Table {
         }
         let columns = columns_of(&spans);
         let hidden = sheet.hidden_among(&columns);
-        let hides_cells = columns.iter().zip(&hidden).any(|(column, is_hidden)| {
-            *is_hidden && survey.filled_columns.contains(column)
-        });
+        let hides_cells = columns
+            .iter()
+            .zip(&hidden)
+            .any(|(column, is_hidden)| *is_hidden && survey.filled_columns.contains(column));
         let has_addresses = survey.shows_formulas || sheet.has_comments || hides_cells;
         if has_addresses {
             let title = |(column, is_hidden): (&u32, bool)| {

@@ -22,7 +22,9 @@ fn rows(count: usize) -> String {
 pub fn assert_any_bookmark_is_safe(file: &[u8]) {
     fn numbers(value: &Value, path: &str) -> Vec<String> {
         match value.as_array() {
-            Some(items) => (0..items.len()).flat_map(|at| numbers(&items[at], &format!("{path}/{at}"))).collect(),
+            Some(items) => {
+                (0..items.len()).flat_map(|at| numbers(&items[at], &format!("{path}/{at}"))).collect()
+            }
             None => value.is_number().then(|| path.into()).into_iter().collect(),
         }
     }
@@ -96,7 +98,8 @@ fn pages_resume_across_sheets() {
 #[test]
 fn pages_join_when_the_layout_does_not_fit_a_cursor() {
     let cell = |column: u32| format!(r#"<c r="{}"><v>1</v></c>"#, super::model::column_letters(column * 10));
-    let file = workbook(&[("S", &format!("<row>{}</row>", (1..50).map(cell).collect::<String>()).repeat(20))]);
+    let file =
+        workbook(&[("S", &format!("<row>{}</row>", (1..50).map(cell).collect::<String>()).repeat(20))]);
     let joined = |size| -> String {
         pages(&file, size).unwrap().iter().map(|page| page["content"].as_str().unwrap()).collect()
     };

@@ -105,7 +105,11 @@ fn plain_formula(formula: &str) -> String {
     let formula = formula.split_once('=').map_or(formula, |(_, expression)| expression);
     let plain = |(index, piece): (usize, &str)| {
         let is_quoted = index % 2 == 1;
-        if is_quoted { piece.into() } else { piece.replace("[.", "").replace(":.", ":").replace(['[', ']'], "") }
+        if is_quoted {
+            piece.into()
+        } else {
+            piece.replace("[.", "").replace(":.", ":").replace(['[', ']'], "")
+        }
     };
     format!("={}", formula.split('"').enumerate().map(plain).collect::<Vec<String>>().join("\""))
 }

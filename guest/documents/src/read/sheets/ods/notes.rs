@@ -28,7 +28,8 @@ type Visit<'a> = &'a mut dyn FnMut(Note) -> Outcome<()>;
 
 /// A scan of a table's XML spares most sheets another walk.
 pub fn has_any(table: &str) -> bool {
-    let is_note = |name: &[u8]| name == COMMENT.as_bytes() || SHAPES.iter().any(|shape| shape.as_bytes() == name);
+    let is_note =
+        |name: &[u8]| name == COMMENT.as_bytes() || SHAPES.iter().any(|shape| shape.as_bytes() == name);
     scan::tags(table, 0).any(|tag| !tag.is_end && is_note(tag.name))
 }
 

@@ -56,9 +56,11 @@ fn repetition_makes_no_huge_table() {
         <table-row number-rows-repeated="1000000">{far}</table-row>"#,
         far = cell("z")
     );
-    let table = "| a | a | z |  |\n| --- | --- | --- | --- |\n| a | a | z |  |\n| z |  |  | (1000000 such rows) |\n";
+    let table =
+        "| a | a | z |  |\n| --- | --- | --- | --- |\n| a | a | z |  |\n| z |  |  | (1000000 such rows) |\n";
     assert_eq!(read(sheet(&rows)).unwrap(), format!("## S\n\n{table}"));
-    let endless = r#"<table-row><table-cell number-columns-repeated="99999"><p>a</p></table-cell></table-row>"#;
+    let endless =
+        r#"<table-row><table-cell number-columns-repeated="99999"><p>a</p></table-cell></table-row>"#;
     assert_refused(sheet(endless), Code::NOT_TEXT, "outside its sheet");
 }
 
@@ -93,7 +95,10 @@ fn comments_and_shapes_follow_the_table() {
 
 #[test]
 fn the_other_sheets_are_not_parsed() {
-    let tables = format!(r#"<table name="A"><a></b></table><table name="B"><table-row>{}</table-row></table>"#, cell("x"));
+    let tables = format!(
+        r#"<table name="A"><a></b></table><table name="B"><table-row>{}</table-row></table>"#,
+        cell("x")
+    );
     assert_eq!(read_part(ods(&tables), json!({"sheet": "b"})).unwrap(), "## B\n\n| x |\n| --- |\n");
     assert_refused(ods(r#"<table name="A">"#), Code::NOT_TEXT, "is damaged");
 }
@@ -101,9 +106,12 @@ fn the_other_sheets_are_not_parsed() {
 #[test]
 fn pages_resume_among_rows_and_comments() {
     let noted = "<table-cell><annotation><p>note</p></annotation></table-cell>".repeat(2);
-    let row = |number| format!(r#"<table-row number-rows-repeated="2">{}{noted}</table-row>"#, cell(&format!("{number}")));
+    let row = |number| {
+        format!(r#"<table-row number-rows-repeated="2">{}{noted}</table-row>"#, cell(&format!("{number}")))
+    };
     let rows: String = (0..100).map(row).collect();
-    let file = ods(&format!(r#"<table name="S"><table-row-group>{rows}</table-row-group></table>"#).repeat(2));
+    let file =
+        ods(&format!(r#"<table name="S"><table-row-group>{rows}</table-row-group></table>"#).repeat(2));
     assert_pages_resume(&file);
     assert_any_bookmark_is_safe(&file);
 }

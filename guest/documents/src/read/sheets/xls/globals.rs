@@ -79,7 +79,8 @@ impl<'a> Globals<'a> {
             kind::DATE_1904 if fields.u16()? != 0 => self.epoch = Epoch::Year1904,
             kind::FORMAT => {
                 let id = fields.u16()?;
-                let code = if is_unicode { fields.string(self.charset) } else { fields.short_string(self.charset) };
+                let code =
+                    if is_unicode { fields.string(self.charset) } else { fields.short_string(self.charset) };
                 self.formats.insert(id, Format::parse(&code?));
             }
             kind::XF => {

@@ -28,7 +28,9 @@ struct Listing {
 }
 
 enum Drawing {
-    Text { offset: usize },
+    Text {
+        offset: usize,
+    },
     Picture,
     Chart,
     /// Its text is not read.
@@ -48,7 +50,10 @@ pub fn walk(records: Records<'_>, charset: Charset, from: usize, visit: VisitNot
         } else {
             (String::new(), old_comment(fields, charset)?)
         };
-        visit(Note::Comment { cell: address(column + 1, row + 1), author, text, is_reply: false }, Some(index))?;
+        visit(
+            Note::Comment { cell: address(column + 1, row + 1), author, text, is_reply: false },
+            Some(index),
+        )?;
     }
     let drawings = (listing.comments.len()..).zip(&listing.drawings);
     for (index, drawing) in drawings.filter(|(index, _)| *index >= from) {

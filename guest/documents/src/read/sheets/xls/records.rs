@@ -79,13 +79,19 @@ pub struct Unread {
 
 impl<'a> Record<'a> {
     pub fn at(stream: &'a [u8], offset: usize) -> Outcome<Self> {
-        let Some([kind_low, kind_high, low, high, rest @ ..]) = stream.get(offset..) else { return Err(BROKEN) };
+        let Some([kind_low, kind_high, low, high, rest @ ..]) = stream.get(offset..) else {
+            return Err(BROKEN);
+        };
         let length = usize::from(u16::from_le_bytes([*low, *high]));
         if length > rest.len() {
             return Err(BROKEN);
         }
         let unread = Unread { start: offset + HEADER, end: offset + HEADER + length };
-        Ok(Self { kind: u16::from_le_bytes([*kind_low, *kind_high]), offset, fields: Fields { stream, unread } })
+        Ok(Self {
+            kind: u16::from_le_bytes([*kind_low, *kind_high]),
+            offset,
+            fields: Fields { stream, unread },
+        })
     }
 
     pub fn end(&self) -> usize {

@@ -44,7 +44,12 @@ pub fn is_cell(kind: u16) -> bool {
     matches!(kind, BOOL_ERR | FORMULA | LABEL | LABEL_SST | MUL_RK | NUMBER | R_STRING | RK)
 }
 
-pub fn walk(stream: &[u8], globals: &mut Globals<'_>, from: RowMark, visit: VisitRow<'_, RowMark>) -> Outcome<()> {
+pub fn walk(
+    stream: &[u8],
+    globals: &mut Globals<'_>,
+    from: RowMark,
+    visit: VisitRow<'_, RowMark>,
+) -> Outcome<()> {
     let mut records = Records { stream, offset: from.cells };
     let mut descriptions = Records { stream, offset: from.descriptions };
     let (mut row, mut mark) = (Row::new(0, false), from);

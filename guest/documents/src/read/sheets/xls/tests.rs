@@ -65,7 +65,8 @@ fn xls(globals: &[Vec<u8>], sheet: &[Vec<u8>]) -> Vec<u8> {
 
 #[test]
 fn every_type_of_cell_is_read() {
-    let formula = |column, result, value| record(kind::FORMULA, &[0, column, 0, result, value, 0, 0xFFFF], &[]);
+    let formula =
+        |column, result, value| record(kind::FORMULA, &[0, column, 0, result, value, 0, 0xFFFF], &[]);
     let cells = [
         number(0, 0, 0, 1.5),
         // These are -3, 1234 hundredths, and the upper half of the float 1.
@@ -136,7 +137,8 @@ fn excel_95_is_read_in_its_code_page() {
         record(kind::NOTE, &[0, 0, 4], b"lo"),
         record(kind::NOTE, &[0xFFFF, 0, 2], b"ng"),
     ];
-    let file = |page| compound("Book", &stream(EXCEL_95, &[record(kind::CODE_PAGE, &[page], &[])], &[&sheet]));
+    let file =
+        |page| compound("Book", &stream(EXCEL_95, &[record(kind::CODE_PAGE, &[page], &[])], &[&sheet]));
     assert!(read(file(1251)).unwrap().ends_with("| Да | (row 1) |\n\nComment on A1: long\n"));
     assert_refused(file(437), Code::NOT_TEXT, "saved as XLSX");
 }

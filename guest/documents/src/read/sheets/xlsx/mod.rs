@@ -48,7 +48,10 @@ impl<'a, 'b> Xlsx<'a, 'b> {
                 "sheet" => {
                     tabs.push(Tab {
                         name: strings::unescape(&element.attribute("name").unwrap_or_default()),
-                        is_hidden: matches!(element.attribute("state").as_deref(), Some("hidden" | "veryHidden")),
+                        is_hidden: matches!(
+                            element.attribute("state").as_deref(),
+                            Some("hidden" | "veryHidden")
+                        ),
                     });
                     sheet_ids.push(element.attribute("id").ok_or(MISSING)?.into());
                     limits::SHEETS.check(tabs.len())?;

@@ -50,7 +50,8 @@ impl Cells {
             if element.name() != "row" {
                 continue;
             }
-            let mark = RowMark { place: element.place(), number_before, strings: self.strings.starts.furthest };
+            let mark =
+                RowMark { place: element.place(), number_before, strings: self.strings.starts.furthest };
             let number = element.number("r").unwrap_or(number_before.saturating_add(1));
             let mut row = Row::new(number, is_hidden(&element, "ht"));
             self.fill(&mut row, package, &mut xml, &element)?;

@@ -182,7 +182,8 @@ fn pages_resume_among_rows_with_strings_in_any_order() {
 
 #[test]
 fn pages_resume_among_comments_and_text_boxes() {
-    let comment = |row| format!(r#"<comment ref="A{row}" authorId="0"><text><t>note {row}</t></text></comment>"#);
+    let comment =
+        |row| format!(r#"<comment ref="A{row}" authorId="0"><text><t>note {row}</t></text></comment>"#);
     let comments = format!(
         "<comments><authors><author>Ada</author></authors><commentList>{}</commentList></comments>",
         (1..300).map(comment).collect::<String>()
