@@ -63,6 +63,59 @@ def test_docx_from_libreoffice(root):
         assert expected in text
 
 
+@pytest.mark.parametrize("kind", ["odt", "epub", "ipynb"])
+def test_other_texts_from_pandoc(root, kind):
+    root.pandoc(MARKDOWN, f"a.{kind}")
+    text = root.read(f"a.{kind}")
+    assert " ".join(words(MARKDOWN)) in " ".join(words(text))
+    for expected in ["# Première partie\n", "## Lists\n", "**bold**"]:
+        assert expected in text
+
+
+def test_odt_from_libreoffice(root):
+    root.pandoc(MARKDOWN, "a.docx")
+    root.libreoffice("a.docx", "odt")
+    text = root.read("converted/a.odt")
+    assert words(text) == words(MARKDOWN)
+    for expected in ["## Lists\n", "- office\n    - waffle\n", "4. fourth", "| apples | 12 |", "**bold**"]:
+        assert expected in text
+
+
+SLIDES = """\
+# Plan
+
+- first
+    - inner
+
+::: notes
+Smile.
+:::
+
+# Figures
+
+| Name | Count |
+| --- | --- |
+| apples | 12 |
+"""
+
+
+def test_slides_from_pandoc_and_libreoffice(root):
+    root.pandoc(SLIDES, "a.pptx")
+    root.libreoffice("a.pptx", "odp")
+    first = "<!-- Slide 1 of 2 -->\n\n# Plan\n\n- first\n    - inner\n\n<!-- Speaker notes -->\n\nSmile.\n"
+    second = "<!-- Slide 2 of 2 -->\n\n" + SLIDES[SLIDES.index("# Figures") :]
+    for name in ["a.pptx", "converted/a.odp"]:
+        assert root.read(name) == f"{first}\n{second}"
+        assert root.call("read_document", path=name, pages="2") == {"content": second}
+
+
+@pytest.mark.parametrize(("kind", "better"), [("doc", "DOCX"), ("rtf", "DOCX"), ("ppt", "PPTX")])
+def test_an_old_format_says_what_to_save_it_as(root, kind, better):
+    root.pandoc(SLIDES, f"a.{better.lower()}")
+    root.libreoffice(f"a.{better.lower()}", kind)
+    assert f"saved as {better}" in root.call("read_document", path=f"converted/a.{kind}")["error"]
+
+
 def test_docx_from_python_docx(root):
     document = docx.Document()
     document.add_heading("Plan", 2)
@@ -125,14 +178,26 @@ def test_a_pdf_that_was_cut_short_says_so(root):
         assert "is damaged" in (result.get("error") or result["note"])
 
 
-SHEETS = """\
+COMPUTED = """\
 ## Sales
 
 | Item | Day | Moment | Time | Share | Paid |
 | --- | --- | --- | --- | --- | --- |
 | Tea \\| 茶 | 2024-02-29 | 2026-01-02 03:04:05 | 09:30:00 | 12.5% | TRUE |
-| two<br>lines | 1999-12-31 |  |  | 0.3 | {formula} |
+| two<br>lines | 1999-12-31 |  |  | 0.3 | 42 |
+"""
 
+UNCOMPUTED = """\
+## Sales
+
+| A | B | C | D | E | F |  |
+| --- | --- | --- | --- | --- | --- | --- |
+| Item | Day | Moment | Time | Share | Paid | (row 1) |
+| Tea \\| 茶 | 2024-02-29 | 2026-01-02 03:04:05 | 09:30:00 | 12.5% | TRUE | (row 2) |
+| two<br>lines | 1999-12-31 |  |  | 0.3 | =6*7 | (row 3) |
+"""
+
+OTHER_SHEETS = """
 ## Empty
 
 (no cells)
@@ -163,10 +228,12 @@ def write_workbook(path, epoch):
 @pytest.mark.parametrize("epoch", ["WINDOWS_EPOCH", "MAC_EPOCH"])
 def test_xlsx_from_openpyxl(root, epoch):
     write_workbook(root.path / "a.xlsx", getattr(openpyxl.utils.datetime, epoch))
-    assert root.read("a.xlsx") == SHEETS.format(formula="=6*7")
+    assert root.read("a.xlsx") == UNCOMPUTED + OTHER_SHEETS
 
 
-def test_xlsx_from_libreoffice(root):
+@pytest.mark.parametrize("kind", ["xlsx", "xls", "ods"])
+def test_a_workbook_from_libreoffice(root, kind):
     write_workbook(root.path / "a.xlsx", openpyxl.utils.datetime.WINDOWS_EPOCH)
-    root.libreoffice("a.xlsx", "xlsx")
-    assert root.read("converted/a.xlsx") == SHEETS.format(formula="42")
+    root.libreoffice("a.xlsx", kind)
+    assert root.read(f"converted/a.{kind}") == COMPUTED + OTHER_SHEETS
+    assert root.call("read_document", path=f"converted/a.{kind}", sheet="sales") == {"content": COMPUTED}

@@ -16,7 +16,10 @@ pub struct Entry {
 
 pub fn of(converted: &Converted) -> Option<String> {
     let findings = &converted.findings;
-    let length = findings.length.as_ref().map(|length| format!("It has {length}. Go to any with `pages`."));
+    let length = match &findings.length {
+        Some(length) => Some(format!("It has {length}. Go to any with `pages`.")),
+        None => converted.is_complete.then(|| format!("Its text takes {} bytes.", converted.text.len())),
+    };
     let contents = findings.overview.clone().or_else(|| outline(headings(converted)));
     rootbound_kit::remarks([length, contents.filter(|contents| !contents.is_empty())])
 }

@@ -68,11 +68,6 @@ impl Source {
 }
 
 impl Place {
-    /// Stands for the element that is `levels` above this place's parent.
-    pub fn ancestor(self, levels: usize) -> Element<'static> {
-        Element::unnamed(self.parent().depth.saturating_sub(levels).max(1))
-    }
-
     /// Stands for the element that holds this place, to go through the rest of its children.
     pub fn parent(self) -> Element<'static> {
         Element::unnamed(usize::from(self.depth).max(2) - 1)

@@ -15,7 +15,6 @@ use crate::read::problem::{Outcome, Problem};
 use crate::read::xml::{Element, Place, Source, Xml};
 
 const HELD: Scope = Scope { is_hidden: false, is_held: true };
-const TITLE_LEVEL: usize = 2;
 
 #[derive(Deserialize, Serialize)]
 struct State {
@@ -57,9 +56,10 @@ pub fn convert(package: &mut Package<'_>, conversion: &mut Conversion<'_>) -> Ou
         }
         conversion.bookmark(|| State { place: page.place(), number, count, comments: walker.comments })?;
         conversion.section(format!("slide {number}"));
-        let is_hidden = styles.properties(Family::Slide, &page).hidden == Some(true);
-        let remark = if is_hidden { " (hidden)" } else { "" };
-        conversion.output.block(&format!("<!-- Slide {number} of {count}{remark} -->"))?;
+        conversion.output.block(&format!("<!-- Slide {number} of {count} -->"))?;
+        if styles.properties(Family::Slide, &page).hidden == Some(true) {
+            conversion.output.line("<!-- Hidden slide -->")?;
+        }
         Slide::read(&mut walker, &mut xml, &page)?.write(conversion)?;
     }
     Ok(())
@@ -113,13 +113,13 @@ impl Slide {
 
     fn write(mut self, conversion: &mut Conversion<'_>) -> Outcome<()> {
         if !self.title.is_empty() {
-            conversion.output.heading(TITLE_LEVEL, &self.title.take_words().replace("**", ""))?;
+            conversion.output.heading(1, &self.title.take_words().replace("**", ""))?;
         }
         for held in [self.title, self.shapes, self.comments] {
             write_blocks(held, conversion)?;
         }
         if !self.notes.is_empty() {
-            conversion.output.block("<!-- Notes -->")?;
+            conversion.output.block("<!-- Speaker notes -->")?;
         }
         write_blocks(self.notes, conversion)
     }

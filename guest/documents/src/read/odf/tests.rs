@@ -42,7 +42,7 @@ fn raised_and_hidden_text_are_marked() {
         <style name="H" family="text"><text-properties display="none"/></style>"#;
     let body = r#"<p>10<span style-name="R">3</span> <span style-name="H">draft</span></p>
         <section display="none"><p>old</p></section>"#;
-    assert_eq!(text(styles, body), "10^3^ [hidden: draft]\n\n[hidden: old]\n");
+    assert_eq!(text(styles, body), "10<sup>3</sup> [hidden: draft]\n\n[hidden: old]\n");
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn lists_are_numbered_across_interruptions() {
     );
     assert_eq!(
         text(NUMBERED, &body),
-        "1. one\n2. two\n    2.a) deep\n\naside\n\n3. three\n\naside\n\n1. anew\n"
+        "1. one\n2. two\n    - 2.a) deep\n\naside\n\n3. three\n\naside\n\n1. anew\n"
     );
 }
 
@@ -114,8 +114,8 @@ fn slides_have_their_title_first_and_their_notes_last() {
         frame("title", "Spare"),
     );
     let slides = file("presentation", styles, &body, &[]);
-    let first = "<!-- Slide 1 of 2 -->\n\n## Start\n\nPoint\n\n<!-- Notes -->\n\nSmile\n";
-    let second = "<!-- Slide 2 of 2 (hidden) -->\n\n## Spare\n";
+    let first = "<!-- Slide 1 of 2 -->\n\n# Start\n\nPoint\n\n<!-- Speaker notes -->\n\nSmile\n";
+    let second = "<!-- Slide 2 of 2 -->\n<!-- Hidden slide -->\n\n# Spare\n";
     assert_eq!(read(slides.clone()).unwrap(), format!("{first}\n{second}"));
     assert_eq!(read_part(slides, json!({"pages": 2})).unwrap(), second);
 }

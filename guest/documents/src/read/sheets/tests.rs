@@ -69,7 +69,6 @@ fn the_first_page_lists_the_sheets() {
     let pages = pages(&workbook(&[("Long", &rows(300)), ("Empty", ""), ("Short", &rows(1))]), 1500).unwrap();
     let sheets = "Sheets: 1. Long (300 rows, 2 columns); 2. Empty (no cells); 3. Short (1 row, 2 columns).";
     assert!(pages[0]["note"].as_str().unwrap().contains(sheets), "{}", pages[0]);
-    assert!(pages[1]["note"].as_str().unwrap().contains("as far as sheet Long"), "{}", pages[1]);
 }
 
 #[test]
@@ -80,6 +79,7 @@ fn the_pages_of_one_sheet_end_with_it() {
     memory.put("file", file);
     let mut page = memory.call("read_document", json!({"path": "file", "sheet": "B"})).unwrap();
     while let Some(cursor) = page.cursor {
+        assert!(page.text.contains("as far as sheet B"), "{}", page.text);
         page = memory.call(FETCH, json!({"cursor": cursor})).unwrap();
     }
     assert!(page.text.ends_with("| 299 | 123456789 |\n"), "{}", page.text);

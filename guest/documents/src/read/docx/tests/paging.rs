@@ -67,6 +67,6 @@ fn the_first_page_gives_the_length_and_the_outline() {
     let body = repeated(60, sentence) + &paragraph(r#"<outlineLvl val="0"/>"#, "Appendix");
     let file = docx(&body, &[]);
     let first = pages(&file, 1000).unwrap()[0].to_string();
-    let length = format!("of {}", read(file).unwrap().len());
+    let length = format!("Its text takes {} bytes.", read(file).unwrap().len());
     assert!(first.contains("Outline: # Appendix.") && first.contains(&length), "{first}");
 }

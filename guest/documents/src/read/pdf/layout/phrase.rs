@@ -45,7 +45,11 @@ impl<'a> Phrase<'a> {
 
     /// Whether it is only what starts an item of a list, or a footnote.
     pub fn is_marker(&self) -> bool {
-        let [Word { text, .. }] = self.words else { return false };
+        let [Word { text, is_added, .. }] = self.words else { return false };
+        if *is_added {
+            // Any other short value of a field only looks like `[12]`.
+            return matches!(&**text, "[x]" | "[ ]");
+        }
         let is_symbol = text.chars().count() == 1 && !text.contains(char::is_alphanumeric);
         is_symbol
             || text.starts_with("<sup>")

@@ -31,7 +31,7 @@ fn book(stated: usize, catalog: &str) -> Vec<u8> {
             if page > 50 { String::new() } else { "(Some words of the body, to fill a line.) ' ".repeat(6) };
         let size = if page == 1 { 24 } else { 16 };
         objects.push(format!("<< /Type /Page /Contents {} 0 R >>", objects.len() + 2));
-        objects.push(stream("", &format!("/F {size} Tf (Part {page}) Tj /F 10 Tf 12 TL {body}")));
+        objects.push(stream("", &format!("/F {size} Tf (Part {page}) Tj /F 10 Tf 0 -12 Td 12 TL {body}")));
     }
     let (mut file, mut index) = (String::from("%PDF-1.7\n"), String::new());
     for (number, object) in (1..).zip(&objects) {
