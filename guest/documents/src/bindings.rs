@@ -53,7 +53,8 @@ impl Guest for Component {
     ) -> std::result::Result<Output, types::Error> {
         let tool = tool_called(&name, &arguments).unwrap_or_default();
         if tool == search::TOOL {
-            return Ok(grep(&settings, &name, &arguments)?.into());
+            let inner_search::Output { text, cursor } = grep(&settings, &name, &arguments)?;
+            return Ok(Output { text, attachments: Vec::new(), cursor });
         }
         if !TOOLBOX.handles(&tool, &arguments) {
             return Ok(inner::call_tool(&settings, &name, &arguments)?.into());
@@ -66,7 +67,7 @@ impl Guest for Component {
     }
 }
 
-fn grep(settings: &types::Settings, name: &str, arguments: &str) -> Result<inner::Output> {
+fn grep(settings: &types::Settings, name: &str, arguments: &str) -> Result<inner_search::Output> {
     search::grep(&Imported::new(settings.clone()), |documents, most_needed| {
         let documents: Vec<_> = documents.iter().map(inner_search::Document::from).collect();
         Ok(match inner_search::grep(settings, name, arguments, &documents, most_needed as u32)? {

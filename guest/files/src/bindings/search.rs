@@ -1,4 +1,4 @@
-use super::exports::rootbound::files::search::{Document, Guest, Passage, Progress};
+use super::exports::rootbound::files::search::{Document, Guest, Output, Passage, Progress};
 use super::{Error, Files, Pairs, answer};
 use crate::find::{self, DocumentText, Supply};
 use crate::tools::grep_with_documents;
@@ -17,7 +17,10 @@ impl Guest for Files {
         let supply = Supply::new(by_path.collect(), most_needed as usize);
         let (output, needed) =
             answer(&settings, |settings, _| grep_with_documents(settings, &name, &arguments, supply))?;
-        Ok(if needed.is_empty() { Progress::Done(output.into()) } else { Progress::Needs(needed) })
+        if !needed.is_empty() {
+            return Ok(Progress::Needs(needed));
+        }
+        Ok(Progress::Done(Output { text: output.text, cursor: output.cursor }))
     }
 }
 

@@ -117,7 +117,8 @@ impl<'a> Draft<'a> {
         let starts_again = self.parts.len() > 1
             && (next.span.start - self.place.span.start).abs() < WORD_GAP * next.size
             && gap < -LETTER_STEP;
-        self.space.is_some() || is_before || starts_again || gap >= WORD_GAP || gap < -ACCENT_STEP
+        let is_apart = !(-ACCENT_STEP..WORD_GAP).contains(&gap);
+        self.space.is_some() || is_before || starts_again || is_apart
     }
 
     fn finish(self, mixed: Option<Direction>) -> Word {
