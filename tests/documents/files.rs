@@ -54,10 +54,11 @@ pub fn xlsx(rows: &str) -> Vec<u8> {
 /// A PDF of one page. `objects` are numbered from 4, and the first is the page's content.
 pub fn pdf(objects: &[Vec<u8>]) -> Vec<u8> {
     let names: String = (4..4 + objects.len()).map(|number| format!("/X{number} {number} 0 R ")).collect();
+    let resources = format!("/Font << /F << /BaseFont /Helvetica >> >> /XObject << {names} >>");
     let frame = [
         "<< /Type /Catalog /Pages 2 0 R >>".into(),
         "<< /Type /Pages /Kids [3 0 R] >>".into(),
-        format!("<< /Type /Page /Contents 4 0 R /Resources << /XObject << {names} >> >> >>").into_bytes(),
+        format!("<< /Type /Page /Contents 4 0 R /Resources << {resources} >> >>").into_bytes(),
     ];
     let mut file = b"%PDF-1.7\n".to_vec();
     for (number, object) in (1..).zip(frame.iter().chain(objects)) {

@@ -98,8 +98,9 @@ fn a_page_ends_after_so_many_documents_and_the_next_goes_on() {
     for file in 0..1010 {
         scratch.put(&format!("{file}.docx"), &other);
     }
-    let sandbox = open(scratch.put("last.docx", docx(&paragraph("word"))).grant().json(true));
-    holds(&sandbox.ok("grep", find("word", json!({}))), "not everything has been searched");
+    scratch.put("last.docx", docx(&paragraph("word")));
+    holds(&scratch.sandbox().ok("grep", find("word", json!({}))), "not everything has been searched");
+    let sandbox = open(scratch.grant().json(true));
     assert_eq!(sandbox.whole("grep", find("word", json!({}))), "last.docx:1:word\n");
 }
 

@@ -6,7 +6,7 @@ use rootbound_kit::{Code, Error, Result, Settings, tool_called};
 
 use self::exports::rootbound::files::tools::{Attachment, Guest, Output, Tool};
 use self::rootbound::files::{read, search as inner_search, tools as inner, types, write};
-use crate::files::{Chunk, Files, Location, Root};
+use crate::files::{Chunk, Files, Location, Metadata, Root};
 use crate::read::Passage;
 use crate::search::{self, Progress};
 use crate::{Env, TOOLBOX};
@@ -97,8 +97,9 @@ impl Files for Imported {
         Ok(Location { root: root.into(), path })
     }
 
-    fn size(&self, path: &str) -> Result<u64> {
-        Ok(read::stat(&self.0, path)?.size)
+    fn stat(&self, path: &str) -> Result<Metadata> {
+        let read::Metadata { size, modified, .. } = read::stat(&self.0, path)?;
+        Ok(Metadata { size, modified })
     }
 
     fn read_bytes(&self, path: &str, offset: u64, length: u64) -> Result<Chunk> {

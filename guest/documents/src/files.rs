@@ -1,5 +1,7 @@
 //! Everything that this component can do to files. The component below confines each path.
 
+use std::ops::Range;
+
 use rootbound_kit::{Code, Error, Result, excerpt};
 
 const CHUNK: u64 = 1 << 20;
@@ -9,7 +11,7 @@ pub trait Files {
     fn roots(&self) -> Vec<Root>;
     /// The root that `path` starts in. A read or write of `path` cannot leave that root.
     fn locate(&self, path: &str) -> Result<Location>;
-    fn size(&self, path: &str) -> Result<u64>;
+    fn stat(&self, path: &str) -> Result<Metadata>;
     fn read_bytes(&self, path: &str, offset: u64, length: u64) -> Result<Chunk>;
     fn write(&self, path: &str, content: &[u8], overwrite: bool) -> Result<()>;
 
@@ -20,7 +22,7 @@ pub trait Files {
                 format!("{} is larger than the {} MiB that can be read.", excerpt(path), limit >> 20);
             Error::new(Code::TOO_LARGE, message)
         };
-        let size = usize::try_from(self.size(path)?).ok().filter(|size| *size <= limit);
+        let size = usize::try_from(self.stat(path)?.size).ok().filter(|size| *size <= limit);
         let mut bytes = Vec::with_capacity(size.ok_or_else(too_large)?);
         loop {
             let chunk = self.read_bytes(path, bytes.len() as u64, CHUNK)?;
@@ -32,6 +34,20 @@ pub trait Files {
                 return Ok(bytes);
             }
         }
+    }
+
+    /// Exactly the bytes in `range`, or none if they cannot be read.
+    fn read_range(&self, path: &str, range: Range<usize>) -> Option<Vec<u8>> {
+        let mut bytes = Vec::with_capacity(range.len());
+        while bytes.len() < range.len() {
+            let (offset, left) = (range.start + bytes.len(), range.len() - bytes.len());
+            let chunk = self.read_bytes(path, offset as u64, CHUNK.min(left as u64)).ok()?;
+            if chunk.bytes.is_empty() {
+                return None;
+            }
+            bytes.extend_from_slice(&chunk.bytes);
+        }
+        Some(bytes)
     }
 }
 
@@ -45,6 +61,12 @@ pub struct Location {
     pub root: Root,
     /// The path as results show it.
     pub path: String,
+}
+
+pub struct Metadata {
+    pub size: u64,
+    /// Nanoseconds since 1970, where the filesystem knows.
+    pub modified: Option<u64>,
 }
 
 pub struct Chunk {

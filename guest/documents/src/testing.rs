@@ -1,6 +1,6 @@
 //! Files in memory, and builders of small documents.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::io::{Cursor, Read, Write};
 use std::rc::Rc;
@@ -9,7 +9,7 @@ use rootbound_kit::{Code, Error, FETCH, Output, Result, Settings, decode_token};
 use serde_json::{Value, json};
 use zip::write::SimpleFileOptions;
 
-use crate::files::{Chunk, Files, Location, Root};
+use crate::files::{Chunk, Files, Location, Metadata, Root};
 use crate::{Env, TOOLBOX};
 
 #[derive(Clone)]
@@ -17,6 +17,7 @@ pub struct Memory {
     /// The name of each root, and whether it is writable.
     roots: &'static [(&'static str, bool)],
     files: Rc<RefCell<BTreeMap<String, Vec<u8>>>>,
+    bytes_read: Rc<Cell<usize>>,
     pub settings: Settings,
 }
 
@@ -26,7 +27,7 @@ impl Memory {
     }
 
     pub fn with_roots(roots: &'static [(&'static str, bool)]) -> Self {
-        Self { roots, files: Rc::default(), settings: Settings::default() }
+        Self { roots, files: Rc::default(), bytes_read: Rc::default(), settings: Settings::default() }
     }
 
     pub fn put(&self, path: &str, bytes: impl Into<Vec<u8>>) {
@@ -62,13 +63,14 @@ impl Files for Memory {
         Ok(Location { root, path: path.into() })
     }
 
-    fn size(&self, path: &str) -> Result<u64> {
-        Ok(self.get(path)?.len() as u64)
+    fn stat(&self, path: &str) -> Result<Metadata> {
+        Ok(Metadata { size: self.get(path)?.len() as u64, modified: None })
     }
 
     fn read_bytes(&self, path: &str, offset: u64, length: u64) -> Result<Chunk> {
         let file = self.get(path)?;
         let end = file.len().min((offset + length) as usize);
+        self.bytes_read.set(self.bytes_read.get() + end - offset as usize);
         Ok(Chunk { bytes: file[offset as usize..end].into(), end: end == file.len() })
     }
 
@@ -125,6 +127,19 @@ pub fn assert_pages_resume(file: &[u8]) {
             assert!(cursor.len() < 400 && distance.is_some_and(|bytes| bytes < 5000), "{position}");
         }
     }
+}
+
+/// The second page of a large `file` reads less than half of it.
+#[track_caller]
+pub fn assert_page_reads_little(file: &[u8]) {
+    let mut memory = Memory::new();
+    memory.settings.max_bytes = 2000;
+    memory.put("file", file);
+    let cursor = memory.call("read_document", json!({"path": "file"})).unwrap().cursor.unwrap();
+    memory.bytes_read.set(0);
+    assert!(memory.call(FETCH, json!({"cursor": cursor})).unwrap().text.len() > 1000);
+    let read = memory.bytes_read.get();
+    assert!(read < file.len() / 2, "{read} of {} bytes", file.len());
 }
 
 #[track_caller]

@@ -2,6 +2,7 @@
 
 use rootbound_kit::Room;
 
+use super::content::Content;
 use super::conversion::{Purpose, Request, Section};
 use super::formats::{self, Converted};
 use super::problem::Problem;
@@ -37,9 +38,9 @@ pub fn extract(bytes: Vec<u8>) -> Extract {
         start: 0,
         room: Room::of_bytes(limits::TEXT.most),
     };
-    match formats::convert(bytes, request) {
+    match formats::convert(Content::Held(bytes), request) {
         Ok(converted) => Extract {
-            gap: (!converted.findings.flaws.is_empty()).then_some("some pages"),
+            gap: (!converted.findings.flaws.is_empty()).then_some("pages without readable text"),
             cost: converted.text.len(),
             passages: Some(passages(converted)),
         },

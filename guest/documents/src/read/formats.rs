@@ -2,14 +2,18 @@
 
 use memchr::memmem;
 
+use super::content::Content;
 use super::conversion::{Conversion, Findings, Purpose, Request};
 use super::markdown::Heading;
 use super::package::{MISSING, Package};
 use super::problem::{Outcome, Problem};
 use super::{compound, docx, epub, listing, notebook, odf, pdf, pptx, sheets};
 
-/// A first guess at how much XML makes a byte of text.
+/// Readers accept a PDF whose header comes after this many other bytes.
+const HEAD: usize = 1024;
+/// First guesses at how much of a file makes a byte of text.
 const XML_PER_BYTE: usize = 12;
+const JSON_PER_BYTE: usize = 1;
 const LEAST_SLICE: usize = 32 << 10;
 
 /// What a run of a reader has made.
@@ -31,33 +35,48 @@ enum Parts {
     None,
 }
 
-pub fn convert(bytes: Vec<u8>, request: Request<'_>) -> Outcome<Converted> {
-    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06") {
-        return convert_archive(&bytes, request);
+pub fn convert(file: Content<'_>, request: Request<'_>) -> Outcome<Converted> {
+    let head = file.up_to(0, HEAD)?;
+    if head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06") {
+        return convert_archive(&file, request);
     }
-    if bytes.starts_with(compound::SIGNATURE) {
-        let workbook = compound::workbook(&bytes)?;
+    if head.starts_with(compound::SIGNATURE) {
+        let workbook = compound::workbook(&file)?;
         return run(request, Parts::Sheets, |conversion| sheets::convert_xls(&workbook, conversion));
     }
-    if bytes.starts_with(b"{\\rtf") {
+    if head.starts_with(b"{\\rtf") {
         return Err(Problem::Unread { format: "an RTF document", save_as: "DOCX" });
     }
-    if notebook::could_be(&bytes) {
-        return run(request, Parts::None, |conversion| notebook::convert(&bytes, conversion));
+    if notebook::could_be(&head) {
+        return on_growing_slices(request, JSON_PER_BYTE, |slice| {
+            run(request, Parts::None, |conversion| notebook::convert(&file, slice, conversion))
+        });
     }
-    // Readers accept a PDF whose header comes after some other bytes.
-    if memmem::find(&bytes[..bytes.len().min(1024)], b"%PDF-").is_some() {
+    if memmem::find(&head, b"%PDF-").is_some() {
+        let bytes = file.into_whole()?;
         return run(request, Parts::Pages, |conversion| pdf::convert(bytes, conversion));
     }
     Err(Problem::Unknown)
 }
 
-fn convert_archive(bytes: &[u8], request: Request<'_>) -> Outcome<Converted> {
-    let mut package = Package::open(bytes)?;
-    package.slice = Conversion::new(request).most_wanted().saturating_mul(XML_PER_BYTE).max(LEAST_SLICE);
+fn convert_archive(file: &Content<'_>, request: Request<'_>) -> Outcome<Converted> {
+    let mut package = Package::open(file)?;
+    on_growing_slices(request, XML_PER_BYTE, |slice| {
+        package.start_over(slice);
+        convert_package(&mut package, request)
+    })
+}
+
+/// Runs `reader` with the length of a slice, and with longer ones until the page fits in it.
+fn on_growing_slices(
+    request: Request<'_>,
+    per_byte: usize,
+    mut reader: impl FnMut(usize) -> Outcome<Converted>,
+) -> Outcome<Converted> {
+    let mut slice = Conversion::new(request).most_wanted().saturating_mul(per_byte).max(LEAST_SLICE);
     loop {
-        match convert_package(&mut package, request) {
-            Err(Problem::SliceTooShort) => package.widen_slices(),
+        match reader(slice) {
+            Err(Problem::SliceTooShort) => slice = slice.saturating_mul(4),
             outcome => return outcome,
         }
     }

@@ -1,6 +1,7 @@
 //! The `read_document` tool: documents as pages of Markdown.
 
 mod compound;
+pub(crate) mod content;
 mod conversion;
 mod docx;
 mod epub;
@@ -22,6 +23,7 @@ pub(crate) mod problem;
 mod relationships;
 mod selection;
 mod sheets;
+mod stamp;
 #[cfg(test)]
 mod tests;
 pub(crate) mod xml;
@@ -30,11 +32,14 @@ use rootbound_kit::{
     Call, Code, Effect, Error, Label, Page, Record, Result, Tool, Value, arguments, excerpt,
 };
 
+use self::content::Content;
 use self::conversion::{Purpose, Request};
 pub use self::extract::{Extract, Passage, extract};
 use self::formats::Converted;
 use self::paging::Position;
+use self::problem::Problem;
 use self::selection::Selection;
+use self::stamp::Stamp;
 use crate::Env;
 
 arguments! {
@@ -89,13 +94,24 @@ fn run(env: &Env, call: &Call<'_>) -> Result<Page> {
 }
 
 fn load(env: &Env, path: &str, resumed: Option<&Position>, request: Request<'_>) -> Result<Document> {
-    let bytes = env.files.read_whole(path, limits::FILE)?;
-    let checksum = crc32fast::hash(&bytes);
-    if resumed.is_some_and(|position| position.checksum != checksum) {
-        return Err(changed(path, " changed"));
+    let files = &*env.files;
+    let stamp = Stamp::of(files, path)?;
+    let content = match resumed {
+        None => Content::Held(files.read_whole(path, limits::FILE)?),
+        Some(position) if position.checksum != stamp.checksum || stamp.size > limits::FILE as u64 => {
+            return Err(changed(path, " changed"));
+        }
+        Some(_) => Content::fetched(stamp.size as usize, |range| {
+            files.read_range(path, range).ok_or(Problem::Unreadable)
+        }),
+    };
+    let converted = formats::convert(content, request);
+    // Pieces of two versions of a file could give any text.
+    if Stamp::of(files, path)? != stamp {
+        let message = format!("{} changed while it was read. Call read_document again.", excerpt(path));
+        return Err(Error::new(Code::CHANGED, message));
     }
-    let converted = formats::convert(bytes, request).map_err(|problem| problem.about(path))?;
-    Ok(Document { converted, checksum })
+    Ok(Document { converted: converted.map_err(|problem| problem.about(path))?, checksum: stamp.checksum })
 }
 
 fn changed(path: &str, predicate: &str) -> Error {
@@ -108,7 +124,7 @@ fn changed(path: &str, predicate: &str) -> Error {
 pub fn is_readable(bytes: &[u8]) -> bool {
     let (selection, room) = (&Selection::default(), rootbound_kit::Room::of_bytes(1 << 20));
     formats::convert(
-        bytes.into(),
+        Content::Held(bytes.into()),
         Request { purpose: Purpose::Reading, selection, from: None, start: 0, room },
     )
     .is_ok()

@@ -2,13 +2,14 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
-use std::io::{self, Cursor, Read};
+use std::io::{self, Read};
 
 use encoding_rs::{Encoding, UTF_8};
 use memchr::memmem;
 use percent_encoding::percent_decode_str;
 use zip::ZipArchive;
 
+use super::content::{Content, Reader};
 use super::limits::{self, Limit};
 use super::problem::{Outcome, Problem};
 pub use super::relationships::Relationships;
@@ -25,8 +26,9 @@ const SKIP_BUFFER: usize = 256 << 10;
 pub struct Package<'a> {
     /// How many bytes [`Self::read_from`] takes.
     pub slice: usize,
-    archive: ZipArchive<Cursor<&'a [u8]>>,
-    entries: Vec<Entry>,
+    archive: ZipArchive<Reader<'a>>,
+    /// A later page has the file that the first has checked, and a check would fetch all of it.
+    was_checked: bool,
     /// The index of each entry by its [`folded`] name. It is made when a name is first not found as written.
     by_folded_name: OnceCell<BTreeMap<String, usize>>,
     /// Every read counts, because many relationships can name one part.
@@ -40,33 +42,29 @@ pub struct Entry {
 }
 
 impl<'a> Package<'a> {
-    pub fn open(bytes: &'a [u8]) -> Outcome<Self> {
+    pub fn open(file: &'a Content<'a>) -> Outcome<Self> {
         // Opening loads every entry and tries every directory, so both are counted before.
-        let records = |signature| memmem::find_iter(bytes, signature).count();
-        limits::ARCHIVE_ENTRIES.check(records(b"PK\x01\x02") + records(b"PK\x05\x06"))?;
-        let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|_| BROKEN)?;
-        let mut entries = Vec::with_capacity(archive.len());
-        for index in 0..archive.len() {
-            let entry = archive.by_index_raw(index).map_err(|_| BROKEN)?;
-            entries.push(Entry {
-                name: entry.name().into(),
-                size: entry.size(),
-                is_encrypted: entry.encrypted(),
-            });
+        if let Content::Held(bytes) = file {
+            let records = |signature| memmem::find_iter(bytes, signature).count();
+            limits::ARCHIVE_ENTRIES.check(records(b"PK\x01\x02") + records(b"PK\x05\x06"))?;
         }
         Ok(Self {
             slice: HEAD,
-            archive,
-            entries,
+            archive: ZipArchive::new(file.reader()).map_err(|_| BROKEN)?,
+            was_checked: matches!(file, Content::Fetched(_)),
             by_folded_name: OnceCell::new(),
             expansion: limits::ARCHIVE,
         })
     }
 
     /// Refuses, before anything is expanded, an archive that is encrypted or declares too much.
-    pub fn require_readable(&self) -> Outcome<()> {
+    pub fn require_readable(&mut self) -> Outcome<()> {
+        if self.was_checked {
+            return Ok(());
+        }
         let mut declared = limits::ARCHIVE;
-        for entry in &self.entries {
+        for index in 0..self.entry_count() {
+            let entry = self.entry(index)?;
             if entry.is_encrypted {
                 return Err(Problem::Encrypted);
             }
@@ -75,8 +73,13 @@ impl<'a> Package<'a> {
         Ok(())
     }
 
-    pub fn entries(&self) -> &[Entry] {
-        &self.entries
+    pub fn entry_count(&self) -> usize {
+        self.archive.len()
+    }
+
+    pub fn entry(&mut self, index: usize) -> Outcome<Entry> {
+        let entry = self.archive.by_index_raw(index).map_err(|_| BROKEN)?;
+        Ok(Entry { name: entry.name().into(), size: entry.size(), is_encrypted: entry.encrypted() })
     }
 
     pub fn has(&self, part: &str) -> bool {
@@ -93,7 +96,7 @@ impl<'a> Package<'a> {
 
     pub fn read_bytes(&mut self, part: &str, limit: Limit) -> Outcome<Vec<u8>> {
         let index = self.index(part)?;
-        let size = self.size(index);
+        let size = self.size(index)?;
         limit.check(size)?;
         self.expansion.spend(size)?;
         let mut entry = self.archive.by_index(index).map_err(|_| BROKEN)?;
@@ -127,15 +130,15 @@ impl<'a> Package<'a> {
         }
     }
 
-    /// Prepares for running a reader again, after a slice was too short.
-    pub fn widen_slices(&mut self) {
-        self.slice = self.slice.saturating_mul(4);
+    /// Prepares for a run of a reader, on slices of this length.
+    pub fn start_over(&mut self, slice: usize) {
+        self.slice = slice;
         self.expansion = limits::ARCHIVE;
     }
 
     fn read_slice(&mut self, part: &str, from: Option<Place>, length: usize) -> Outcome<Source> {
         let index = self.index(part)?;
-        let (size, offset) = (self.size(index), from.map_or(0, |place| place.offset));
+        let (size, offset) = (self.size(index)?, from.map_or(0, |place| place.offset));
         limits::ARCHIVE.check(size)?;
         let mut head = Vec::new();
         self.archive
@@ -166,14 +169,14 @@ impl<'a> Package<'a> {
 
     fn index(&self, part: &str) -> Outcome<usize> {
         let by_folded_name = || {
-            let names = || self.entries.iter().map(|entry| folded(&entry.name)).zip(0..).collect();
+            let names = || self.archive.file_names().map(folded).zip(0..).collect();
             self.by_folded_name.get_or_init(names).get(&folded(part)).copied()
         };
         self.archive.index_for_name(part).or_else(by_folded_name).ok_or(MISSING)
     }
 
-    fn size(&self, index: usize) -> usize {
-        self.entries[index].size.try_into().unwrap_or(usize::MAX)
+    fn size(&mut self, index: usize) -> Outcome<usize> {
+        Ok(self.entry(index)?.size.try_into().unwrap_or(usize::MAX))
     }
 }
 

@@ -17,7 +17,7 @@ const MAX_LISTED: usize = 10;
 const MAX_OFFSET: usize = 1 << 30;
 
 pub struct Position {
-    /// Of the file's bytes, to notice a change between pages.
+    /// Of the file's stamp, to notice a change between pages.
     pub checksum: u32,
     pub start: usize,
     pub from: Option<Bookmark>,

@@ -21,9 +21,10 @@ pub enum Problem {
     /// `pages` or `sheet` names nothing. This completes a sentence that starts with the file's name.
     NoSuchPart(String),
     BadCursor,
+    Unreadable,
     /// This is no fault. It stops a reader that has made enough text.
     PageFull,
-    /// This is no fault either. The reader is run again, on more of the XML.
+    /// This is no fault either. The reader is run again, on a longer slice.
     SliceTooShort,
 }
 
@@ -32,6 +33,7 @@ impl Problem {
         let code = match self {
             Self::TooLarge(_) => Code::TOO_LARGE,
             Self::NoSuchPart(_) | Self::BadCursor => Code::INVALID_ARGUMENT,
+            Self::Unreadable => Code::IO,
             _ => Code::NOT_TEXT,
         };
         Error::new(code, format!("{} {}", excerpt(path), self.predicate()))
@@ -56,6 +58,7 @@ impl Problem {
             Self::Unmapped => "has fonts that do not say which characters they show. It needs OCR.".into(),
             Self::Damaged(how) => format!("is damaged: {how}. Ask for another copy."),
             Self::TooLarge(how) => format!("is too large: {how}. Ask for a part of it."),
+            Self::Unreadable => "could not be read. Call read_document again.".into(),
             Self::NoSuchPart(predicate) => predicate.clone(),
             Self::BadCursor | Self::PageFull | Self::SliceTooShort => {
                 "has no such place as the cursor gives. Call read_document again.".into()

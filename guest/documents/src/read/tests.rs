@@ -1,7 +1,10 @@
 use rootbound_kit::{Code, FETCH};
 use serde_json::json;
 
-use crate::testing::{Memory, archive, assert_pages_resume, assert_refused, compound, docx, office, read};
+use crate::testing::{
+    Memory, archive, assert_page_reads_little, assert_pages_resume, assert_refused, compound, docx, office,
+    read,
+};
 
 fn paragraphs(count: usize, word: &str) -> Vec<u8> {
     docx(&(0..count).map(|number| format!("<p><r><t>{word} {number}</t></r></p>")).collect::<String>(), &[])
@@ -86,4 +89,10 @@ fn an_archive_gives_its_entries() {
 
     let names: Vec<_> = (0..500).map(|number| format!("folder/file-{number}.txt")).collect();
     assert_pages_resume(&archive(&names.iter().map(|name| (&**name, "")).collect::<Vec<_>>()));
+}
+
+#[test]
+fn a_later_page_does_not_read_the_images() {
+    let body = "<p><r><t>word</t></r></p>".repeat(2000);
+    assert_page_reads_little(&docx(&body, &[("image", &"A".repeat(1 << 20))]));
 }

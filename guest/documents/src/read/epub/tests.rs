@@ -45,7 +45,10 @@ fn a_raised_number_does_not_join_the_one_before() {
     let sheet = r#"<item id="s" href="s.css" media-type="text/css"/>"#;
     let body = r#"<p>10<sup>3</sup> 20<span class="up">4</span> 30<a epub:type="noteref">5</a></p>"#;
     let parts = [("book/one", body), ("book/s.css", "span.up { vertical-align: super }")];
-    assert_eq!(read(book(sheet, &["one"], &parts)).unwrap(), "10<sup>3</sup> 20<sup>4</sup> 30<sup>5</sup>\n");
+    assert_eq!(
+        read(book(sheet, &["one"], &parts)).unwrap(),
+        "10<sup>3</sup> 20<sup>4</sup> 30<sup>5</sup>\n"
+    );
 }
 
 #[test]

@@ -10,7 +10,8 @@ use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
 use self::clean::without_base64;
-use self::json::{Json, Values};
+use self::json::{Json, MALFORMED, Values};
+use super::content::Content;
 use super::conversion::Conversion;
 use super::markdown::Markdown;
 use super::problem::{Outcome, Problem};
@@ -29,27 +30,46 @@ struct State {
     language: String,
 }
 
-pub fn could_be(file: &[u8]) -> bool {
-    Json::of_file(file).is_object()
+pub fn could_be(head: &[u8]) -> bool {
+    Json::of_file(head).is_object()
 }
 
-pub fn convert(file: &[u8], conversion: &mut Conversion<'_>) -> Outcome<()> {
-    let (mut state, mut cells) = match conversion.resumed::<State>()? {
-        Some(state) => (state.clone(), Values::at(file, state.offset)?),
-        None => open(file)?,
+/// From a bookmark, it reads a `slice` of so many bytes.
+pub fn convert(file: &Content<'_>, slice: usize, conversion: &mut Conversion<'_>) -> Outcome<()> {
+    let Some(state) = conversion.resumed::<State>()? else {
+        let bytes = file.get(0..file.len())?;
+        let (state, cells) = open(&bytes)?;
+        return add_cells(&bytes, 0, state, cells, conversion);
     };
+    let start = state.offset;
+    let bytes = file.up_to(start, slice)?;
+    let is_cut = start + bytes.len() < file.len();
+    match add_cells(&bytes, start, state, Values::at(&bytes, 0)?, conversion) {
+        Err(MALFORMED | Problem::BadCursor) if is_cut => Err(Problem::SliceTooShort),
+        outcome => outcome,
+    }
+}
+
+/// The `bytes` are those of the file from `start` on.
+fn add_cells<'a>(
+    bytes: &'a [u8],
+    start: usize,
+    mut state: State,
+    mut cells: Values<'a>,
+    conversion: &mut Conversion<'_>,
+) -> Outcome<()> {
     loop {
         while let Some(cell) = cells.next()? {
-            state.offset = cell.offset_in(file);
+            state.offset = start + cell.offset_in(bytes);
             conversion.bookmark(|| state.clone())?;
             state.cells = state.cells.saturating_add(1);
             add_cell(cell, &state, conversion)?;
         }
         let Some(offset) = state.worksheet else { return Ok(()) };
-        let mut worksheets = Values::at(file, offset)?;
+        let mut worksheets = Values::at(bytes, offset.checked_sub(start).ok_or(Problem::BadCursor)?)?;
         let [list] = worksheets.next()?.unwrap_or_default().get(["cells"])?;
         cells = list.items();
-        state.worksheet = worksheets.next()?.map(|next| next.offset_in(file));
+        state.worksheet = worksheets.next()?.map(|next| start + next.offset_in(bytes));
     }
 }
 

@@ -1,7 +1,7 @@
 use rootbound_kit::Code;
 use serde_json::{Value, json};
 
-use crate::testing::{assert_pages_resume, assert_refused, read};
+use crate::testing::{assert_page_reads_little, assert_pages_resume, assert_refused, read};
 
 fn notebook(cells: Value) -> Vec<u8> {
     let metadata = json!({"language_info": {"name": "python"}});
@@ -82,4 +82,12 @@ fn other_json_damage_and_deep_nesting_are_refused() {
 fn pages_start_between_cells() {
     let cell = |number| json!({"cell_type": "code", "source": format!("total += {number}  # café")});
     assert_pages_resume(&notebook((0..300).map(cell).collect()));
+    assert_page_reads_little(&notebook((0..12_000).map(cell).collect()));
+
+    let with_image =
+        |number| json!({"source": format!("line {number} ").repeat(50), "image": "A".repeat(40_000)});
+    let worksheet = |first| json!({"cells": (first..first + 15).map(with_image).collect::<Value>()});
+    assert_pages_resume(
+        json!({"nbformat": 3, "worksheets": [worksheet(0), worksheet(15)]}).to_string().as_bytes(),
+    );
 }

@@ -68,7 +68,9 @@ pub fn convert(bytes: Vec<u8>, conversion: &mut Conversion<'_>) -> Outcome<()> {
         let blocks = tables::find(&page, &start.headings);
         conversion.section(format!("page {number}"));
         conversion.output.block(&format!("<!-- Page {number} of {} -->", file.page_count()))?;
-        let is_unsure = blocks.iter().any(|block| matches!(block, Block::Layout(_)));
+        // A search names a document that has flaws as one that it could not read whole.
+        let is_unsure = conversion.purpose() == Purpose::Reading
+            && blocks.iter().any(|block| matches!(block, Block::Layout(_)));
         for flaw in page.flaws().chain(is_unsure.then_some(UNSURE_COLUMNS)) {
             conversion.flaw(flaw, number);
         }

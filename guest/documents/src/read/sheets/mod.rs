@@ -16,6 +16,7 @@ mod tests;
 mod xls;
 mod xlsx;
 
+use super::content::Content;
 use super::conversion::Conversion;
 use super::package::Package;
 use super::problem::Outcome;
@@ -24,7 +25,7 @@ pub fn convert_xlsx(package: &mut Package<'_>, main: &str, conversion: &mut Conv
     book::convert(xlsx::Xlsx::new(package, main)?, conversion)
 }
 
-pub fn convert_xls(stream: &[u8], conversion: &mut Conversion<'_>) -> Outcome<()> {
+pub fn convert_xls(stream: &Content<'_>, conversion: &mut Conversion<'_>) -> Outcome<()> {
     book::convert(xls::Xls::new(stream)?, conversion)
 }
 

@@ -25,6 +25,7 @@ use super::front::Front;
 use super::images::Images;
 use super::lists::Numbering;
 use super::sources::{OTHER_MOUNT, Refusal, Sources};
+use crate::read::content::Content;
 use crate::read::limits;
 use crate::read::package::{MISSING, Package};
 use crate::read::problem::{Outcome, Problem};
@@ -32,7 +33,7 @@ use crate::read::xml::Xml;
 
 pub fn load(sources: Sources<'_>, path: &str, front: &Front<'_>, images: &mut Images<'_>) -> Result<Design> {
     let bytes = sources.read(path, limits::FILE).map_err(|refusal| not_read(path, refusal))?;
-    read(&bytes, front, images).map_err(|problem| not_usable(path, &problem))
+    read(bytes, front, images).map_err(|problem| not_usable(path, &problem))
 }
 
 fn not_read(path: &str, refusal: Refusal) -> Error {
@@ -54,11 +55,12 @@ fn not_usable(path: &str, problem: &Problem) -> Error {
     Error::new(error.code, format!("the template {}", error.message))
 }
 
-fn read(bytes: &[u8], front: &Front<'_>, images: &mut Images<'_>) -> Outcome<Design> {
+fn read(bytes: Vec<u8>, front: &Front<'_>, images: &mut Images<'_>) -> Outcome<Design> {
     if !bytes.starts_with(b"PK") {
         return Err(Problem::Unknown);
     }
-    let mut package = Package::open(bytes)?;
+    let file = Content::Held(bytes);
+    let mut package = Package::open(&file)?;
     package.require_readable()?;
     let main = package.relationships("")?.first("officeDocument").ok_or(Problem::Unknown)?.to_owned();
     if package.root_name(&main)? != "document" {

@@ -2,6 +2,7 @@ use rootbound_kit::Room;
 use serde_json::{Value, json};
 
 use super::{HELVETICA, IMAGE, pdf, stream};
+use crate::read::content::Content;
 use crate::read::conversion::{Bookmark, Purpose, Request};
 use crate::read::formats::{self, Converted};
 use crate::read::problem::Outcome;
@@ -46,7 +47,7 @@ fn convert(file: Vec<u8>, purpose: Purpose, state: Option<Value>) -> Outcome<Con
     let from = state.map(|state| Bookmark { offset: 0, state });
     let selection = &Selection::default();
     formats::convert(
-        file,
+        Content::Held(file),
         Request { purpose, selection, from: from.as_ref(), start: 0, room: Room::of_bytes(2000) },
     )
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use encoding_rs::{Encoding, WINDOWS_1252};
 
 use super::records::{BROKEN, Charset, Fields, Record, Records, Unread, kind};
+use crate::read::content::Content;
 use crate::read::limits;
 use crate::read::problem::{Outcome, Problem};
 use crate::read::sheets::format::Format;
@@ -45,7 +46,7 @@ pub enum Body {
 }
 
 impl<'a> Globals<'a> {
-    pub fn parse(stream: &'a [u8]) -> Outcome<Self> {
+    pub fn parse(stream: &'a Content<'a>) -> Outcome<Self> {
         let mut first = Record::at(stream, 0)?;
         let charset = match (first.kind, first.fields.u16()?) {
             (kind::BOF, EXCEL_97) => Charset::Unicode,
@@ -65,6 +66,10 @@ impl<'a> Globals<'a> {
         let mut records = Records { stream, offset: first.end() };
         while let Some(record) = records.next()? {
             globals.add(record)?;
+            // The strings come last. Passing over them would fetch them all, for every page.
+            if record.kind == kind::SST && !globals.tabs.is_empty() && !globals.format_ids.is_empty() {
+                break;
+            }
         }
         Ok(globals)
     }

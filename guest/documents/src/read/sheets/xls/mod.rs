@@ -12,20 +12,21 @@ use self::globals::{Body, Globals};
 use self::records::{BROKEN, Record, Records, kind};
 use self::rows::RowMark;
 use super::model::{Note, Sheet, Tab, VisitNote, VisitRow, Workbook};
+use crate::read::content::Content;
 use crate::read::limits::{self, Limit};
 use crate::read::problem::{Outcome, Problem};
 
 const COLUMN_IS_HIDDEN: u16 = 0x0001;
 
 pub struct Xls<'a> {
-    stream: &'a [u8],
+    stream: &'a Content<'a>,
     globals: Globals<'a>,
     /// Every sheet that is opened counts, because many can name the same records.
     room: Limit,
 }
 
 impl<'a> Xls<'a> {
-    pub fn new(stream: &'a [u8]) -> Outcome<Self> {
+    pub fn new(stream: &'a Content<'a>) -> Outcome<Self> {
         Ok(Self { stream, globals: Globals::parse(stream)?, room: limits::ARCHIVE })
     }
 
@@ -74,7 +75,7 @@ impl Workbook for Xls<'_> {
             Some(mark) => mark.needs_sorting,
             None => !order::is_by_row(records)?,
         };
-        let sorted = needs_sorting.then(|| order::sorted_by_row(records)).transpose()?;
+        let sorted = needs_sorting.then(|| order::sorted_by_row(records)).transpose()?.map(Content::Held);
         let records = sorted.as_ref().map_or(records, |stream| Records { stream, offset: 0 });
         let start = RowMark::first(records.offset, needs_sorting);
         rows::walk(records.stream, &mut self.globals, from.unwrap_or(start), visit)

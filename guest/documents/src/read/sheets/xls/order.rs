@@ -46,7 +46,7 @@ pub fn sorted_by_row(mut records: Records<'_>) -> Outcome<Vec<u8>> {
     pieces.sort_unstable_by_key(|piece| (piece.row, piece.extent.start));
     let mut sorted = Vec::new();
     for piece in pieces {
-        sorted.extend(&records.stream[piece.extent]);
+        sorted.extend_from_slice(&records.stream.get(piece.extent)?);
     }
     sorted.extend([kind::EOF, 0].into_iter().flat_map(u16::to_le_bytes));
     Ok(sorted)

@@ -1,8 +1,11 @@
 //! The records of an XLS file: a kind, a length and some bytes each. Longer content goes on in further records.
 
+use std::borrow::Cow;
+
 use encoding_rs::Encoding;
 use serde::{Deserialize, Serialize};
 
+use crate::read::content::Content;
 use crate::read::problem::{Outcome, Problem};
 
 pub const BROKEN: Problem = Problem::Damaged("its records are broken or cut short");
@@ -59,14 +62,14 @@ pub struct Record<'a> {
 /// The records of the workbook's definitions or of one sheet.
 #[derive(Clone, Copy)]
 pub struct Records<'a> {
-    pub stream: &'a [u8],
+    pub stream: &'a Content<'a>,
     pub offset: usize,
 }
 
 /// Reads through a record and those that continue it.
 #[derive(Clone, Copy)]
 pub struct Fields<'a> {
-    pub stream: &'a [u8],
+    pub stream: &'a Content<'a>,
     pub unread: Unread,
 }
 
@@ -78,17 +81,17 @@ pub struct Unread {
 }
 
 impl<'a> Record<'a> {
-    pub fn at(stream: &'a [u8], offset: usize) -> Outcome<Self> {
-        let Some([kind_low, kind_high, low, high, rest @ ..]) = stream.get(offset..) else {
+    pub fn at(stream: &'a Content<'a>, offset: usize) -> Outcome<Self> {
+        let [kind_low, kind_high, low, high] = *stream.up_to(offset, HEADER)? else {
             return Err(BROKEN);
         };
-        let length = usize::from(u16::from_le_bytes([*low, *high]));
-        if length > rest.len() {
+        let length = usize::from(u16::from_le_bytes([low, high]));
+        if offset + HEADER + length > stream.len() {
             return Err(BROKEN);
         }
         let unread = Unread { start: offset + HEADER, end: offset + HEADER + length };
         Ok(Self {
-            kind: u16::from_le_bytes([*kind_low, *kind_high]),
+            kind: u16::from_le_bytes([kind_low, kind_high]),
             offset,
             fields: Fields { stream, unread },
         })
@@ -141,7 +144,7 @@ impl<'a> Fields<'a> {
         let (mut array, mut filled) = ([0; LENGTH], 0);
         while filled < LENGTH {
             let piece = self.piece(LENGTH - filled)?;
-            array[filled..][..piece.len()].copy_from_slice(piece);
+            array[filled..][..piece.len()].copy_from_slice(&piece);
             filled += piece.len();
         }
         Ok(array)
@@ -173,7 +176,7 @@ impl<'a> Fields<'a> {
         if let Charset::CodePage(encoding) = charset {
             let mut bytes = Vec::new();
             while bytes.len() < length {
-                bytes.extend(self.piece(length - bytes.len())?);
+                bytes.extend_from_slice(&self.piece(length - bytes.len())?);
             }
             return Ok(encoding.decode_without_bom_handling(&bytes).0.into());
         }
@@ -211,14 +214,14 @@ impl<'a> Fields<'a> {
             if here == 0 {
                 return Err(BROKEN);
             }
-            take(self.piece(here * width)?, is_wide);
+            take(&self.piece(here * width)?, is_wide);
             count -= here;
         }
         Ok((usize::from(runs) * RUN_SIZE).saturating_add(phonetics as usize))
     }
 
     /// Takes at least one byte and at most `most`, all from one record.
-    fn piece(&mut self, most: usize) -> Outcome<&'a [u8]> {
+    fn piece(&mut self, most: usize) -> Outcome<Cow<'a, [u8]>> {
         if self.left() == 0 {
             let next = Record::at(self.stream, self.unread.end)?;
             if next.kind != kind::CONTINUE || next.fields.left() == 0 {
@@ -228,6 +231,6 @@ impl<'a> Fields<'a> {
         }
         let start = self.unread.start;
         self.unread.start += most.min(self.left());
-        self.stream.get(start..self.unread.start).ok_or(BROKEN)
+        self.stream.get(start..self.unread.start)
     }
 }

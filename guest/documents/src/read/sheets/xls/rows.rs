@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::globals::Globals;
 use super::records::{Fields, Record, Records, Unread, kind};
+use crate::read::content::Content;
 use crate::read::problem::Outcome;
 use crate::read::sheets::model::{Row, VisitRow, truth};
 use crate::read::sheets::starts::Anchor;
@@ -45,7 +46,7 @@ pub fn is_cell(kind: u16) -> bool {
 }
 
 pub fn walk(
-    stream: &[u8],
+    stream: &Content<'_>,
     globals: &mut Globals<'_>,
     from: RowMark,
     visit: VisitRow<'_, RowMark>,

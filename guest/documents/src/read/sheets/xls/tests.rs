@@ -3,7 +3,9 @@ use serde_json::json;
 
 use super::records::kind;
 use crate::read::sheets::tests::assert_any_bookmark_is_safe;
-use crate::testing::{assert_pages_resume, assert_refused, compound, read, read_part};
+use crate::testing::{
+    assert_page_reads_little, assert_pages_resume, assert_refused, compound, read, read_part,
+};
 
 const EXCEL_95: u16 = 0x0500;
 const EXCEL_97: u16 = 0x0600;
@@ -169,4 +171,10 @@ fn pages_resume_whatever_the_order_of_cells() {
         assert_pages_resume(&file);
         assert_any_bookmark_is_safe(&file);
     }
+}
+
+#[test]
+fn a_later_page_reads_only_its_own_rows() {
+    let cells: Vec<_> = (0..50_000).map(|row| number(row, 0, 0, row.into())).collect();
+    assert_page_reads_little(&xls(&[], &cells));
 }
