@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Result, ensure};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::corpus::Corpus;
-use crate::measure::{Trial, header, medians, megabytes, row, show, timed};
+use crate::measure::{Trial, header, medians, megabytes, row, show};
 use crate::server::{Peer, Server};
 
 const PAGE: &str = "--max-chars=40000";
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 3;
+const PAGE_ROUNDS: usize = 15;
 /// Each paragraph and each row holds this once, to check that a result is whole.
 const MARK: &str = "Entry";
 
@@ -50,9 +51,10 @@ pub fn run(_: &Corpus) -> Result<()> {
         "Time",
         "At 10 ×",
         "Ratio",
-        "First page",
-        "At 10 ×",
-        "Inflating at 10 ×",
+        "Page 2",
+        "At 10 ×: page 1",
+        "Page 2",
+        "Last full page",
         "Peak memory",
     ]);
     for (format, source) in FORMATS {
@@ -75,34 +77,29 @@ fn compare(folder: &Path, format: &str, source: Source) -> Result<()> {
             Ok(time)
         })
     };
-    let first_page = |size: usize| -> Trial<'_> {
-        Box::new(move || Ok(server.borrow_mut().call("read_document", json!({"path": files[size]}))?.0))
+    let call = |tool: &'static str, arguments: Value| -> Trial<'_> {
+        Box::new(move || Ok(server.borrow_mut().call(tool, arguments.clone())?.0))
     };
-    let [once, tenfold, first, first_tenfold] =
-        medians(ROUNDS, [read_through(0), read_through(1), first_page(0), first_page(1)])?;
+    let fetch = |cursor: &String| call("fetch_full_result", json!({"cursor": cursor}));
+    let cursors = |size: usize| server.borrow_mut().cursors("read_document", json!({"path": files[size]}));
+    let (short, long) = (cursors(0)?, cursors(1)?);
+
+    let [once, tenfold] = medians(ROUNDS, [read_through(0), read_through(1)])?;
+    let [first] = medians(ROUNDS, [call("read_document", json!({"path": files[1]}))])?;
+    let [second, second_of_long, late] =
+        medians(PAGE_ROUNDS, [fetch(&short[0]), fetch(&long[0]), fetch(&long[long.len() - 2])])?;
     row(&[
         &format.to_uppercase(),
         &show(once),
         &show(tenfold),
         &format!("{:.1}", tenfold.div_duration_f64(once)),
+        &show(second),
         &show(first),
-        &show(first_tenfold),
-        &inflating(&files[1])?,
+        &show(second_of_long),
+        &show(late),
         &format!("{:.0} MB", megabytes(server.borrow().id(), "VmHWM")?),
     ]);
     Ok(())
-}
-
-/// How long native code takes to expand an archive's largest part once.
-fn inflating(file: &Path) -> Result<String> {
-    let Ok(mut archive) = zip::ZipArchive::new(std::fs::File::open(file)?) else { return Ok("none".into()) };
-    let parts = 0..archive.len();
-    let size = |index: &usize| archive.by_index_raw(*index).map_or(0, |entry| entry.size());
-    let largest = parts.max_by_key(size).unwrap_or_default();
-    let expand =
-        || Ok(timed(|| Ok(std::io::copy(&mut archive.by_index(largest)?, &mut std::io::sink())?))?.0);
-    let [time] = medians(ROUNDS, [Box::new(expand)])?;
-    Ok(show(time))
 }
 
 impl Source {

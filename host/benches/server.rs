@@ -129,11 +129,21 @@ impl Server {
             let (content, last_line) = page.rsplit_once('\n').unwrap_or(("", &page));
             let has_remark = REMARKS.iter().any(|start| last_line.starts_with(start));
             whole += if has_remark { content } else { &page };
-            let cursor = last_line.strip_suffix("\"]").and_then(|line| line.rsplit_once("with cursor \""));
-            let Some((_, cursor)) = cursor else { return Ok((total, whole)) };
+            let Some(cursor) = cursor_in(&page) else { return Ok((total, whole)) };
             let (time, next) = self.call("fetch_full_result", json!({"cursor": cursor}))?;
             (total, page) = (total + time, next);
         }
+    }
+
+    /// The cursor of each page after the first.
+    pub fn cursors(&mut self, tool: &str, arguments: Value) -> Result<Vec<String>> {
+        let mut cursors = Vec::new();
+        let mut page = self.call(tool, arguments)?.1;
+        while let Some(cursor) = cursor_in(&page) {
+            cursors.push(cursor.into());
+            page = self.call("fetch_full_result", json!({"cursor": cursor}))?.1;
+        }
+        Ok(cursors)
     }
 
     fn request(&mut self, method: &str, params: Value) -> Result<(Duration, Value)> {
@@ -160,4 +170,9 @@ impl Drop for Server {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
+}
+
+fn cursor_in(page: &str) -> Option<&str> {
+    let last_line = page.rsplit('\n').next()?;
+    Some(last_line.strip_suffix("\"]")?.rsplit_once("with cursor \"")?.1)
 }

@@ -5,7 +5,7 @@
 use rootbound_kit::{Code, Error, Result, Settings, tool_called};
 
 use self::exports::rootbound::files::tools::{Attachment, Guest, Output, Tool};
-use self::rootbound::files::{read, search as inner_search, tools as inner, types, write};
+use self::rootbound::files::{packed, read, search as inner_search, tools as inner, types, write};
 use crate::files::{Chunk, Files, Location, Metadata, Root};
 use crate::read::Passage;
 use crate::search::{self, Progress};
@@ -103,7 +103,9 @@ impl Files for Imported {
     }
 
     fn read_bytes(&self, path: &str, offset: u64, length: u64) -> Result<Chunk> {
-        let read::Chunk { bytes, end } = read::read_bytes(&self.0, path, offset, length)?;
+        let packed::Chunk { words, length, end } = packed::read_bytes(&self.0, path, offset, length)?;
+        let mut bytes = words.into_iter().map(u64::to_le_bytes).collect::<Vec<_>>().into_flattened();
+        bytes.truncate(length as usize);
         Ok(Chunk { bytes, end })
     }
 
