@@ -67,7 +67,9 @@ def test_docx_from_libreoffice(root):
 def test_other_texts_from_pandoc(root, kind):
     root.pandoc(MARKDOWN, f"a.{kind}")
     text = root.read(f"a.{kind}")
-    assert " ".join(words(MARKDOWN)) in " ".join(words(text))
+    # Pandoc numbers a notebook's lists from 1.
+    source = MARKDOWN.replace("3. third\n4.", "1. third\n2.") if kind == "ipynb" else MARKDOWN
+    assert " ".join(words(source)) in " ".join(words(text))
     for expected in ["# Première partie\n", "## Lists\n", "**bold**"]:
         assert expected in text
 
@@ -221,7 +223,7 @@ def write_workbook(path, epoch):
     sheet["E2"].number_format = "0.0%"
     workbook.create_sheet("Empty")
     far = workbook.create_sheet("Far")
-    far["ALL50000"], far.sheet_state = "corner", "hidden"
+    far["IV50000"], far.sheet_state = "corner", "hidden"
     workbook.save(path)
 
 

@@ -52,6 +52,8 @@ fn value(cell: &Element<'_>, displayed: &str) -> Option<String> {
     let number = |format| Some(show_written(&cell.attribute("value")?, &format, Epoch::default()));
     match &*cell.attribute("value-type")? {
         "percentage" => number(Format::Percent),
+        // LibreOffice stores the truth values of a converted workbook so.
+        "float" if matches!(displayed, "TRUE" | "FALSE") => None,
         "float" => number(displayed_currency(displayed).map_or(Format::Number, Format::Money)),
         "currency" => {
             let named = cell.attribute("currency").and_then(|code| Currency::new(&code, true));
