@@ -31,8 +31,11 @@ def call(root: Path, tool: str, arguments: dict, *flags) -> str:
 def schemas(root: Path, component: str = "full", *flags) -> dict[str, dict]:
     """The input schema of each tool that Rootbound's own host offers."""
     tools = json.loads(rootbound("tools", "--json", "--root", root, *flags))
-    absent = set() if component == "full" else DOCUMENT_TOOLS
-    return {tool["name"]: tool["inputSchema"] for tool in tools if tool["name"] not in absent}
+    offered = {tool["name"]: tool["inputSchema"] for tool in tools}
+    if component == "full":
+        return offered
+    del offered["grep"]["properties"]["documents"]
+    return {name: schema for name, schema in offered.items() if name not in DOCUMENT_TOOLS}
 
 
 def tree(folder: Path) -> dict[str, object]:
