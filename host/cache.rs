@@ -3,8 +3,9 @@
 //!
 //! A file is wasmtime's output followed by its CRC-32, named after the component and the engine.
 
+use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use wasmtime::Engine;
@@ -77,15 +78,8 @@ fn compile(engine: &Engine, wasm: &[u8]) -> wasmtime::Result<Component> {
 
 fn read(engine: &Engine, folder: &Path, name: &str) -> wasmtime::Result<Component> {
     let opened = start::open_private_folder(folder)?;
-    let mut file = start::open_private_file(&opened, name)?;
-    let mut code = (&file).take(file.metadata()?.len().saturating_sub(4));
-    let (mut checksum, mut block) = (crc32fast::Hasher::new(), vec![0; 128 << 10]);
-    while let length @ 1.. = code.read(&mut block)? {
-        checksum.update(&block[..length]);
-    }
-    let mut stored = [0; 4];
-    file.read_exact(&mut stored)?;
-    wasmtime::ensure!(stored == checksum.finalize().to_le_bytes(), "the file is damaged");
+    let file = start::open_private_file(&opened, name)?;
+    wasmtime::ensure!(is_whole(&file)?, "the file is damaged");
     // wasmtime takes a path. The first leads to the very file that was checked.
     let path = start::path_of(&file).unwrap_or_else(|| folder.join(name));
     // SAFETY: wasmtime runs this file as native code, so it must be wasmtime's own output and must not
@@ -95,6 +89,17 @@ fn read(engine: &Engine, folder: &Path, name: &str) -> wasmtime::Result<Componen
     unsafe {
         Component::deserialize_file(engine, path)
     }
+}
+
+fn is_whole(file: &File) -> io::Result<bool> {
+    // SAFETY: the file must not change while it is mapped. Only this user can write it, no grant reaches
+    // its folder, and `write` replaces files and never changes them in place.
+    #[allow(unsafe_code, reason = "reading would copy every byte, and add a tenth to each start")]
+    let bytes = unsafe { memmap2::Mmap::map(file) }?;
+    let Some((code, stored)) = bytes.split_last_chunk() else {
+        return Ok(false);
+    };
+    Ok(crc32fast::hash(code) == u32::from_le_bytes(*stored))
 }
 
 fn write(folder: &Path, name: &str, component: &Component) -> wasmtime::Result<()> {

@@ -14,6 +14,7 @@ pub fn code_settings() -> Config {
         .epoch_interruption(true)
         .wasm_backtrace_max_frames(None)
         .generate_address_map(false)
+        .debug_symbols(false)
         .native_unwind_info(false);
     config
 }
