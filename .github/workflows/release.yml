@@ -66,6 +66,21 @@ jobs:
           git config --global --add safe.directory "$PWD"
       - run: .ci/run
 
+  advisories:
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: read
+    container:
+      image: rust:1.95-bookworm
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: mamba-org/setup-micromamba@d7c9bd84e824b79d2af72a2d4196c7f4300d3476 # v3.0.0
+        with:
+          init-shell: none
+      - run: .ci/advisories
+
   build:
     needs: version
     strategy:
@@ -160,7 +175,7 @@ jobs:
           if-no-files-found: error
 
   collect:
-    needs: [test, build]
+    needs: [test, advisories, build]
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
