@@ -7,6 +7,7 @@ mod bindings;
 mod change;
 mod find;
 mod fs;
+mod memo;
 mod patch;
 mod read;
 mod text;

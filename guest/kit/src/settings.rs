@@ -20,6 +20,8 @@ pub struct Settings {
     pub aliases: Vec<(String, String)>,
     /// The names of the preopens that no call may change.
     pub read_only_roots: Vec<String>,
+    /// What has been done of this call ahead, in order.
+    pub parts: Vec<String>,
 }
 
 impl Default for Settings {
@@ -35,6 +37,7 @@ impl Default for Settings {
             tools: None,
             aliases: Vec::new(),
             read_only_roots: Vec::new(),
+            parts: Vec::new(),
         }
     }
 }
@@ -58,6 +61,7 @@ impl Settings {
                 "maxChars" => settings.max_chars = Some(count()?),
                 "pageBytes" => settings.page_bytes = Some(count()?),
                 "pageLines" => settings.page_lines = Some(count()?),
+                "part" => settings.parts.push(value.clone()),
                 "json" => settings.json = flag()?,
                 "readOnly" => settings.read_only = flag()?,
                 "inPlace" => settings.in_place = flag()?,

@@ -1,5 +1,7 @@
 //! A tool's one definition, from which its schema and its argument parsing both follow.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
@@ -49,6 +51,11 @@ impl<'a> Call<'a> {
     /// Whether this is a first call with just one optional argument, blank ones counted.
     pub fn has_one_option(&self) -> bool {
         self.arguments.options_written == 1 && self.position.is_none()
+    }
+
+    /// A number that tells this call from one with other arguments, or for another page.
+    pub fn identity(&self) -> u64 {
+        BuildHasherDefault::<DefaultHasher>::new().hash_one((&self.arguments.checked, self.position))
     }
 
     /// Where the previous page ended. It came through the caller, so any value is possible.

@@ -67,17 +67,31 @@ impl<Env> Toolbox<Env> {
 
     /// Like [`Self::call`], but an error has yet to go through [`Self::for_the_agent`].
     pub fn dispatch(&self, env: &Env, settings: &Settings, name: &str, arguments: &str) -> Result<Output> {
+        self.with_call(settings, name, arguments, |tool, call| run(tool, env, call))
+    }
+
+    /// Checks a call, and gives it to `then` with the tool that it is for, or whose result it continues.
+    pub fn with_call<T>(
+        &self,
+        settings: &Settings,
+        name: &str,
+        arguments: &str,
+        then: impl FnOnce(&Tool<Env>, Call<'_>) -> Result<T>,
+    ) -> Result<T> {
         let name = plain(name);
+        let room = output::first_room(settings);
         if name != FETCH {
             let tool = self.find(name)?;
             check_offered(settings, tool)?;
-            return run(tool, env, settings, &Arguments::parse(tool.params, arguments)?, None);
+            let arguments = &Arguments::parse(tool.params, arguments)?;
+            return then(tool, Call { settings, arguments, room, position: None });
         }
         let (name, arguments, position) = read_cursor(arguments)?;
         let tool = self.find(&name).ok().filter(|tool| tool.effect == Effect::Reads);
         let tool = tool.ok_or_else(crate::cursor::damaged)?;
         check_offered(settings, tool)?;
-        run(tool, env, settings, &Arguments::check(tool.params, arguments)?, Some(&position))
+        let arguments = &Arguments::check(tool.params, arguments)?;
+        then(tool, Call { settings, arguments, room, position: Some(&position) })
     }
 
     fn find(&self, name: &str) -> Result<&Tool<Env>> {
@@ -123,22 +137,15 @@ fn check_offered<Env>(settings: &Settings, tool: &Tool<Env>) -> Result<()> {
     Ok(())
 }
 
-fn run<Env>(
-    tool: &Tool<Env>,
-    env: &Env,
-    settings: &Settings,
-    arguments: &Arguments,
-    position: Option<&Value>,
-) -> Result<Output> {
-    let mut room = output::first_room(settings);
+fn run<Env>(tool: &Tool<Env>, env: &Env, mut call: Call<'_>) -> Result<Output> {
     loop {
-        let page = (tool.run)(env, &Call { settings, arguments, room, position })?;
+        let page = (tool.run)(env, &call)?;
         if tool.effect != Effect::Reads {
-            return Ok(output::of_write(settings, page));
+            return Ok(output::of_write(call.settings, page));
         }
         let cursor =
-            page.cut.as_ref().map(|cut| encode_token(&(tool.name, &arguments.checked, &cut.position)));
-        if let Some(output) = output::of_read(settings, page, cursor, &mut room)? {
+            page.cut.as_ref().map(|cut| encode_token(&(tool.name, &call.arguments.checked, &cut.position)));
+        if let Some(output) = output::of_read(call.settings, page, cursor, &mut call.room)? {
             return Ok(output);
         }
     }

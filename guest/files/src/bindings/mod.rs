@@ -5,6 +5,7 @@
 
 mod batch;
 mod packed;
+mod parts;
 mod read;
 mod search;
 mod tools;

@@ -1,16 +1,15 @@
 //! Searching a file or a tree.
 
-use rootbound_kit::{Code, Error, Result, excerpt, remarks};
+use rootbound_kit::{Error, Result, excerpt, remarks};
 
+use super::covered::{BUDGET, Covered};
 use super::filter::Filter;
-use super::matcher::Matcher;
 use super::search::{Ending, Search};
-use super::{Documents, Flow, Globs, Outcome, Position, Reason, Scope, Skipped, near_misses, walk};
-use crate::fs::{Kind, Roots, printable};
+use super::stretch::{End, TreeSearch};
+use super::{Documents, Flow, Globs, Outcome, Position, near_misses};
+use crate::fs::{Kind, Place, Roots, printable};
 use crate::text::Codec;
 
-/// How many bytes one call searches before it returns a cursor instead.
-const BUDGET: u64 = 256 << 20;
 const MAX_CONTEXT: u64 = 100;
 
 #[derive(Clone, Copy)]
@@ -39,6 +38,51 @@ pub enum Hit<'a> {
     File { path: &'a str, matches: u64 },
 }
 
+/// How far the search for a page has come.
+#[derive(Default)]
+pub struct Progress {
+    pub covered: Covered,
+    /// There is none before it has begun.
+    pub end: Option<End>,
+}
+
+impl Query<'_> {
+    pub(super) fn filter(&self, roots: &Roots, start: Option<&Place<'_>>) -> Result<Option<Filter>> {
+        match self.globs {
+            [] => Ok(None),
+            globs => Ok(Some(Filter::new(roots, globs, start)?.for_files())),
+        }
+    }
+
+    fn start<'r>(&self, roots: &'r Roots) -> Result<Start<'r>> {
+        if self.context > MAX_CONTEXT {
+            return Err(Error::invalid(format!(
+                "`context` is at most {MAX_CONTEXT}. Use read_file for more."
+            )));
+        }
+        Ok(match roots.locate_below_top(self.path)? {
+            Some(place) if Kind::of(&place.stat(true)?) != Kind::Directory => Start::File(place),
+            folder => Start::Tree(folder),
+        })
+    }
+}
+
+enum Start<'a> {
+    File(Place<'a>),
+    /// Without a folder, it is the root and the mounts.
+    Tree(Option<Place<'a>>),
+}
+
+/// Returns `None` if the query is about a single file.
+pub fn tree_search<'a>(
+    roots: &'a Roots,
+    query: &'a Query<'a>,
+    resume: Option<&'a Position>,
+) -> Result<Option<TreeSearch<'a>>> {
+    let Start::Tree(start) = query.start(roots)? else { return Ok(None) };
+    Ok(Some(TreeSearch { roots, query, start, resume }))
+}
+
 /// Besides the outcome, a remark on guessed encodings, or on globs that selected no file.
 pub fn grep(
     roots: &Roots,
@@ -46,71 +90,65 @@ pub fn grep(
     resume: Option<&Position>,
     sink: &mut dyn FnMut(Hit<'_>) -> Flow,
 ) -> Result<(Outcome, Option<String>)> {
-    if query.context > MAX_CONTEXT {
-        return Err(Error::invalid(format!("`context` is at most {MAX_CONTEXT}. Use read_file for more.")));
-    }
-    let start = roots.locate_below_top(query.path)?;
-    let filter = match query.globs {
-        [] => None,
-        globs => Some(Filter::new(roots, globs, start.as_ref())?.for_files()),
-    };
-    let mut has_selected = false;
-    let matcher = Matcher::new(query.pattern, query.literal, query.ignore_case)?;
-    let mut search = Search { matcher, query, sink, budget: BUDGET, guessed: None, document: None };
-    let within =
-        |relative: &str| resume.filter(|position| position.0 == relative).and_then(|position| position.1);
+    grep_on(roots, query, resume, Progress::default(), sink)
+}
 
-    let outcome = match &start {
-        Some(place) if Kind::of(&place.stat(true)?) != Kind::Directory => {
-            has_selected = true;
-            let mut skipped = Skipped::default();
-            let next = match search.file(&place.open_file()?, true, within(""), &mut skipped)? {
-                Ending::Done => None,
-                Ending::Stopped(within) => Some(Position(String::new(), within)),
-            };
-            Outcome { next, skipped, total: None }
-        }
-        _ => {
-            let mut stopped_within = None;
-            let scope = Scope::new(u64::MAX, query.include_ignored);
-            let outcome = walk(roots, start.as_ref(), scope, resume, &mut |found, skipped| {
-                if filter.as_ref().is_some_and(|filter| filter.rules_out_folder(found)) {
-                    return Ok(Flow::Skip);
-                }
-                if !found.is_taken(filter.as_ref(), skipped) || found.kind != Kind::File {
-                    return Ok(Flow::Go);
-                }
-                has_selected = true;
-                let file = found.open_file();
-                match file.and_then(|file| search.file(&file, false, within(found.relative), skipped)) {
-                    Ok(Ending::Done) => {}
-                    Ok(Ending::Stopped(within)) => {
-                        stopped_within = within;
-                        return Ok(Flow::Stop);
-                    }
-                    Err(error) if error.code == Code::CHANGED => return Err(error),
-                    Err(_) => skipped.add(Reason::Unreadable, found.path),
-                }
-                Ok(Flow::Go)
-            })?;
-            Outcome { next: outcome.next.map(|Position(path, _)| Position(path, stopped_within)), ..outcome }
+/// Like [`grep`], for a page that parts have begun.
+pub fn grep_on(
+    roots: &Roots,
+    query: &Query<'_>,
+    resume: Option<&Position>,
+    progress: Progress,
+    sink: &mut dyn FnMut(Hit<'_>) -> Flow,
+) -> Result<(Outcome, Option<String>)> {
+    let Progress { mut covered, end } = progress;
+    let mut search_from = |from: Option<String>| match query.start(roots)? {
+        Start::File(place) => search_file(roots, query, &place, resume, &mut covered, sink),
+        Start::Tree(start) => {
+            TreeSearch { roots, query, start, resume }.rest_of_page(from, &mut covered, sink)
         }
     };
-    let guess = search.guessed.map(|(path, codec)| {
-        format!(
-            "Legacy encodings are guessed, such as {} for {}; `encoding` overrides that.",
-            codec.name(),
-            printable(&path)
-        )
-    });
-    let is_whole_search = resume.is_none() && outcome.next.is_none();
-    if has_selected || filter.is_none() || !is_whole_search {
+    let end = match end {
+        None => search_from(None)?,
+        Some(End::Before(path)) => search_from(Some(path))?,
+        Some(end) => end,
+    };
+    let next = if let End::Page(next) = end { Some(next) } else { None };
+    let is_whole_search = resume.is_none() && next.is_none();
+    let outcome = Outcome { next, skipped: covered.skipped, total: None };
+
+    if covered.has_selected_a_file || query.globs.is_empty() || !is_whole_search {
+        let guess = covered.guessed.map(|(path, encoding)| {
+            let path = printable(&path);
+            format!("Legacy encodings are guessed, such as {encoding} for {path}; `encoding` overrides that.")
+        });
         return Ok((outcome, guess));
     }
     let globs = Globs { path: query.path, patterns: query.globs, include_ignored: query.include_ignored };
     let none =
         format!("The glob {} selected no file, so nothing was searched.", excerpt(&query.globs.join(",")));
     Ok((outcome, remarks([Some(none), near_misses(roots, &globs)])))
+}
+
+fn search_file(
+    roots: &Roots,
+    query: &Query<'_>,
+    place: &Place<'_>,
+    resume: Option<&Position>,
+    covered: &mut Covered,
+    sink: &mut dyn FnMut(Hit<'_>) -> Flow,
+) -> Result<End> {
+    // A glob selects nothing here, but a wrong one is still reported.
+    query.filter(roots, Some(place))?;
+    let mut search = Search::new(query, BUDGET, sink)?;
+    let within = resume.filter(|position| position.0.is_empty()).and_then(|position| position.1);
+    let ending = search.file(&place.open_file()?, true, within, &mut covered.skipped)?;
+    covered.has_selected_a_file = true;
+    covered.guessed = search.guessed;
+    Ok(match ending {
+        Ending::Done => End::Tree,
+        Ending::Stopped(within) => End::Page(Position(String::new(), within)),
+    })
 }
 
 /// For a search without matches: a sentence on how else its pattern may have been meant.

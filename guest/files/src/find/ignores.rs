@@ -17,8 +17,8 @@ const MAX_RULE_FILE: usize = 1 << 20;
 pub struct Ignores<'a> {
     /// The folders that have rules, outermost first.
     levels: Vec<Level<'a>>,
-    /// An ignored folder, with its final slash, that is entered only for the tracked files in it.
-    ignored_folder: Option<String>,
+    /// The ignored folders, with their final slash, that are entered only for the tracked files in them.
+    ignored_folders: Vec<String>,
 }
 
 struct Level<'a> {
@@ -70,17 +70,15 @@ impl<'a> Ignores<'a> {
         let innermost = self.levels.iter().rposition(|level| level.repository.is_some());
         let levels = &self.levels[innermost.unwrap_or(0)..];
         let Some(top) = levels.first() else { return false };
-        let is_in_ignored_folder = self
-            .ignored_folder
-            .as_ref()
-            .is_some_and(|folder| folder.len() > top.prefix && path.starts_with(folder));
+        self.ignored_folders.retain(|folder| path.starts_with(folder));
+        let is_in_ignored_folder = self.ignored_folders.iter().any(|folder| folder.len() > top.prefix);
         if !is_in_ignored_folder && !git_rules_ignore(levels, path, is_directory) {
             return false;
         }
         let is_tracked =
             top.repository.as_ref().is_some_and(|repository| repository.tracks(&path[top.prefix..]));
         if is_tracked && is_directory && !is_in_ignored_folder {
-            self.ignored_folder = Some(format!("{path}/"));
+            self.ignored_folders.push(format!("{path}/"));
         }
         !is_tracked
     }

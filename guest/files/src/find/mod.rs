@@ -2,6 +2,7 @@
 //! returns the position of the result that the sink did not take.
 
 mod carriage_return;
+mod covered;
 mod documents;
 mod filter;
 mod grep;
@@ -15,17 +16,20 @@ pub mod readings;
 mod repository;
 mod search;
 mod skipped;
+mod stretch;
 mod walk;
 
 use serde::{Deserialize, Serialize};
 
+pub use covered::Covered;
 pub use documents::{Document, DocumentText, Documents, Supply};
-pub use grep::{Hit, Query, Report, grep, other_reading};
+pub use grep::{Hit, Progress, Query, Report, grep, grep_on, other_reading, tree_search};
 pub use list::{Globs, glob, list};
 pub use matcher::Matcher;
 pub use near::near_misses;
 pub use search::MAX_LINE;
 pub use skipped::{Reason, Skipped};
+pub use stretch::{End, Stretch};
 pub use walk::{Flow, Found, Scope, walk};
 
 /// A path relative to where the walk began, and for a search, a place within that file.

@@ -2,14 +2,23 @@
 //! file. Whatever of it cannot be read, because it is denied or outside the root, counts as empty.
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use gix_glob::Pattern;
 
 use super::index::tracked_paths;
-use crate::fs::{Contents, Kind, Place, Roots};
+use crate::fs::{Contents, File, Kind, Place, Roots, Stamp};
+use crate::memo::Memo;
 
 const MAX_SMALL_FILE: usize = 1 << 20;
 const MAX_INDEX: usize = 64 << 20;
+
+type Paths = Vec<Vec<u8>>;
+
+thread_local! {
+    /// An index ends with its own checksum, which its stamp covers. A few are kept, for submodules.
+    static INDEXES: Memo<(Stamp, usize), Paths, 4> = const { Memo::new() };
+}
 
 pub struct Repository<'a> {
     git_folder: Option<Place<'a>>,
@@ -17,7 +26,7 @@ pub struct Repository<'a> {
     pub ignores_case: bool,
     hash_length: usize,
     /// It is read when a rule first matches.
-    tracked: OnceCell<Vec<Vec<u8>>>,
+    tracked: OnceCell<Rc<Paths>>,
 }
 
 impl<'a> Repository<'a> {
@@ -49,15 +58,19 @@ impl<'a> Repository<'a> {
 
     /// Whether the index has this path, or any below it.
     pub fn tracks(&self, path: &str) -> bool {
-        let tracked = self.tracked.get_or_init(|| {
-            let index = self.git_folder.as_ref().map(|folder| read(&folder.join("index"), MAX_INDEX));
-            tracked_paths(&index.unwrap_or_default(), self.hash_length)
-        });
+        let tracked = self.tracked.get_or_init(|| self.read_index().unwrap_or_default());
         let first_from =
             |start: &[u8]| tracked.get(tracked.partition_point(|other| other.as_slice() < start));
         let folder = format!("{path}/").into_bytes();
         first_from(path.as_bytes()).is_some_and(|other| other == path.as_bytes())
             || first_from(&folder).is_some_and(|other| other.starts_with(&folder))
+    }
+
+    fn read_index(&self) -> Option<Rc<Paths>> {
+        let index = open(&self.git_folder.as_ref()?.join("index"))?;
+        let key = (index.stamp().ok()?, self.hash_length);
+        let parse = || Ok(tracked_paths(&index.read(0, MAX_INDEX)?, self.hash_length));
+        INDEXES.with(|memo| memo.get_or_make(key, parse)).ok()
     }
 }
 
@@ -67,8 +80,12 @@ pub fn parse_rules(bytes: &[u8]) -> Vec<Pattern> {
 }
 
 fn read(place: &Place<'_>, most: usize) -> Vec<u8> {
-    let is_there = place.look(true).is_ok_and(|stat| stat.is_some());
-    is_there.then(|| place.open_file().ok()?.read(0, most).ok()).flatten().unwrap_or_default()
+    open(place).and_then(|file| file.read(0, most).ok()).unwrap_or_default()
+}
+
+fn open(place: &Place<'_>) -> Option<File> {
+    place.look(true).ok()??;
+    place.open_file().ok()
 }
 
 /// The place that a one-line file names after `label`, from `folder`.

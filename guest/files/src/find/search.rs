@@ -1,6 +1,7 @@
 //! Searching one file, a chunk of whole lines at a time.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 use rootbound_kit::Result;
 use serde::{Deserialize, Serialize};
@@ -9,11 +10,17 @@ use super::documents::could_be_document;
 use super::matcher::Matcher;
 use super::{DocumentText, Documents, Flow, Hit, Query, Reason, Report, Skipped};
 use crate::fs::{Contents, File, Stamp};
+use crate::memo::Memo;
 use crate::read::lines;
 use crate::text::{Codec, Format, HEAD, Text, window};
 
 const CHUNK: usize = 2 * HEAD;
 pub const MAX_LINE: usize = 8 << 20;
+
+thread_local! {
+    /// By pattern, `literal` and `ignore_case`.
+    static MATCHERS: Memo<(String, bool, bool), Matcher, 1> = const { Memo::new() };
+}
 
 /// Where to search again from, and the first line that has not been reported.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -24,15 +31,15 @@ pub struct Resume(Stamp, Anchor, u64);
 struct Anchor(u64, u64, u64);
 
 pub struct Search<'a> {
-    pub matcher: Matcher,
-    pub query: &'a Query<'a>,
-    pub sink: &'a mut dyn FnMut(Hit<'_>) -> Flow,
+    matcher: Rc<Matcher>,
+    query: &'a Query<'a>,
+    sink: &'a mut dyn FnMut(Hit<'_>) -> Flow,
     /// Bytes left to search before this call returns a cursor.
     pub budget: u64,
-    /// A file in which a guessed encoding may have mattered.
-    pub guessed: Option<(String, Codec)>,
+    /// A file in which a guessed encoding may have mattered, and that encoding.
+    pub guessed: Option<(String, String)>,
     /// The document that is being searched.
-    pub document: Option<&'a DocumentText>,
+    document: Option<&'a DocumentText>,
 }
 
 pub enum Ending {
@@ -54,6 +61,13 @@ struct Pass {
 }
 
 impl<'a> Search<'a> {
+    pub fn new(query: &'a Query<'a>, budget: u64, sink: &'a mut dyn FnMut(Hit<'_>) -> Flow) -> Result<Self> {
+        let Query { pattern, literal, ignore_case, .. } = *query;
+        let make = || Matcher::new(pattern, literal, ignore_case);
+        let matcher = MATCHERS.with(|memo| memo.get_or_make((pattern.into(), literal, ignore_case), make))?;
+        Ok(Self { matcher, query, sink, budget, guessed: None, document: None })
+    }
+
     /// `is_named` says whether the caller asked for this very file, and not for a folder that holds it.
     pub fn file(
         &mut self,
@@ -118,7 +132,7 @@ impl<'a> Search<'a> {
             // A wrong guess can also be why nothing matched.
             if text.guessed && self.guessed.is_none() && (pass.matches > 0 || !self.query.pattern.is_ascii())
             {
-                self.guessed = Some((file.shown.clone(), text.codec));
+                self.guessed = Some((file.shown.clone(), text.codec.name().into()));
             }
             if let Some(anchor) = stopped {
                 return stop(anchor, &pass);

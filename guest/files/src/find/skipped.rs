@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use crate::fs::printable;
 
 const MAX_EXAMPLES: usize = 2;
 const MAX_EXAMPLE_LENGTH: usize = 80;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Reason {
     Ignored,
     Git,
@@ -22,7 +24,7 @@ pub enum Reason {
     LongLine,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Skipped(BTreeMap<Reason, (u64, Vec<String>)>);
 
 impl Reason {
@@ -61,10 +63,14 @@ impl Skipped {
         }
     }
 
+    pub fn has(&self, reason: Reason) -> bool {
+        self.0.contains_key(&reason)
+    }
+
     pub fn merge(&mut self, later: Self) {
         for (reason, (more, more_examples)) in later.0 {
             let (count, examples) = self.0.entry(reason).or_default();
-            *count += more;
+            *count = count.saturating_add(more);
             examples.extend(more_examples);
             examples.truncate(MAX_EXAMPLES);
         }

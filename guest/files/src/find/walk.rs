@@ -11,7 +11,7 @@ use crate::fs::{
 /// Each level holds a handle, and hosts limit those.
 const MAX_DEPTH: u64 = 100;
 /// How many entries one call visits before it returns a cursor instead.
-const BUDGET: u64 = 200_000;
+pub(super) const BUDGET: u64 = 200_000;
 
 #[derive(Clone, Copy)]
 pub struct Scope {
@@ -19,6 +19,16 @@ pub struct Scope {
     uses_ignore_files: bool,
     /// Enters `.git` too, and has no budget.
     is_exhaustive: bool,
+}
+
+/// A walk that is one of several for the same page.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Leg {
+    /// The entries that the page has visited so far.
+    pub visited: u64,
+    /// Whether an earlier leg has been through the folders above the place to resume.
+    pub continues_page: bool,
+    pub most_cuts: usize,
 }
 
 pub struct Found<'a> {
@@ -74,7 +84,8 @@ struct Walker<'a> {
     base: usize,
     ignores: Ignores<'a>,
     skipped: Skipped,
-    visited: u64,
+    leg: Leg,
+    cuts: Vec<String>,
 }
 
 /// Walks below `start`, or below the root and the mounts if that is `None`.
@@ -85,15 +96,28 @@ pub fn walk(
     resume: Option<&Position>,
     visit: &mut dyn FnMut(&Found<'_>, &mut Skipped) -> Result<Flow>,
 ) -> Result<Outcome> {
+    Ok(walk_leg(roots, start, scope, resume, Leg::default(), visit)?.0)
+}
+
+/// If the walk is stopped, this also returns paths that cut what is left into pieces about as large as
+/// what has been walked.
+pub(super) fn walk_leg(
+    roots: &Roots,
+    start: Option<&Place<'_>>,
+    scope: Scope,
+    resume: Option<&Position>,
+    leg: Leg,
+    visit: &mut dyn FnMut(&Found<'_>, &mut Skipped) -> Result<Flow>,
+) -> Result<(Outcome, Vec<String>)> {
     let path = start.map_or_else(String::new, prefix_of);
-    let (ignores, skipped) = Default::default();
-    let mut walker = Walker { roots, scope, visit, base: path.len(), path, ignores, skipped, visited: 0 };
+    let (ignores, skipped, cuts) = Default::default();
+    let mut walker = Walker { roots, scope, visit, base: path.len(), path, ignores, skipped, leg, cuts };
 
     let main = roots.main().map(|_| roots.locate(".")).transpose()?;
     let (mut folder, mut children) = (None, Vec::new());
     if let Some(place) = start.or(main.as_ref()) {
         let opened = place.open_directory()?;
-        children = walker.read(&opened).map_err(|code| place.failure(code))?;
+        children = walker.read(&opened, leg.continues_page).map_err(|code| place.failure(code))?;
         folder = Some(opened);
     }
     match start {
@@ -110,7 +134,7 @@ pub fn walk(
     let total = (scope.depth == 1).then_some(children.len());
     let flow = walker.visit_all(folder.as_ref(), children, 1, resume.map_or("", |position| &position.0))?;
     let next = (flow == Flow::Stop).then(|| Position(walker.path[walker.base..].into(), None));
-    Ok(Outcome { next, skipped: walker.skipped, total })
+    Ok((Outcome { next, skipped: walker.skipped, total }, walker.cuts))
 }
 
 impl Walker<'_> {
@@ -122,7 +146,11 @@ impl Walker<'_> {
         }
     }
 
-    fn read<'r>(&mut self, folder: &Descriptor) -> std::result::Result<Vec<Child<'r>>, ErrorCode> {
+    fn read<'r>(
+        &mut self,
+        folder: &Descriptor,
+        was_read_before: bool,
+    ) -> std::result::Result<Vec<Child<'r>>, ErrorCode> {
         let entries = folder.read_directory()?;
         let (mut children, mut failures_in_a_row) = (Vec::new(), 0);
         loop {
@@ -133,6 +161,7 @@ impl Walker<'_> {
                     children.push(Child { name: entry.name, kind: entry.type_.into(), mount: None });
                     failures_in_a_row = 0;
                 }
+                Err(ErrorCode::IllegalByteSequence) if was_read_before => {}
                 Err(ErrorCode::IllegalByteSequence) => {
                     self.skipped.add(Reason::BadName, folder_name(&self.path))
                 }
@@ -163,16 +192,27 @@ impl Walker<'_> {
         children.retain(|child| child.name.as_str() >= first);
         children.sort_unstable_by(|left, right| left.name.cmp(&right.name));
 
-        for child in children {
+        for (index, child) in children.iter().enumerate() {
             self.path.push_str(&child.name);
             let resume = if child.name == first { below_first } else { "" };
-            if self.visit_one(folder, &child, depth, resume)? == Flow::Stop {
+            if self.visit_one(folder, child, depth, resume)? == Flow::Stop {
+                self.cut(prefix, &children, index);
                 return Ok(Flow::Stop);
             }
             self.path.truncate(prefix);
         }
         self.ignores.leave(prefix);
         Ok(Flow::Go)
+    }
+
+    /// The walk has come past `stride` of these `children`. The outermost folder in which it has come past
+    /// any has the last word, since only that stride stands for all of the work.
+    fn cut(&mut self, prefix: usize, children: &[Child<'_>], stride: usize) {
+        if stride > 0 {
+            let folder = &self.path[self.base..prefix];
+            let ahead = children.iter().step_by(stride).skip(2).take(self.leg.most_cuts);
+            self.cuts = ahead.map(|child| [folder, &child.name].concat()).collect();
+        }
     }
 
     fn visit_one(
@@ -192,11 +232,11 @@ impl Walker<'_> {
         };
         // A folder that holds the place to resume was visited on an earlier page.
         if resume.is_empty() {
-            self.visited += 1;
+            self.leg.visited += 1;
             let (path, relative) = (&self.path, &self.path[self.base..]);
             let folder = folder.filter(|_| child.mount.is_none());
             let found = Found { path, relative, name: &child.name, kind: child.kind, folder, excluded };
-            let is_spent = self.visited > BUDGET && !self.scope.is_exhaustive;
+            let is_spent = self.leg.visited > BUDGET && !self.scope.is_exhaustive;
             let flow = if is_spent { Flow::Stop } else { (self.visit)(&found, &mut self.skipped)? };
             if flow != Flow::Go {
                 return Ok(flow);
@@ -227,17 +267,19 @@ impl Walker<'_> {
             (None, None) => Err(ErrorCode::NoEntry),
         };
         self.path.push('/');
-        let (children, opened) = match opened.and_then(|opened| Ok((self.read(&opened)?, opened))) {
-            Ok(read) => read,
-            // A search without a whole mount must not pass for a search.
-            Err(code @ ErrorCode::NotRecoverable) => {
-                return Err(self.roots.locate(&self.path)?.failure(code));
-            }
-            Err(_) => {
-                self.skipped.add(Reason::Unreadable, folder_name(&self.path));
-                return Ok(Flow::Go);
-            }
-        };
+        let was_read_before = self.leg.continues_page && !resume.is_empty();
+        let (children, opened) =
+            match opened.and_then(|opened| Ok((self.read(&opened, was_read_before)?, opened))) {
+                Ok(read) => read,
+                // A search without a whole mount must not pass for a search.
+                Err(code @ ErrorCode::NotRecoverable) => {
+                    return Err(self.roots.locate(&self.path)?.failure(code));
+                }
+                Err(_) => {
+                    self.skipped.add(Reason::Unreadable, folder_name(&self.path));
+                    return Ok(Flow::Go);
+                }
+            };
         // The root's rules do not reach into a mount.
         let outer = child.mount.map(|_| std::mem::take(&mut self.ignores));
         let flow = self.visit_all(Some(&opened), children, depth + 1, resume)?;

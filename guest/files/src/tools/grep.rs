@@ -3,8 +3,11 @@ use rootbound_kit::{
     arguments, choices, remarks,
 };
 
+use super::grep_parts::{self, Part, Worked, stretch_of};
 use super::lines::{DEFAULT_MAX_RESULTS, Lines};
-use crate::find::{Documents, Hit, Query, Report, Supply, grep, other_reading};
+use crate::find::{
+    Documents, Flow, Hit, Position, Query, Report, Supply, grep_on, other_reading, tree_search,
+};
 use crate::fs::{Roots, printable, printable_before_colon};
 use crate::text::Codec;
 
@@ -69,6 +72,26 @@ pub fn grep_with_documents(
     Ok((output, supply.into_needed()))
 }
 
+/// Does one task of `wit/parts.wit`. Returns `None` for what cannot be done in parts.
+pub fn work(roots: &Roots, call: &Call<'_>, task: &str, pieces: u32) -> Result<Option<Worked>> {
+    let arguments: Arguments<'_> = call.arguments();
+    let query = arguments.query(Documents::Skipped)?;
+    let (mut lines, resume) = arguments.lines(call)?;
+    if arguments.documents || lines.is_within_a_line() {
+        return Ok(None);
+    }
+    let Some((search, stretch)) = tree_search(roots, &query, resume.as_ref())?.zip(stretch_of(task)) else {
+        return Ok(None);
+    };
+    let (covered, end, rest) =
+        search.part(&stretch, pieces as usize, &mut |hit| add(&mut lines, &query, hit))?;
+    if lines.is_within_a_line() {
+        return Ok(None);
+    }
+    let (lines, fill) = lines.into_content();
+    Ok(Some(Part { call: call.identity(), stretch, lines, covered, end }.into_worked(fill, &rest)))
+}
+
 fn run(roots: &Roots, supply: Option<&Supply>, call: &Call<'_>) -> Result<Page> {
     let arguments: Arguments<'_> = call.arguments();
     let documents = match (supply, arguments.documents) {
@@ -79,21 +102,40 @@ fn run(roots: &Roots, supply: Option<&Supply>, call: &Call<'_>) -> Result<Page> 
             return Err(Error::invalid("this component cannot read documents. Leave `documents` out."));
         }
     };
-    let query = Query {
-        path: arguments.path.unwrap_or("."),
-        pattern: arguments.pattern,
-        globs: arguments.glob.as_ref().map_or(&[], |globs| &globs.0),
-        literal: arguments.literal,
-        ignore_case: arguments.ignore_case,
-        context: arguments.context.unwrap_or(0),
-        include_ignored: arguments.include_ignored,
-        encoding: Codec::named(arguments.encoding)?,
-        report: arguments.output.unwrap_or(Report::Lines),
-        documents,
-    };
-    let (mut lines, resume) =
-        Lines::new(call, arguments.max_results.map_or(DEFAULT_MAX_RESULTS, |most| most.0))?;
-    let (outcome, remark) = grep(roots, &query, resume.as_ref(), &mut |hit| match hit {
+    let query = arguments.query(documents)?;
+    let (mut lines, resume) = arguments.lines(call)?;
+    let progress = grep_parts::take(call, &query, &mut lines);
+    let (outcome, remark) =
+        grep_on(roots, &query, resume.as_ref(), progress, &mut |hit| add(&mut lines, &query, hit))?;
+    if !lines.is_empty(&outcome) || supply.is_some_and(Supply::is_short) {
+        return Ok(lines.finish(&outcome, remark));
+    }
+    Ok(lines.finish(&outcome, remarks([Some("No matches.".into()), other_reading(roots, &query), remark])))
+}
+
+impl<'a> Arguments<'a> {
+    fn query(&'a self, documents: Documents<'a>) -> Result<Query<'a>> {
+        Ok(Query {
+            path: self.path.unwrap_or("."),
+            pattern: self.pattern,
+            globs: self.glob.as_ref().map_or(&[], |globs| &globs.0),
+            literal: self.literal,
+            ignore_case: self.ignore_case,
+            context: self.context.unwrap_or(0),
+            include_ignored: self.include_ignored,
+            encoding: Codec::named(self.encoding)?,
+            report: self.output.unwrap_or(Report::Lines),
+            documents,
+        })
+    }
+
+    fn lines(&self, call: &Call<'_>) -> Result<(Lines, Option<Position>)> {
+        Lines::new(call, self.max_results.map_or(DEFAULT_MAX_RESULTS, |most| most.0))
+    }
+}
+
+fn add(lines: &mut Lines, query: &Query<'_>, hit: Hit<'_>) -> Flow {
+    match hit {
         Hit::Line { path, number, text, is_match } => {
             let separator = if is_match { ':' } else { '-' };
             lines.add(format_args!("{}{separator}{number}{separator}{text}", printable_before_colon(path)))
@@ -102,9 +144,5 @@ fn run(roots: &Roots, supply: Option<&Supply>, call: &Call<'_>) -> Result<Page> 
             lines.add(format_args!("{}", printable(path)))
         }
         Hit::File { path, matches } => lines.add(format_args!("{}:{matches}", printable_before_colon(path))),
-    })?;
-    if !lines.is_empty(&outcome) || supply.is_some_and(Supply::is_short) {
-        return Ok(lines.finish(&outcome, remark));
     }
-    Ok(lines.finish(&outcome, remarks([Some("No matches.".into()), other_reading(roots, &query), remark])))
 }

@@ -61,6 +61,29 @@ impl Lines {
         if is_whole { Flow::Go } else { Flow::Stop }
     }
 
+    /// Adds whole `lines` if they all fit, and returns whether they did.
+    pub fn add_all(&mut self, lines: &str) -> bool {
+        let count = self.count + bytecount::count(lines.as_bytes(), b'\n') as u64;
+        if self.is_within_a_line() || count > self.most || self.room.fitting(lines).len() < lines.len() {
+            return false;
+        }
+        self.content.push_str(lines);
+        self.room.spend(lines);
+        self.count = count;
+        true
+    }
+
+    pub fn is_within_a_line(&self) -> bool {
+        self.partly_shown > 0
+    }
+
+    /// The content, and about how much of the page it takes, from 0 to 1.
+    pub fn into_content(self) -> (String, f32) {
+        let length = self.content.len() as f32;
+        let by_length = length / (length + self.room.plain_characters() as f32);
+        (self.content, by_length.max(self.count as f32 / self.most as f32))
+    }
+
     /// Whether the whole result, on all pages, has no line.
     pub fn is_empty(&self, outcome: &Outcome) -> bool {
         self.earlier == 0 && self.content.is_empty() && outcome.next.is_none()

@@ -1,12 +1,14 @@
 //! The tools that an agent sees: one file each, with its definition and the wording of its result.
 
+mod grep_parts;
 mod lines;
 mod report;
 mod transfer;
 
-use rootbound_kit::{Definition, Settings, Toolbox};
+use rootbound_kit::{Definition, FETCH, Result, Settings, Toolbox};
 
 pub use self::grep::grep_with_documents;
+pub use self::grep_parts::Worked;
 use crate::fs::Roots;
 
 /// Declares each tool's module, and lists the `TOOL` that it defines.
@@ -41,5 +43,22 @@ tools! {
 pub fn definitions(settings: &Settings) -> Vec<Definition> {
     let mut definitions = TOOLBOX.definitions(settings);
     definitions.push(Toolbox::<Roots>::fetch_definition());
+    for definition in definitions.iter_mut().filter(|tool| [grep::TOOL.name, FETCH].contains(&&*tool.name)) {
+        definition.hints.push("parts".into());
+    }
     definitions
+}
+
+/// Does one task of a call, if its tool can work in parts.
+pub fn work(
+    roots: &Roots,
+    settings: &Settings,
+    name: &str,
+    arguments: &str,
+    task: &str,
+    pieces: u32,
+) -> Result<Option<Worked>> {
+    TOOLBOX.with_call(settings, name, arguments, |tool, call| {
+        if tool.name == grep::TOOL.name { grep::work(roots, &call, task, pieces) } else { Ok(None) }
+    })
 }
