@@ -20,6 +20,14 @@ pub mod typed_batch {
     });
 }
 
+pub mod parted {
+    wasmtime::component::bindgen!({
+        path: "wit",
+        world: "parted",
+        with: { "rootbound:files/types": super::toolbox::rootbound::files::types },
+    });
+}
+
 pub use toolbox::exports::rootbound::files::tools;
 pub use toolbox::rootbound::files::types::{Error, Settings};
 pub use typed::exports::rootbound::files::{read, write};

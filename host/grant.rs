@@ -28,6 +28,8 @@ pub struct Grant {
     pub(crate) tenant: Option<String>,
     /// Whether a missing root's missing parents are made too.
     pub(crate) makes_parents: bool,
+    /// Whether the sandbox is made only to check the grant, and so must leave no lock file.
+    pub(crate) is_trial: bool,
 }
 
 #[derive(Clone, Debug)]

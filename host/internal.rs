@@ -1,9 +1,9 @@
 //! What the `rootbound` binary needs beyond the public API. Any of it can change in any release.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::wall::{self, Seats, Shape};
+use crate::wall::{self, Bounds, Cancel, Disk, Seats, Shape, Stop, WriteLock};
 use crate::{Grant, PathChange, RuntimeBuilder, Sandbox, SetupError};
 
 /// Patterns, matched just as the wall matches `deny` and `denyWrite`.
@@ -41,6 +41,45 @@ pub fn with_seats(mut builder: RuntimeBuilder, calls: usize, large_calls: usize)
     builder.seats = Some(Seats::new(calls, large_calls));
     builder
 }
+
+/// Calls and their helpers use this many cores, whatever the machine has.
+pub fn with_cores(mut builder: RuntimeBuilder, cores: usize) -> RuntimeBuilder {
+    builder.cores = Some(cores);
+    builder
+}
+
+/// The same grant for a sandbox that is only looked at, and so leaves no lock file.
+pub fn as_trial(grant: Grant) -> Grant {
+    Grant { is_trial: true, ..grant }
+}
+
+/// Does `work` while it holds the write lock on one of the operator's folders.
+pub fn in_turn<T>(folder: &Path, work: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
+    let bounds = Bounds::of_folder(folder)?;
+    for warning in &bounds.warnings {
+        tracing::warn!("{warning}");
+    }
+    let stop = Stop::new(bounds.limits.timeout, Cancel::default());
+    let _lock = WriteLock::acquire(&bounds, &stop).map_err(|_| {
+        anyhow::anyhow!("{} cannot be locked, or another program keeps it locked", folder.display())
+    })?;
+    work()
+}
+
+/// Opens a file as it is now, even if another machine has only just replaced it.
+pub fn open_afresh(path: &Path) -> std::io::Result<std::fs::File> {
+    let path = std::path::absolute(path)?;
+    Disk::at(&path).refresh_path(&path);
+    std::fs::File::open(path)
+}
+
+/// The absolute path, with links resolved in as much of it as exists.
+pub fn real_path(path: &Path) -> PathBuf {
+    wall::real_as_far_as_it_exists(path)
+}
+
+/// What the making of a sandbox reads besides the grant's own paths.
+pub const SYSTEM_FILES: [&str; 4] = wall::start::SYSTEM_FILES;
 
 /// A missing root is made even if its parent is missing too.
 pub fn making_parents(grant: Grant) -> Grant {
@@ -93,6 +132,11 @@ pub fn histories(sandbox: &Sandbox) -> Vec<RootHistory> {
         folder: stores.path(index).into(),
     };
     roots.map(of_root).collect()
+}
+
+/// Makes the folder that holds the histories, for a process that is about to give up the right to.
+pub fn make_history_folder(path: &Path) -> std::io::Result<()> {
+    if path.exists() { Ok(()) } else { wall::OwnFolder::make(path).map(drop) }
 }
 
 impl RootHistory {

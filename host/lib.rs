@@ -41,6 +41,7 @@ mod review;
 mod runtime;
 mod sandbox;
 mod tool;
+mod tool_call;
 mod typed;
 mod wall;
 

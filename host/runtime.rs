@@ -6,6 +6,7 @@ use std::sync::Arc;
 use sha2::{Digest, Sha256};
 use wasmtime::component::InstancePre;
 
+use crate::bindings::parted::PartedIndices;
 use crate::bindings::toolbox::ToolboxIndices;
 use crate::bindings::typed::TypedIndices;
 use crate::bindings::typed_batch::TypedBatchIndices;
@@ -25,6 +26,7 @@ pub struct RuntimeBuilder {
     component: Option<PathBuf>,
     cache: Option<Option<PathBuf>>,
     pub(crate) seats: Option<Seats>,
+    pub(crate) cores: Option<usize>,
 }
 
 pub(crate) struct Loaded {
@@ -34,6 +36,8 @@ pub(crate) struct Loaded {
     pub typed: Option<TypedIndices>,
     /// Absent if it does not export `batch`, as those of the first release do not.
     pub batch: Option<TypedBatchIndices>,
+    /// Absent if it does not export `parts`.
+    pub parts: Option<PartedIndices>,
     pub tools: Vec<Tool>,
     /// The component's file and the caches, which no grant may change.
     pub file: Option<PathBuf>,
@@ -115,12 +119,15 @@ impl RuntimeBuilder {
         let tools = list_tools(&linked, &toolbox)?;
         let typed = TypedIndices::new(&linked).ok();
         let batch = TypedBatchIndices::new(&linked).ok();
-        let wall = Wall::new(linked, self.seats);
+        let parts = PartedIndices::new(&linked).ok();
+        let cores = self.cores.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+        let wall = Wall::new(linked, self.seats, cores);
         Ok(Runtime(Arc::new(Loaded {
             wall,
             toolbox,
             typed,
             batch,
+            parts,
             tools,
             file: self.component,
             caches,
@@ -131,8 +138,8 @@ impl RuntimeBuilder {
 
 /// This runs with no folders at all, behind a wall of its own, whose thread ends with it.
 fn list_tools(linked: &InstancePre<State>, toolbox: &ToolboxIndices) -> Result<Vec<Tool>, SetupError> {
-    let wall = Wall::new(linked.clone(), None);
-    let outcome = wall.run(&Arc::default(), &Request::default(), |store, instance| {
+    let wall = Wall::new(linked.clone(), None, 1);
+    let outcome = wall.run(&Arc::default(), &Request::default(), |store, instance, _| {
         let toolbox = toolbox.load(&mut *store, instance)?;
         toolbox.rootbound_files_tools().call_list_tools(store, &Vec::new()).map(Ok)
     });

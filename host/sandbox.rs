@@ -10,7 +10,8 @@ use wasmtime::component::Instance;
 use crate::audit::{self, Record};
 use crate::bindings::Settings;
 use crate::error::bounded;
-use crate::wall::{self, Answer, Bounds, Caller, Cancel, Limit, Outcome, State, Stores, Trail};
+use crate::tool_call::ToolCall;
+use crate::wall::{self, Answer, Bounds, Caller, Cancel, Helpers, Limit, Outcome, State, Stores, Trail};
 use crate::{Code, Error, Grant, Limits, Output, Runtime, SetupError, Tool};
 
 /// The tool that continues a cut result. It is offered whatever else is.
@@ -110,11 +111,12 @@ impl Sandbox {
         let tool = self.admit(name, arguments);
         let paths = || audit::requested_paths(arguments);
         let request = Request { name, writes: tool.as_ref().is_ok_and(|tool| tool.writes), paths: &paths };
-        self.run(&request, tool.map(drop), |store, instance| {
-            let toolbox = self.shared.runtime.0.toolbox.load(&mut *store, instance)?;
+        let has_parts = tool.as_ref().is_ok_and(|tool| tool.has_parts && !tool.writes);
+        self.run_with_helpers(&request, tool.map(drop), |store, instance, helpers| {
+            let call = ToolCall { loaded: &self.shared.runtime.0, settings: &self.settings, name, arguments };
             let answer =
-                toolbox.rootbound_files_tools().call_call_tool(store, &self.settings, name, arguments)?;
-            let answer = answer.map(Output::new);
+                if has_parts { call.in_parts(store, instance, helpers) } else { call.whole(store, instance) };
+            let answer = answer?.map(Output::new);
             let size = answer.as_ref().map_or_else(|error| error.message.len() as u64, Output::size);
             Limit::check("bytesReturned", size, self.limits().bytes_returned)?;
             Ok(answer)
@@ -185,6 +187,15 @@ impl Sandbox {
         request: &Request<'_>,
         admitted: Result<(), Error>,
         call: impl FnOnce(&mut Store<State>, &Instance) -> Answer<T>,
+    ) -> Result<T, Error> {
+        self.run_with_helpers(request, admitted, |store, instance, _| call(store, instance))
+    }
+
+    fn run_with_helpers<T>(
+        &self,
+        request: &Request<'_>,
+        admitted: Result<(), Error>,
+        call: impl FnOnce(&mut Store<State>, &Instance, &Helpers<'_>) -> Answer<T>,
     ) -> Result<T, Error> {
         let Shared { runtime: Runtime(loaded), bounds, grant, history, .. } = &*self.shared;
         let started = Instant::now();

@@ -19,6 +19,8 @@ pub struct Tool {
     pub destructive: bool,
     /// Whether repeating a call changes nothing more.
     pub idempotent: bool,
+    /// Whether helpers can do parts of a call.
+    pub(crate) has_parts: bool,
 }
 
 /// What a tool answered.
@@ -53,10 +55,10 @@ impl Tool {
         if serde_json::from_str::<serde_json::Map<_, _>>(&tool.input_schema).is_err() {
             return wrong("has a schema that is not a JSON object");
         }
-        let [writes, destructive, idempotent] =
-            ["writes", "destructive", "idempotent"].map(|hint| tool.hints.iter().any(|given| given == hint));
+        let [writes, destructive, idempotent, has_parts] = ["writes", "destructive", "idempotent", "parts"]
+            .map(|hint| tool.hints.iter().any(|given| given == hint));
         let tools::Tool { name, description, input_schema, .. } = tool;
-        Ok(Self { name, description, input_schema, writes, destructive, idempotent })
+        Ok(Self { name, description, input_schema, writes, destructive, idempotent, has_parts })
     }
 }
 

@@ -9,6 +9,7 @@ use super::change::{Author, Change, Write};
 use super::fault::{Fault, Refusal, Result};
 use super::gate::{Finished, Gate};
 use super::history::{Ending, Recorder};
+use super::lock::{Locks, Tallies};
 use super::names::Purpose;
 use super::reads::{self, Chunk, Listing};
 use super::resolve::{Access, Entry, Folder, Handle, Links, OpenFile, Resolver, Role, View};
@@ -47,20 +48,21 @@ impl Call {
     pub fn new(
         bounds: Arc<Bounds>,
         stop: Stop,
-        access: Access,
+        locks: Option<Locks>,
         is_audited: bool,
         recorder: Recorder,
     ) -> SharedCall {
-        let resolver = Resolver::new(bounds, stop, access);
-        SharedCall(Arc::new(Mutex::new(Self {
-            resolver,
-            gate: Gate::new(Author::Guest, recorder),
-            trail: Trail::new(is_audited),
-        })))
+        let gate = Gate::new(&bounds, Author::Guest, recorder);
+        let resolver = Resolver::new(bounds, stop, locks);
+        SharedCall(Arc::new(Mutex::new(Self { resolver, gate, trail: Trail::new(is_audited) })))
     }
 
     pub fn view(&self) -> &View {
         self.resolver.view()
+    }
+
+    pub fn take_over(&mut self, tallies: Tallies) {
+        self.gate.take_over(self.resolver.view(), tallies);
     }
 
     pub fn preopens(&mut self) -> std::io::Result<Vec<(Folder, String)>> {

@@ -1,5 +1,6 @@
 //! Each thing that can happen to a root.
 
+use super::fault::Result;
 use super::node::Node;
 use super::resolve::{Entry, Handle, OpenFile};
 use super::sys::{Kind, NewTime};
@@ -74,6 +75,27 @@ pub enum Write<'a> {
     At { offset: u64, bytes: &'a [u8] },
     Append(&'a [u8]),
     SetSize(u64),
+}
+
+impl Change<'_> {
+    /// The roots that it goes from and to, by their index.
+    pub fn roots(self) -> Result<[usize; 2]> {
+        Ok(match self {
+            Self::Make { entry, .. }
+            | Self::OpenForWriting(entry)
+            | Self::Remove { entry, .. }
+            | Self::RemoveTree(entry)
+            | Self::SetAside { entry, .. }
+            | Self::Put { entry, .. }
+            | Self::MakeLink { entry, .. }
+            | Self::SetAttributes { temp: entry, .. } => [entry.place().root; 2],
+            Self::Replace { temp: from, target: to } | Self::Rename { from, to } => {
+                [from.place().root, to.place().root]
+            }
+            Self::WriteInPlace { file, .. } => [file.place()?.root; 2],
+            Self::SetTimes { handle, .. } => [handle.place()?.root; 2],
+        })
+    }
 }
 
 impl Write<'_> {

@@ -6,7 +6,7 @@ use wasmtime::component::{Instance, InstancePre};
 use wasmtime::{Engine, PoolConcurrencyLimitError, Result, Store};
 
 use super::call::SharedCall;
-use super::seats::Seats;
+use super::seats::Seating;
 use super::wasi::State;
 
 pub struct Instances {
@@ -40,34 +40,47 @@ impl Instances {
     pub fn with_fresh<T>(
         &self,
         call: &SharedCall,
-        seats: Option<&Seats>,
+        seating: Seating,
         guest: impl FnOnce(&mut Store<State>, &Instance) -> Result<T>,
     ) -> Result<T> {
         let unused = lock(&self.unused).take();
-        let was_prepared = unused.is_some();
-        let (mut store, instance) = match unused {
-            Some((mut store, instance)) => {
-                State::assign(&mut store, call, seats)?;
-                (store, instance)
-            }
-            None => self.instantiate(call, seats)?,
-        };
+        let Some((mut store, instance)) = unused else { return self.with_another(call, seating, guest) };
+        State::assign(&mut store, call, seating)?;
         let result = guest(&mut store, &instance);
-        // A large call keeps its seat until its memory is free.
-        let large_seat = store.data_mut().take_large_seat();
-        if was_prepared && !store.data().is_large() {
-            *lock(&self.spent) = Some(store);
+        if store.data().is_large() {
+            discard(store);
         } else {
-            drop(store);
+            *lock(&self.spent) = Some(store);
         }
-        drop(large_seat);
         result
     }
 
-    fn instantiate(&self, call: &SharedCall, seats: Option<&Seats>) -> Result<(Store<State>, Instance)> {
+    /// Like [`Self::with_fresh`], but it leaves the prepared instance to the next call.
+    pub fn with_another<T>(
+        &self,
+        call: &SharedCall,
+        seating: Seating,
+        guest: impl FnOnce(&mut Store<State>, &Instance) -> Result<T>,
+    ) -> Result<T> {
+        let (mut store, instance) = self.instantiate(call, seating)?;
+        let result = guest(&mut store, &instance);
+        discard(store);
+        result
+    }
+
+    /// Gives a call whose instance has trapped a new one, in a new store.
+    pub fn renew(&self, store: &mut Store<State>, call: &SharedCall, seating: Seating) -> Result<Instance> {
+        // The old one goes first, since it may hold the only large seat.
+        discard(std::mem::replace(store, State::store(self.engine())));
+        let (new_store, instance) = self.instantiate(call, seating)?;
+        *store = new_store;
+        Ok(instance)
+    }
+
+    fn instantiate(&self, call: &SharedCall, seating: Seating) -> Result<(Store<State>, Instance)> {
         let attempt = || {
             let mut store = State::store(self.engine());
-            State::assign(&mut store, call, seats)?;
+            State::assign(&mut store, call, seating.clone())?;
             self.linked.instantiate(&mut store).map(|instance| (store, instance))
         };
         let pool_has_room =
@@ -75,6 +88,13 @@ impl Instances {
         let stop = call.lock().view().stop.clone();
         stop.wait_for(|| Some(attempt()).filter(pool_has_room))?
     }
+}
+
+/// A large instance keeps its seats until its memory is free.
+fn discard(mut store: Store<State>) {
+    let seats = store.data_mut().take_seats();
+    drop(store);
+    drop(seats);
 }
 
 fn lock<T>(slot: &Mutex<T>) -> MutexGuard<'_, T> {

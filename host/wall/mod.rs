@@ -7,7 +7,8 @@
 //! ```text
 //! run                              a guest's only way in: lock, seat, fresh store, finish
 //! undo                             the operator's way in: plan, check, and put back through the gate
-//! instances explain lock ticker    their parts
+//! parts                            a reading call's helpers, on idle cores
+//! instances explain ticker         what those need
 //! wasi                             an adapter for each WASI call, which decides nothing
 //! call                             resolves a call's paths, and hands them to one of:
 //! gate                             apply(Change) and batches of them, which alone change a root
@@ -15,7 +16,8 @@
 //! rules history                    whether a change may happen; what is needed to take it back
 //! change trail                     what can happen to a root; what the audit log is told
 //! resolve node                     a guest's path -> Entry, by way of the runtime; what is at a path
-//! bounds seats                     the open roots and the patterns; room for calls
+//! lock                             one writer at a time, and the quota's tally that goes with the lock
+//! bounds seats cores               the open roots and the patterns; room for calls
 //! names stop                       reserved names; deadline and cancellation
 //! fault                            the ways to say no
 //! sys                              every system call and every Unix type
@@ -24,6 +26,7 @@
 mod bounds;
 mod call;
 mod change;
+mod cores;
 mod explain;
 mod fault;
 mod gate;
@@ -32,6 +35,7 @@ mod instances;
 mod lock;
 mod names;
 mod node;
+mod parts;
 mod reads;
 mod resolve;
 mod rules;
@@ -46,16 +50,23 @@ mod wasi;
 
 pub(crate) use self::bounds::Bounds;
 #[cfg(feature = "cli")]
-pub(crate) use self::bounds::{Patterns, Shape, list_items};
+pub(crate) use self::bounds::{Patterns, Shape, list_items, real_as_far_as_it_exists};
 pub(crate) use self::fault::Limit;
 #[cfg(feature = "cli")]
 pub(crate) use self::history::is_id;
 pub(crate) use self::history::{Caller, Put, Recorded, Step, StepKind, Stores};
+#[cfg(feature = "cli")]
+pub(crate) use self::lock::WriteLock;
 pub(crate) use self::node::{MAX_TEXT, Node};
+pub(crate) use self::parts::{Helpers, Part};
 pub(crate) use self::run::{Answer, Outcome, Request, Wall};
 pub(crate) use self::seats::Seats;
 pub(crate) use self::stop::Cancel;
+#[cfg(feature = "cli")]
+pub(crate) use self::stop::Stop;
 pub(crate) use self::sys::start;
+#[cfg(feature = "cli")]
+pub(crate) use self::sys::{Disk, OwnFolder};
 pub(crate) use self::trail::Trail;
 pub(crate) use self::undo::{Comparison, Difference, Selected, Undo, Version};
 pub(crate) use self::wasi::{State, is_allowed, linker};

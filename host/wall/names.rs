@@ -4,19 +4,23 @@
 //! `docs/architecture.md` lists them.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use caseless::Caseless;
+use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 
 const RESERVED: &str = ".rootbound-tmp-";
 /// The wall's own file, made for a moment to see which mode a new file gets.
 pub const MODE_SAMPLE: &str = ".rootbound-tmp-mode";
+/// The file by which machines take turns in a root. Its name is reserved, so every release hides it.
+pub const LOCK: &str = ".rootbound-tmp-lock";
 /// The first name that a guest tries for a batch, at the top of a root.
 pub const FIRST_BATCH: &str = ".rootbound-tmp-batch-0";
 /// A tree has this name while the wall empties it.
 pub const GONE: &str = ".rootbound-tmp-gone-0";
 /// Every history's folder has this ending, so that a grant need not know of one to be kept out of it.
-pub const HISTORY_ENDING: &str = ".rootbound-history";
+const HISTORY_ENDING: &str = ".rootbound-history";
 
 /// What a temporary file or folder is for, as its name says.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -58,12 +62,25 @@ pub fn is_reserved(name: &str) -> bool {
     could_be && fold(name).starts_with(RESERVED)
 }
 
+/// Whether some filesystem could take this for the name of the lock file.
+pub fn is_lock(name: &str) -> bool {
+    is_reserved(name) && fold(name).starts_with(LOCK)
+}
+
 /// Whether some filesystem would take this for the name of a history's folder.
 pub fn is_history(name: &str) -> bool {
     // FAT and SMB drop dots and spaces at the end of a name.
     let name = name.trim_end_matches(['.', ' ']);
     let could_be = name.ends_with(|last: char| matches!(last, 'y' | 'Y') || is_invisible(last));
     could_be && fold(name).ends_with(HISTORY_ENDING)
+}
+
+/// The root's own name is there for people, and the hash tells roots apart.
+pub fn history_folder(key: &Path) -> String {
+    let own = key.file_name().unwrap_or_default().to_string_lossy();
+    let own: String = own.chars().filter(char::is_ascii_alphanumeric).take(32).collect();
+    let hash = format!("{:x}", Sha256::digest(key.as_os_str().as_encoded_bytes()));
+    format!("{own}_{}{HISTORY_ENDING}", &hash[..32])
 }
 
 /// The names to try for the temporary file of a replacement.
@@ -88,7 +105,7 @@ pub fn is_of_batch(name: &str) -> bool {
 
 /// Whether Rootbound itself gives out exactly this name. No other is ever removed as a leftover.
 pub fn is_ours(name: &str) -> bool {
-    name == MODE_SAMPLE || parse(name).is_some()
+    name == MODE_SAMPLE || name == LOCK || parse(name).is_some()
 }
 
 pub fn purpose(name: &str) -> Purpose {

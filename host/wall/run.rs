@@ -7,13 +7,14 @@ use wasmtime::component::{Instance, InstancePre};
 
 use super::bounds::Bounds;
 use super::call::Call;
+use super::cores::Cores;
 use super::explain;
 use super::gate::{Finished, clear_after_killed_batch};
 use super::history::{Caller, Ending, Recorder, Stores};
 use super::instances::Instances;
-use super::lock::WriteLock;
-use super::resolve::Access;
-use super::seats::Seats;
+use super::lock::{Locks, Tallies, WriteLock};
+use super::parts::Helpers;
+use super::seats::{Seating, Seats};
 use super::stop::{Cancel, Stop};
 use super::ticker::{Running, Ticker};
 use super::trail::{Changes, Trail};
@@ -26,6 +27,7 @@ use crate::error::{Code, Error};
 pub struct Wall {
     instances: Instances,
     seats: Option<Seats>,
+    cores: Cores,
     ticker: OnceLock<std::io::Result<Ticker>>,
 }
 
@@ -50,8 +52,8 @@ pub type Answer<T> = wasmtime::Result<Result<T, bindings::Error>>;
 
 impl Wall {
     /// The first call starts a thread that keeps deadlines. It ends when this is dropped.
-    pub fn new(linked: InstancePre<State>, seats: Option<Seats>) -> Self {
-        Self { instances: Instances::new(linked), seats, ticker: OnceLock::new() }
+    pub fn new(linked: InstancePre<State>, seats: Option<Seats>, cores: usize) -> Self {
+        Self { instances: Instances::new(linked), seats, cores: Cores::new(cores), ticker: OnceLock::new() }
     }
 
     /// Makes the next call's instance now. It is given no folder until that call.
@@ -63,7 +65,7 @@ impl Wall {
         &self,
         bounds: &Arc<Bounds>,
         request: &Request,
-        guest: impl FnOnce(&mut Store<State>, &Instance) -> Answer<T>,
+        guest: impl FnOnce(&mut Store<State>, &Instance, &Helpers<'_>) -> Answer<T>,
     ) -> Outcome<T> {
         self.try_run(bounds, request, guest)
             .unwrap_or_else(|error| Outcome { result: Err(error), trail: Trail::default() })
@@ -73,26 +75,32 @@ impl Wall {
         &self,
         bounds: &Arc<Bounds>,
         request: &Request,
-        guest: impl FnOnce(&mut Store<State>, &Instance) -> Answer<T>,
+        guest: impl FnOnce(&mut Store<State>, &Instance, &Helpers<'_>) -> Answer<T>,
     ) -> Result<Outcome<T>, Error> {
         let stop = Stop::new(bounds.limits.timeout, request.cancel.clone());
         let _running = self.keep_time()?;
         let lock = request.writes.then(|| WriteLock::acquire(bounds, &stop)).transpose()?;
-        if lock.is_some() {
-            stop.excuse(|| clear_after_killed_batch(bounds));
-        }
+        let locks = lock.as_ref().map(WriteLock::locks);
         let history = request.history.as_ref().filter(|_| lock.is_some());
-        if let Some(stores) = history {
-            stop.excuse(|| recover(bounds, stores, Whose::Earlier));
-        }
+        let tallies = lock.as_ref().and_then(|lock| stop.excuse(|| take_over(bounds, lock, history)));
         // The seat comes second, so that calls which wait for the lock keep no reader out.
+        let _core = self.cores.take();
         let _seat = self.seats.as_ref().map(|seats| seats.take(&stop)).transpose()?;
-        let access = if lock.is_some() { Access::Write } else { Access::Read };
         let recorder = Recorder::new(history.cloned(), request.caller.clone());
-        let call = Call::new(bounds.clone(), stop.clone(), access, request.is_audited, recorder);
+        let call = Call::new(bounds.clone(), stop.clone(), locks.cloned(), request.is_audited, recorder);
+        if let Some(tallies) = tallies {
+            call.lock().take_over(tallies);
+        }
 
-        let ran = self.instances.with_fresh(&call, self.seats.as_ref(), |store, instance| {
-            let answer = guest(store, instance);
+        let helpers = Helpers {
+            call: &call,
+            instances: &self.instances,
+            seats: self.seats.as_ref(),
+            cores: &self.cores,
+        };
+        let seating = self.seats.clone().map_or(Seating::Unlimited, Seating::Call);
+        let ran = self.instances.with_fresh(&call, seating, |store, instance| {
+            let answer = guest(store, instance, &helpers);
             store.data_mut().close_handles();
             answer
         });
@@ -102,8 +110,11 @@ impl Wall {
             Err(_) => Ending::CutShort,
         };
         let (mut finished, mut trail) = call.lock().finish(ending);
-        if let Some(stores) = history.filter(|_| finished.is_to_be_taken_back) {
-            take_back(bounds, stores, &mut finished);
+        if let Some(lock) = &lock {
+            if let Some(stores) = history.filter(|_| finished.is_to_be_taken_back) {
+                take_back(bounds, lock.locks(), stores, &mut finished);
+            }
+            lock.write_down(&finished.tallies);
         }
         trail.changes = finished.changes;
         // Only now are the call's changes on disk, and its temporary files gone.
@@ -127,8 +138,15 @@ impl Wall {
     }
 }
 
-fn take_back(bounds: &Arc<Bounds>, stores: &Stores, finished: &mut Finished) {
-    let recovered = recover(bounds, stores, Whose::Own);
+/// Clears up after an earlier call that was killed. Returns the tallies, if they still hold.
+fn take_over(bounds: &Arc<Bounds>, lock: &WriteLock, history: Option<&Arc<Stores>>) -> Option<Tallies> {
+    clear_after_killed_batch(bounds, lock.locks());
+    let recovered = history.map(|stores| recover(bounds, lock.locks(), stores, Whose::Earlier));
+    lock.tallies().filter(|_| recovered.is_none_or(|calls| calls.is_empty()))
+}
+
+fn take_back(bounds: &Arc<Bounds>, locks: &Locks, stores: &Stores, finished: &mut Finished) {
+    let recovered = recover(bounds, locks, stores, Whose::Own);
     let own = recovered.iter().find(|call| Some(&call.header.id) == finished.changes.entry.as_ref());
     match own {
         Some(call) if call.standing_steps == 0 => {

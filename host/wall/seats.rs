@@ -13,12 +13,26 @@ use super::stop::Stop;
 /// A call is large once its guest has more memory than this.
 pub const SMALL_CALL: u64 = 12 << 20;
 
+pub const LARGEST_HELPER: u64 = 48 << 20;
+
 pub type Seat = OwnedSemaphorePermit;
 
 #[derive(Clone, Debug)]
 pub struct Seats {
     calls: Arc<Semaphore>,
     large_calls: Arc<Semaphore>,
+}
+
+/// How an instance pays for growing large.
+#[derive(Clone)]
+pub enum Seating {
+    Unlimited,
+    /// It waits for a large seat.
+    Call(Seats),
+    /// Its call may hold the last large seat, so it takes further spare ones, or fails.
+    Helper(Seats),
+    /// Where there are no seats, a helper fails past [`LARGEST_HELPER`].
+    UnseatedHelper,
 }
 
 impl Seats {
@@ -30,6 +44,15 @@ impl Seats {
 
     pub fn take(&self, stop: &Stop) -> Result<Seat, Limit> {
         take(&self.calls, stop)
+    }
+
+    /// A seat for a helper, which never gets the last one.
+    pub fn take_spare(&self) -> Option<Seat> {
+        self.calls.clone().try_acquire_many_owned(2).ok()?.split(1)
+    }
+
+    pub fn are_all_taken(&self) -> bool {
+        self.calls.available_permits() == 0
     }
 
     pub fn take_large(&self, stop: &Stop) -> Result<Seat, Limit> {

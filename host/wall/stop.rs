@@ -45,6 +45,16 @@ impl Stop {
         done
     }
 
+    /// The same stop, unless it allows more than `timeout`. Then it is one that ends that long from now.
+    pub fn at_most(&self, timeout: Duration) -> Self {
+        if self.timeout <= timeout { self.clone() } else { Self::new(timeout, self.cancel.clone()) }
+    }
+
+    /// The same deadline, for work that is cancelled apart from the call.
+    pub fn with_cancel(&self, cancel: Cancel) -> Self {
+        Self { cancel, ..self.clone() }
+    }
+
     pub fn is_cancelled(&self) -> bool {
         self.cancel.0.load(Ordering::Relaxed)
     }

@@ -40,6 +40,18 @@ impl Trail {
         Self { notes_paths, ..Self::default() }
     }
 
+    pub(super) fn notes_paths(&self) -> bool {
+        self.notes_paths
+    }
+
+    /// Adds what a helper has read for this call.
+    pub(super) fn add_reads(&mut self, helper: Self) {
+        helper.touched.into_iter().for_each(|path| self.touch(|| path));
+        helper.refused.into_iter().for_each(|path| self.refuse(|| path));
+        self.unlisted += helper.unlisted;
+        self.bytes_read += helper.bytes_read;
+    }
+
     pub(super) fn touch(&mut self, path: impl FnOnce() -> String) {
         if self.notes_paths {
             self.unlisted += note(&mut self.touched, path());

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod components;
+mod cores;
 mod editing;
 mod finding;
 mod library;

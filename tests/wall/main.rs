@@ -8,6 +8,7 @@ mod layers;
 mod limits;
 mod links;
 mod model;
+mod nesting;
 mod probe;
 mod quota;
 mod races;
@@ -18,4 +19,5 @@ mod replacing;
 mod start;
 #[path = "../support/mod.rs"]
 mod support;
+mod tally;
 mod unprivileged;

@@ -73,8 +73,14 @@ async fn a_live_temporary_file_is_private_hidden_and_left_alone() {
         assert_eq!(scratch.mode("sub/.rootbound-tmp-0"), 0o600);
         let looks = json!([["open-at", 0, "sub"], ["read-directory", 1], ["open-at", 1, ".rootbound-tmp-0"]]);
         assert_eq!(probe.attempt("look", looks).unwrap(), json!([1, [], "!no-entry"]));
-        // Another grant on the inner folder has a lock of its own.
-        crate::support::open(rootbound::Grant::new().root(scratch.path("sub"))).write("file", "").unwrap();
+        // Another grant on the inner folder has to wait.
+        let inner = rootbound::Grant::new().root(scratch.path("sub"));
+        let mut limits = inner.limits_in_force();
+        limits.timeout = Duration::from_millis(200);
+        assert_eq!(
+            crate::support::open(inner.limits(limits)).write("file", "").unwrap_err().code(),
+            Code::Limit
+        );
         assert!(temp.exists());
     };
     tokio::select! {

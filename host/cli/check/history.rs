@@ -1,20 +1,19 @@
 //! Where the history is, how large it is, and what is wrong with it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use bytesize::ByteSize;
 use rootbound::{Sandbox, internal};
 
 use crate::config::Config;
 use crate::sys;
-use crate::values::TENANT;
 
 pub fn describe(config: &Config, sandbox: &Sandbox, warnings: &mut Vec<String>) -> Vec<String> {
     let can_write = sandbox.roots().iter().any(|root| root.writable);
     let Some(folder) = config.history.folder().filter(|_| config.keeps_history() && can_write) else {
         return Vec::new();
     };
-    let top: PathBuf = folder.iter().take_while(|name| !name.to_string_lossy().contains(TENANT)).collect();
+    let top = config.history.top_folder().unwrap_or_default();
     let nearest = top.ancestors().find(|above| above.exists()).unwrap_or(&top);
     if let Err(error) = sys::may_write(&nearest.join(".")) {
         warnings.push(format!("the history cannot be kept in {}: {error}", folder.display()));

@@ -52,6 +52,11 @@ impl Settings {
         self.dir.clone().map(|folder| folder.0).or_else(History::usual_folder)
     }
 
+    /// The folder that holds every tenant's history.
+    pub fn top_folder(&self) -> Option<PathBuf> {
+        Some(self.folder()?.iter().take_while(|name| !name.to_string_lossy().contains(TENANT)).collect())
+    }
+
     pub fn is_per_tenant(&self) -> bool {
         self.dir.as_ref().is_some_and(|folder| folder.0.to_string_lossy().contains(TENANT))
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use rootbound::Grant;
+use rootbound::internal::{as_trial, real_path};
 use tempfile::TempDir;
 
 use super::Config;
@@ -27,14 +28,14 @@ impl StandIns {
             looking.protected.push(log);
         }
         let mut folders = config.whole_folders()?;
-        let paths: Vec<_> = folders.values().map(|mount| real(&mount.path)).collect();
+        let paths: Vec<_> = folders.values().map(|mount| real_path(&mount.path)).collect();
         let mut missing = BTreeMap::new();
         let mut stand_ins = Vec::new();
         for (name, mount) in &mut folders {
             if mount.path.exists() || mount.read_only || config.terms.read_only.0 {
                 continue;
             }
-            let path = real(&mount.path);
+            let path = real_path(&mount.path);
             let first_made = path.ancestors().take_while(|above| !above.exists()).last();
             let first_made = first_made.filter(|_| config.makes_parents).unwrap_or(&path);
             may_make(first_made).with_context(|| format!("cannot create the root {}", path.display()))?;
@@ -45,21 +46,11 @@ impl StandIns {
             stand_ins.push(stand_in);
             missing.insert((*name).to_owned(), path);
         }
-        Ok(Self { grant: looking.grant_of(folders, None), missing, _folders: stand_ins })
+        Ok(Self { grant: as_trial(looking.grant_of(folders, None)), missing, _folders: stand_ins })
     }
 }
 
 fn may_make(path: &Path) -> std::io::Result<()> {
     let path = std::path::absolute(path)?;
     sys::may_write(path.parent().filter(|_| !path.exists()).unwrap_or(&path))
-}
-
-/// The absolute path, with links resolved in as much of it as exists.
-fn real(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    let resolve = |start: &Path| {
-        let rest = path.strip_prefix(start).ok()?;
-        Some(start.canonicalize().ok()?.components().chain(rest.components()).collect())
-    };
-    path.ancestors().find_map(resolve).unwrap_or_else(|| path.clone())
 }

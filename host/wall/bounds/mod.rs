@@ -4,6 +4,7 @@ mod exposure;
 mod patterns;
 mod readings;
 mod root;
+mod sharing;
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +12,10 @@ pub use self::patterns::{Patterns, Shape};
 #[cfg(feature = "cli")]
 pub use self::readings::list_items;
 pub use self::root::Root;
+#[cfg(feature = "cli")]
+pub use self::root::real_as_far_as_it_exists;
 use self::root::{Made, lexical};
+pub use self::sharing::Sharing;
 use super::names;
 use crate::error::SetupError;
 use crate::grant::{Grant, Limits};
@@ -37,7 +41,7 @@ impl Bounds {
         then: impl FnOnce() -> Result<(), SetupError>,
     ) -> Result<Self, SetupError> {
         let mut made = Made::default();
-        let roots = open_roots(grant, &mut made)?;
+        let mut roots = open_roots(grant, &mut made)?;
         let mut warnings = Vec::new();
         let mut deny = Patterns::new("deny", &grant.deny, &roots, &mut warnings)?;
         let deny_write = Patterns::new("deny-write", &grant.deny_write, &roots, &mut warnings)?;
@@ -59,7 +63,22 @@ impl Bounds {
         }
         then()?;
         made.keep();
+        for root in &mut roots {
+            warnings.extend(root.settle_sharing(grant.is_trial));
+            if let Some(history) = &grant.history {
+                root.settle_history_key(&history.folder);
+            }
+        }
         Ok(Self { roots, limits: grant.limits_in_force(), warnings, deny, deny_write, quota: grant.quota })
+    }
+
+    /// The bounds of one of the operator's folders, in which no guest runs. They are good only for its lock.
+    #[cfg(feature = "cli")]
+    pub fn of_folder(path: &Path) -> Result<Self, SetupError> {
+        let folder = crate::grant::Folder { name: ".".into(), path: path.into(), writable: true };
+        let mut root = Root::open(&folder, true)?;
+        let warnings = root.settle_sharing(false).into_iter().collect();
+        Ok(Self { roots: vec![root], warnings, ..Self::default() })
     }
 
     /// How the agent would name this absolute path, going by its spelling alone. This is for advice,

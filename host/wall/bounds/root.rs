@@ -6,9 +6,11 @@ use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Mutex;
 
+use super::sharing::{Sharing, Use};
 use crate::error::SetupError;
 use crate::grant::Folder;
-use crate::wall::sys::{self, Id};
+use crate::wall::names;
+use crate::wall::sys::{self, Disk, Id};
 
 pub struct Root {
     /// The preopen's name: `.`, or a mount's.
@@ -18,6 +20,10 @@ pub struct Root {
     /// The path with links resolved.
     pub real: PathBuf,
     pub writable: bool,
+    /// What the history knows it by.
+    pub(in crate::wall) history_key: PathBuf,
+    pub(in crate::wall) sharing: Sharing,
+    disk: Disk,
     pub(in crate::wall) folder: File,
     pub(in crate::wall) id: Id,
     /// The folders in it that have been cleared of leftover temporary files.
@@ -34,7 +40,10 @@ impl Root {
             Ok(Self {
                 name: granted.name.clone(),
                 given,
+                history_key: real.clone(),
                 real,
+                sharing: Sharing::Alone,
+                disk: Disk::of(&folder),
                 writable,
                 folder,
                 id,
@@ -46,6 +55,43 @@ impl Root {
             path: granted.path.clone(),
             source,
         })
+    }
+
+    /// Finds out whether other machines can take turns here. Returns a warning if they cannot.
+    pub(super) fn settle_sharing(&mut self, is_trial: bool) -> Option<String> {
+        let usage = match (self.writable, is_trial) {
+            (false, _) => Use::Reading,
+            (true, false) => Use::Writing,
+            (true, true) => Use::Trial,
+        };
+        self.sharing = Sharing::of(&self.folder, self.disk, usage);
+        let Sharing::Unguarded(why) = &self.sharing else { return None };
+        Some(format!(
+            "{} has no lock that other machines share, because {why}. Write to it from one machine only, or \
+             edits can be lost",
+            self.given.display()
+        ))
+    }
+
+    /// Machines can mount a disk in different places. So a history on the root's own shared disk goes by
+    /// the way from the one to the other, unless it has been begun under the real path.
+    pub(super) fn settle_history_key(&mut self, history: &Path) {
+        let history = real_as_far_as_it_exists(history);
+        let Some(common) = history.ancestors().find(|above| self.real.starts_with(above)) else { return };
+        let is_on_this_disk = sys::stat_path(common).is_ok_and(|stat| stat.id.device == self.id.device);
+        if self.disk != Disk::Local
+            && is_on_this_disk
+            && !history.join(names::history_folder(&self.real)).exists()
+        {
+            let shared = common.components().count();
+            let up = history.components().skip(shared).map(|_| Component::ParentDir);
+            self.history_key = up.chain(self.real.components().skip(shared)).collect();
+        }
+    }
+
+    /// The caches to get past. Where no other machine is known to write, they are right.
+    pub(in crate::wall) fn caches(&self) -> Disk {
+        if self.sharing == Sharing::ByLockFile { self.disk } else { Disk::Local }
     }
 
     /// Whether the configured path still leads to the folder that was opened.
@@ -111,6 +157,16 @@ impl Drop for Made {
             sys::start::remove_empty_root(root);
         }
     }
+}
+
+/// The absolute path, with links resolved in as much of it as exists.
+pub fn real_as_far_as_it_exists(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let resolve = |start: &Path| {
+        let rest = path.strip_prefix(start).ok()?;
+        Some(start.canonicalize().ok()?.components().chain(rest.components()).collect())
+    };
+    path.ancestors().find_map(resolve).unwrap_or_else(|| path.clone())
 }
 
 /// The path with each `name/..` dropped.

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io;
 use std::sync::{Arc, PoisonError};
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use wasmtime_wasi::p2::bindings::sync::filesystem::types::ErrorCode;
 
@@ -11,8 +11,9 @@ use super::CLEAN_UP_TIME;
 use crate::wall::bounds::Bounds;
 use crate::wall::change::Change;
 use crate::wall::fault::{Fault, Result};
+use crate::wall::lock::{Locks, Tallies, Tally};
 use crate::wall::names::{self, Purpose};
-use crate::wall::resolve::{Access, Entry, Resolver, Role, View};
+use crate::wall::resolve::{Entry, Place, Resolver, Role, View};
 use crate::wall::rules::cost;
 use crate::wall::stop::{Cancel, Stop};
 use crate::wall::sys::{self, Flow, Kind, Stat, Unreadable};
@@ -42,41 +43,59 @@ pub fn clear_the_way(view: &View, change: Change<'_>) -> Result<()> {
         | Change::Replace { target: entry, .. }
             if entry.stat().is_some_and(|stat| stat.kind == Kind::Folder) =>
         {
-            sweep(view, &sys::open_folder(entry.folder(), entry.name())?, Sweep::Thorough)
+            clear_folder(view, entry)
         }
         _ => Ok(()),
     }
 }
 
-/// Returns what the writable roots count against the quota, once their leftovers are gone. No count
-/// is kept between calls, because other programs and replicas change the roots too.
-pub fn clear_and_measure(view: &View, how: Sweep) -> Result<u64> {
-    let mut total = 0_u64;
-    for root in view.bounds.roots.iter().filter(|root| root.writable) {
+fn clear_folder(view: &View, entry: &Entry) -> Result<()> {
+    view.take_turns_down_to(entry.place())?;
+    let folder = sys::open_folder(entry.folder(), entry.name())?;
+    sweep(view, &folder, Sweep::Thorough)?;
+    let left: Vec<_> = sys::names(&folder)?.take(2).collect::<io::Result<_>>()?;
+    if matches!(&left[..], [(only, _)] if only.to_str() == Ok(names::LOCK)) {
+        view.remove_lock_file(entry.existing()?.id);
+    }
+    Ok(())
+}
+
+/// Returns what the writable roots count against the quota, once their leftovers are gone.
+pub fn clear_and_count(view: &View, how: Sweep) -> Result<Tallies> {
+    let mut tallies = Tallies::new();
+    for (index, root) in view.bounds.roots.iter().enumerate().filter(|(_, root)| root.writable) {
+        let mut tally = Tally { bytes: 0, counted: SystemTime::now() };
         sys::walk::<Fault>(&root.folder, Unreadable::Skip, |found| {
             view.stop.check()?;
             let name = found.name.to_string_lossy();
-            if found.is_done
-                || names::is_history(&name)
-                || remove_if_leftover(found.folder, &name, how, &view.stop)
-            {
+            if found.is_done || name == names::LOCK || names::is_history(&name) {
                 return Ok(Flow::Skip);
             }
-            total = total.saturating_add(cost(found.stat));
+            if names::is_ours(&name) && !view.is_own_temp(found.stat.id) {
+                // It may be in use under a grant whose root is on the way there.
+                let place = Place { root: index, path: found.path.into() };
+                let is_our_turn = view.take_turns_down_to(&place.parent()).is_ok();
+                if is_our_turn && remove_if_leftover(found.folder, &name, how, &view.stop) {
+                    return Ok(Flow::Skip);
+                }
+            }
+            tally.bytes = tally.bytes.saturating_add(cost(found.stat));
             Ok(Flow::Go)
         })?;
+        tallies.insert(index, tally);
     }
-    Ok(total)
+    Ok(tallies)
 }
 
 /// A batch that was killed has leftovers in any number of folders, and its own file shows that.
-pub fn clear_after_killed_batch(bounds: &Arc<Bounds>) {
+pub fn clear_after_killed_batch(bounds: &Arc<Bounds>, locks: &Locks) {
     for root in bounds.roots.iter().filter(|root| root.writable) {
+        root.caches().refresh(&root.folder, names::FIRST_BATCH);
         if sys::stat_at(&root.folder, names::FIRST_BATCH).is_ok_and(|stat| stat.is_some()) {
             let stop = Stop::new(CLEAN_UP_TIME, Cancel::default());
+            let resolver = Resolver::new(bounds.clone(), stop, Some(locks.clone()));
             // What stays is cleared by a later write in its folder.
-            let _ =
-                clear_and_measure(Resolver::new(bounds.clone(), stop, Access::Write).view(), Sweep::Thorough);
+            let _ = clear_and_count(resolver.view(), Sweep::Thorough);
             let _ = free_name(&root.folder, names::FIRST_BATCH);
         }
     }
@@ -157,7 +176,7 @@ pub fn sweep(view: &View, folder: &File, how: Sweep) -> Result<()> {
 
 /// Returns true if `name` was a leftover and has been removed.
 fn remove_if_leftover(folder: &File, name: &str, how: Sweep, stop: &Stop) -> bool {
-    if !names::is_ours(name) {
+    if !names::is_ours(name) || name == names::LOCK {
         return false;
     }
     let Ok(Some(stat)) = sys::stat_at(folder, name) else { return false };

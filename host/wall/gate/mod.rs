@@ -18,9 +18,11 @@ pub use self::leftovers::clear_after_killed_batch;
 use self::summary::Summary;
 use self::temps::Temps;
 use self::unsynced::Unsynced;
+use super::bounds::Bounds;
 use super::change::{Author, Change};
 use super::fault::Result;
 use super::history::{Ending, Recorder};
+use super::lock::Tallies;
 use super::resolve::{Access, Entry, Place, Resolver, Role, View};
 use super::rules::{Ledger, Rules, Sources};
 use super::stop::{Cancel, Stop};
@@ -50,10 +52,12 @@ pub struct Finished {
     pub standing: Option<String>,
     /// Whether the history is waiting to take the call back.
     pub is_to_be_taken_back: bool,
+    /// What the roots hold now, for those where that is known.
+    pub tallies: Tallies,
 }
 
 impl Gate {
-    pub fn new(author: Author, recorder: Recorder) -> Self {
+    pub fn new(bounds: &Bounds, author: Author, recorder: Recorder) -> Self {
         Self {
             author,
             rules: Rules::new(author),
@@ -63,7 +67,14 @@ impl Gate {
             recorder,
             summary: Summary::default(),
             changes: Changes::default(),
-            unsynced: Unsynced::default(),
+            unsynced: Unsynced::new(bounds),
+        }
+    }
+
+    /// Spares the call a walk of the roots, unless it comes to the quota.
+    pub fn take_over(&mut self, view: &View, tallies: Tallies) {
+        if let Some(quota) = view.bounds.quota {
+            self.ledger.take_over(quota, tallies);
         }
     }
 
@@ -93,14 +104,14 @@ impl Gate {
         if self.author == Author::Undo {
             return Ok(());
         }
-        let measure = || leftovers::clear_and_measure(view, Sweep::Routine);
+        let count = || leftovers::clear_and_count(view, Sweep::Routine);
         if let Change::Make { entry, kind } = change
             && let Role::Reserved { purpose, .. } = entry.role()
             && let Some((source, place)) = self.sources.named_by(*purpose, kind)
         {
-            self.ledger.foresee_copy(view, source, place, measure)?;
+            self.ledger.foresee_copy(view, source, place, count)?;
         }
-        self.ledger.charge(view, change, measure)
+        self.ledger.charge(view, change, count)
     }
 
     /// Notes a change that has been made: for the audit log, the next sync and the quota.
@@ -184,7 +195,8 @@ impl Gate {
         let mut changes = std::mem::take(&mut self.changes);
         let ended = ended.map(|entry| changes.entry = entry);
         let standing = self.summary.standing(view).filter(|_| was_cut_short);
-        Finished { changes, synced: synced.and(ended), standing, is_to_be_taken_back }
+        let tallies = if was_cut_short { Tallies::new() } else { self.ledger.hand_over() };
+        Finished { changes, synced: synced.and(ended), standing, is_to_be_taken_back, tallies }
     }
 
     fn remove_own_folder(&mut self, resolver: &mut Resolver, id: Id, place: &Place) -> Result<()> {

@@ -99,6 +99,8 @@ impl Temps {
         let temp = self.get(entry.existing()?.id)?;
         let renamed = sys::change::rename(entry.folder(), entry.name(), target.folder(), target.name());
         renamed.map_err(|error| temp.forbid_widening(target, error.into()))?;
+        // It may be a folder that the call goes on to enter, and so to lock.
+        let _ = temp.file.unlock();
         self.forget(temp.stat.id);
         Ok(())
     }

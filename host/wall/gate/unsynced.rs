@@ -5,17 +5,19 @@ use std::fs::File;
 use std::io;
 use std::sync::Arc;
 
+use crate::wall::bounds::Bounds;
 use crate::wall::change::Change;
 use crate::wall::fault::Result;
 use crate::wall::resolve::{Entry, Role, View};
-use crate::wall::sys::{self, Id, Kind};
+use crate::wall::sys::{self, Disk, Id, Kind, NewTime, Stat};
 
 /// Each of them is held open.
 const MAX_UNSYNCED: usize = 32;
 const MAX_DISKS: usize = 8;
 
-#[derive(Default)]
 pub struct Unsynced {
+    /// Whether a root is on a FUSE filesystem that other machines write to.
+    publishes_times: bool,
     /// Oldest first.
     files: Vec<(Id, Arc<File>)>,
     /// Where there are more files than that, their filesystem is synced as a whole if it can be, which is
@@ -26,6 +28,11 @@ pub struct Unsynced {
 }
 
 impl Unsynced {
+    pub fn new(bounds: &Bounds) -> Self {
+        let publishes_times = bounds.roots.iter().any(|root| root.caches() == Disk::Fuse);
+        Self { publishes_times, files: Vec::new(), disks: HashMap::new(), failure: None }
+    }
+
     /// A temporary file is left out: it is synced when it is renamed, with its final attributes.
     pub fn add(&mut self, view: &View, change: Change<'_>, opened: Option<&Arc<File>>) -> Result<()> {
         match change {
@@ -82,12 +89,13 @@ impl Unsynced {
     }
 
     pub fn sync(&mut self, file: &File) -> io::Result<()> {
-        self.note(sys::change::sync(file))
+        self.note(sync(file, self.publishes_times))
     }
 
     /// Syncs `file` on another thread while this one does `work`, so that their waits for the disk overlap.
     pub fn sync_during<T>(&mut self, file: &File, work: impl FnOnce() -> T) -> (io::Result<()>, T) {
-        let sync = || sys::change::sync(file);
+        let publishes_times = self.publishes_times;
+        let sync = || sync(file, publishes_times);
         std::thread::scope(|scope| {
             let helper = std::thread::Builder::new().spawn_scoped(scope, sync);
             let done = work();
@@ -149,4 +157,14 @@ impl Unsynced {
             self.take(stat.id);
         }
     }
+}
+
+fn sync(file: &File, publishes_time: bool) -> io::Result<()> {
+    // MooseFS tells other machines the time of a write only a second later, unless that time is set. Cursors
+    // and the history go by it.
+    if publishes_time && let stat @ Stat { kind: Kind::File, .. } = sys::stat(file)? {
+        // Only the owner may.
+        let _ = sys::change::set_times(file, NewTime::Unchanged, NewTime::At(stat.modified));
+    }
+    sys::change::sync(file)
 }

@@ -152,6 +152,6 @@ pub fn unavailable(store: &Store) -> impl Fn(Trouble) -> HistoryError {
     |trouble| HistoryError::Unavailable(trouble.about(&store.path))
 }
 
-fn root_with_path(bounds: &Bounds, real: &str) -> Option<usize> {
-    bounds.roots.iter().position(|root| root.real.to_string_lossy() == real)
+fn root_with_path(bounds: &Bounds, key: &str) -> Option<usize> {
+    bounds.roots.iter().position(|root| root.history_key.to_string_lossy() == key)
 }

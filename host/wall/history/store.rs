@@ -10,10 +10,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::model::{Header, Step};
-use crate::wall::sys::{self, Id, OwnFolder};
+use crate::wall::sys::{self, Disk, Id, OwnFolder};
 
 const DATABASE: &str = "history.sqlite";
 const LOG: &str = "history.sqlite-wal";
+const JOURNAL: &str = "history.sqlite-journal";
 const FORMAT: u32 = 1;
 
 const SCHEMA: &str = "
@@ -34,8 +35,11 @@ const SCHEMA: &str = "
 /// memory because the second wall allows no other folder.
 const SETTINGS: &str = "
     PRAGMA cache_size = -128; PRAGMA temp_store = MEMORY; PRAGMA fullfsync = ON; PRAGMA trusted_schema = OFF;
-    PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 512; PRAGMA journal_size_limit = 4194304;
+    PRAGMA wal_autocheckpoint = 512; PRAGMA journal_size_limit = 4194304;
 ";
+const WITH_LOG: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;";
+/// The log needs shared memory, which machines do not have.
+const WITH_JOURNAL: &str = "PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL;";
 
 pub type Result<T> = std::result::Result<T, Trouble>;
 
@@ -85,6 +89,9 @@ pub struct Store {
 impl Store {
     /// Returns `None` if there is no history at `path`.
     pub fn open(path: &Path) -> Result<Option<Self>> {
+        let disk = Disk::at(path);
+        disk.refresh_path(path);
+        disk.refresh_path(&path.join(DATABASE));
         if !path.join(DATABASE).try_exists()? {
             return Ok(None);
         }
@@ -101,7 +108,8 @@ impl Store {
         }
         let store = Self::connect(path, folder)?;
         if !store.has_tables()? {
-            store.database.execute_batch("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;")?;
+            store.database.execute_batch("PRAGMA auto_vacuum = INCREMENTAL;")?;
+            store.suit_the_disk()?;
             let schema = format!("{SCHEMA} PRAGMA user_version = {FORMAT};");
             store.transaction(Durability::OnDisk, || Ok(store.database.execute_batch(&schema)?))?;
             store.folder.sync()?;
@@ -111,12 +119,27 @@ impl Store {
 
     fn connect(path: &Path, folder: OwnFolder) -> Result<Self> {
         let id = folder.stat(DATABASE)?.ok_or(io::Error::from(io::ErrorKind::NotFound))?.id;
+        // By the journal, SQLite sees that a writer was killed. Looking at it drops a cached view.
+        folder.stat(JOURNAL)?;
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let database = Connection::open_with_flags(path.join(DATABASE), flags)?;
         database.busy_timeout(Duration::from_secs(2))?;
         database.set_prepared_statement_cache_capacity(32);
         database.execute_batch(SETTINGS)?;
-        Ok(Self { path: path.into(), folder, database, id, is_in_group: Cell::new(false) })
+        let store = Self { path: path.into(), folder, database, id, is_in_group: Cell::new(false) };
+        if store.has_tables()? {
+            store.suit_the_disk()?;
+        }
+        Ok(store)
+    }
+
+    /// A history that has been moved to another kind of disk is converted.
+    fn suit_the_disk(&self) -> Result<()> {
+        Ok(self.database.execute_batch(if self.has_log() { WITH_LOG } else { WITH_JOURNAL })?)
+    }
+
+    pub(super) fn has_log(&self) -> bool {
+        self.folder.disk == Disk::Local
     }
 
     /// This fails if the format is not known.
@@ -161,6 +184,9 @@ impl Store {
     pub(super) fn sync(&self) -> Result<()> {
         if self.is_in_group.replace(false) {
             self.execute("COMMIT", ()).inspect_err(|_| _ = self.execute("ROLLBACK", ()))?;
+        }
+        if !self.has_log() {
+            return Ok(());
         }
         // This is what `synchronous = FULL` adds. SQLite would sync the file's times too, which costs as
         // much again, and changing that setting discards every prepared statement.
@@ -214,11 +240,6 @@ impl Store {
     pub fn remove_steps(&self, sequence: i64, positions: std::ops::Range<u32>) -> Result<()> {
         let statement = "DELETE FROM steps WHERE sequence = ? AND position >= ? AND position < ?";
         self.execute(statement, (sequence, positions.start, positions.end))
-    }
-
-    /// Whether the history at `path` has this marker. It opens nothing.
-    pub fn is_marked(path: &Path, marker: Marker) -> bool {
-        path.join(marker.name()).exists()
     }
 
     pub fn marked_id(&self, marker: Marker) -> Option<String> {

@@ -1,20 +1,19 @@
-//! A grant's histories: one for each root's real path.
+//! A grant's histories: one for each root.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use sha2::{Digest, Sha256};
-
 use super::store::{Marker, Result, Store, Trouble};
 use crate::history::History;
 use crate::wall::bounds::Bounds;
-use crate::wall::names::HISTORY_ENDING;
+use crate::wall::names;
 use crate::wall::sys::start::boot_id;
-use crate::wall::sys::{OwnFolder, Reserve};
+use crate::wall::sys::{Disk, OwnFolder, Reserve};
 
 pub struct Stores {
     pub settings: History,
     pub(super) boot_id: String,
+    disk: Disk,
     /// In the order of the roots.
     slots: Vec<Slot>,
 }
@@ -29,11 +28,12 @@ impl Stores {
     /// This makes and opens no history.
     pub fn new(settings: &History, bounds: &Bounds) -> Self {
         let top = std::path::absolute(&settings.folder).unwrap_or_else(|_| settings.folder.clone());
-        let slot = |real| Slot { path: top.join(folder_name(real)), idle: Mutex::default() };
+        let slot = |key| Slot { path: top.join(names::history_folder(key)), idle: Mutex::default() };
         Self {
             settings: settings.clone(),
             boot_id: boot_id(),
-            slots: bounds.roots.iter().map(|root| slot(&root.real)).collect(),
+            disk: Disk::at(&top),
+            slots: bounds.roots.iter().map(|root| slot(&root.history_key)).collect(),
         }
     }
 
@@ -63,10 +63,19 @@ impl Stores {
         Ok(OwnFolder::make(self.path(root))?.reserve(bytes)?)
     }
 
-    /// Whether the system has kept running since the unfinished call in `store` began. If so, nothing that
-    /// the call wrote to the history can have been lost.
-    pub fn has_run_since(&self, store: &Store) -> bool {
-        store.marked_word(Marker::Running, 1).is_some_and(|boot_id| boot_id == self.boot_id)
+    /// Whether a root's history has this marker. On a local disk it opens nothing.
+    pub fn is_marked(&self, root: usize, marker: Marker) -> bool {
+        let path = self.path(root).join(marker.name());
+        self.disk.refresh_path(self.path(root));
+        self.disk.refresh_path(&path);
+        path.exists()
+    }
+
+    /// Whether nothing that the unfinished call in `store` wrote there can have been lost. Without a log,
+    /// every transaction is synced. With one, the system must have kept running.
+    pub fn has_all_of_call(&self, store: &Store) -> bool {
+        !store.has_log()
+            || store.marked_word(Marker::Running, 1).is_some_and(|boot_id| boot_id == self.boot_id)
     }
 
     /// The store for writing. Only the holder of the root's write lock may take it.
@@ -80,7 +89,10 @@ impl Stores {
     }
 
     pub(super) fn put_back(&self, root: usize, store: Store) {
-        *self.idle(root) = Some(store);
+        // Only opening it again drops what is cached of a database that other machines write.
+        if store.folder.disk == Disk::Local {
+            *self.idle(root) = Some(store);
+        }
     }
 
     /// Tells the operator, now and at the next undo, that a change was not recorded.
@@ -95,12 +107,4 @@ impl Stores {
     fn idle(&self, root: usize) -> MutexGuard<'_, Option<Store>> {
         self.slots[root].idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-/// The root's own name is there for people, and the hash tells roots apart.
-fn folder_name(real: &Path) -> String {
-    let own = real.file_name().unwrap_or_default().to_string_lossy();
-    let own: String = own.chars().filter(char::is_ascii_alphanumeric).take(32).collect();
-    let hash = format!("{:x}", Sha256::digest(real.as_os_str().as_encoded_bytes()));
-    format!("{own}_{}{HISTORY_ENDING}", &hash[..32])
 }

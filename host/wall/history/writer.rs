@@ -76,7 +76,7 @@ impl Writer {
         if root == self.home || self.others.contains(&root) {
             return Ok(());
         }
-        let home = Some(view.bounds.roots[self.home].real.to_string_lossy().into_owned());
+        let home = Some(view.bounds.roots[self.home].history_key.to_string_lossy().into_owned());
         let pointer = Header { home, ..self.header.clone() };
         let other = self.stores.take(root)?;
         other.prune(&self.stores.settings, 0)?;
@@ -153,8 +153,8 @@ impl Writer {
 
 impl Batch<'_> {
     pub fn location(&self, place: &Place) -> Location {
-        let real = || self.view.bounds.roots[place.root].real.to_string_lossy().into_owned();
-        Location { root: (place.root != self.writer.home).then(real), path: place.path.clone() }
+        let key = || self.view.bounds.roots[place.root].history_key.to_string_lossy().into_owned();
+        Location { root: (place.root != self.writer.home).then(key), path: place.path.clone() }
     }
 
     pub fn add(&mut self, kind: StepKind) -> Result<Step> {

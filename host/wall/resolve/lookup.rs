@@ -95,7 +95,7 @@ impl<'a> Lookup<'a> {
     fn find(&mut self, parents: &str, name: &str) -> Result<Found> {
         let (dir, mut place) = self.open_parent(parents, name)?;
         place.push(name);
-        let stat = sys::stat_at(&dir.dir, name)?;
+        let stat = self.view.stat_at(place.root, &dir.dir, name)?;
         Ok(match stat.and_then(|stat| self.view.identify(&place, name, &stat)) {
             Some(place) => Found { dir, place, stat },
             None => Found { dir, place, stat: None },
@@ -136,7 +136,7 @@ impl<'a> Lookup<'a> {
             } else if name != "." {
                 place.push(&name);
                 self.view.check_length(place.path.len())?;
-                let stat = sys::stat_at(here, &name).ok().flatten();
+                let stat = self.view.stat_at(place.root, here, &name).ok().flatten();
                 self.view.admit(&place, stat.map_or(Shape::Folder, |stat| stat.kind.into()))?;
                 let Some(stat) = stat else { return Ok(None) };
                 place = self.view.identify(&place, &name, &stat).ok_or(ErrorCode::NoEntry)?;
@@ -147,6 +147,7 @@ impl<'a> Lookup<'a> {
                     place.pop();
                     continue;
                 }
+                self.view.take_turn_in(&place, here, &name, stat.id)?;
             }
             let Ok(next) = sys::open_to_pass(here, &name) else { return Ok(None) };
             reached = Some(next);

@@ -24,6 +24,7 @@ use self::place::Tracker;
 pub use self::view::View;
 use super::bounds::{Bounds, Shape};
 use super::fault::{Refusal, Result};
+use super::lock::Locks;
 use super::stop::Stop;
 use super::sys::{self, Id};
 
@@ -37,16 +38,14 @@ pub enum Access {
 
 pub struct Resolver {
     view: View,
-    /// Without write access, every preopen is read-only.
-    access: Access,
     tracker: Tracker,
     /// The roots that this call has found to be where they were configured.
     in_place: Vec<usize>,
 }
 
 impl Resolver {
-    pub fn new(bounds: Arc<Bounds>, stop: Stop, access: Access) -> Self {
-        Self { view: View::new(bounds, stop), access, tracker: Tracker::default(), in_place: Vec::new() }
+    pub fn new(bounds: Arc<Bounds>, stop: Stop, locks: Option<Locks>) -> Self {
+        Self { view: View::new(bounds, stop, locks), tracker: Tracker::default(), in_place: Vec::new() }
     }
 
     pub fn view(&self) -> &View {
@@ -54,12 +53,12 @@ impl Resolver {
     }
 
     pub fn access(&self) -> Access {
-        self.access
+        if self.view.locks.is_some() { Access::Write } else { Access::Read }
     }
 
     pub fn preopen(&mut self, index: usize) -> std::io::Result<Folder> {
         let root = &self.view.bounds.roots[index];
-        let is_writable = root.writable && self.access == Access::Write;
+        let is_writable = root.writable && self.access() == Access::Write;
         let perms = if is_writable { FsPerms::ReadWrite } else { FsPerms::ReadOnly };
         let may_block_this_thread = true;
         let dir = Dir::new(root.folder.try_clone()?, perms, OpenMode::READ, may_block_this_thread);
@@ -107,6 +106,7 @@ impl Resolver {
     }
 
     pub fn open_folder(&mut self, entry: &Entry) -> Result<Folder> {
+        self.view.take_turn_in(&entry.place, entry.folder(), entry.name(), entry.existing()?.id)?;
         let mut dir = entry.dir.clone();
         dir.dir = sys::open_folder(entry.folder(), entry.name())?.into();
         Ok(Folder { dir, place: self.tracker.track(entry.place.clone()), aliases: entry.aliases.clone() })

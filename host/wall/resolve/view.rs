@@ -1,25 +1,30 @@
 //! What one call may know of: no denied path, and no temporary file but its own.
 
+use std::fs::File;
+use std::io;
 use std::sync::Arc;
 
 use super::entry::{Folder, Role};
 use super::place::{Place, Tracked};
 use crate::wall::bounds::{Bounds, Shape};
 use crate::wall::fault::{Limit, Refusal, Result};
+use crate::wall::lock::Locks;
 use crate::wall::names;
 use crate::wall::stop::Stop;
-use crate::wall::sys::{Id, Kind, Stat};
+use crate::wall::sys::{self, Id, Kind, Stat};
 
 pub struct View {
     pub bounds: Arc<Bounds>,
     pub stop: Stop,
+    /// Without these, every preopen is read-only.
+    pub(super) locks: Option<Locks>,
     /// This call's temporary files and folders.
     pub(super) temps: Vec<(Id, Tracked)>,
 }
 
 impl View {
-    pub(super) fn new(bounds: Arc<Bounds>, stop: Stop) -> Self {
-        Self { bounds, stop, temps: Vec::new() }
+    pub(super) fn new(bounds: Arc<Bounds>, stop: Stop, locks: Option<Locks>) -> Self {
+        Self { bounds, stop, locks, temps: Vec::new() }
     }
 
     /// The path as the agent sees it.
@@ -69,6 +74,48 @@ impl View {
     /// Whether the place is one of this call's temporary files or folders, or inside one.
     pub fn is_temporary(&self, place: &Place) -> bool {
         self.enclosing_temp(place).is_some()
+    }
+
+    /// What has `name` in `folder` of the root `root`, whichever machine changed it last.
+    pub fn stat_at(&self, root: usize, folder: &File, name: &str) -> io::Result<Option<Stat>> {
+        self.bounds.roots[root].caches().refresh(folder, name);
+        sys::stat_at(folder, name)
+    }
+
+    /// Takes its turn in each folder from the root down to `place`, which is a true place.
+    pub fn take_turns_down_to(&self, place: &Place) -> Result<()> {
+        let mut reached = Place { root: place.root, path: String::new() };
+        let mut parent = self.bounds.roots[place.root].folder.try_clone()?;
+        for name in place.path.split('/').filter(|name| !name.is_empty()) {
+            reached.push(name);
+            let folder = sys::open_to_pass(&parent, name)?;
+            self.take_turn_in(&reached, &parent, name, sys::stat(&folder)?.id)?;
+            parent = folder;
+        }
+        Ok(())
+    }
+
+    /// For a folder in which the call has its turn, and which is about to be removed.
+    pub fn remove_lock_file(&self, folder: Id) {
+        if let Some(locks) = &self.locks {
+            locks.remove_lock_file(folder);
+        }
+    }
+
+    /// A call that writes waits here for any other that has the folder `id` at `place` as its root.
+    pub(super) fn take_turn_in(&self, place: &Place, parent: &File, name: &str, id: Id) -> Result<()> {
+        let root = &self.bounds.roots[place.root];
+        let Some(locks) = self.locks.as_ref().filter(|_| root.writable && !self.is_temporary(place)) else {
+            return Ok(());
+        };
+        // An undo has no deadline, but must not wait for ever.
+        let stop = self.stop.at_most(self.bounds.limits.timeout);
+        stop.check()?;
+        locks.enter(root, parent, name, id, &stop).map_err(|limit| {
+            let folder = self.shown(place);
+            Limit::new(format!("another program keeps the folder {folder:?} locked, so {}", limit.cause))
+                .into()
+        })
     }
 
     /// The true place of what a lookup found at `place`, or `None` if the guest must not know of it.

@@ -3,12 +3,15 @@
 //! Space is charged before it is used, and given back only after it is freed, so a failed operation
 //! can only leave the count too high. The write lock keeps other calls from changing it.
 
+use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::sync::{Arc, Weak};
 
 use super::modes::Source;
+use super::usage::Usage;
 use crate::wall::change::Change;
 use crate::wall::fault::{Fault, Limit, Refusal, Result};
+use crate::wall::lock::Tallies;
 use crate::wall::names::{self, Purpose};
 use crate::wall::resolve::{Place, Role, View};
 use crate::wall::sys::{self, Flow, Id, Kind, Stat, Unreadable};
@@ -20,21 +23,20 @@ pub const ENTRY_COST: u64 = 4096;
 pub struct Ledger {
     /// The bytes written, with holes and new entries.
     charged: u64,
-    /// It is measured when something first grows.
+    /// Unless the last call handed it over, it is counted when something first grows.
     usage: Option<Usage>,
+    changed_roots: BTreeSet<usize>,
     /// Removing one of these frees nothing while the guest holds it.
     open: Vec<(Id, Weak<File>)>,
+    /// Those that have been removed, and their cost.
+    removed: HashMap<Id, u64>,
     /// Of a batch, only the net growth is held to the quota.
     pub is_in_batch: bool,
 }
 
-#[derive(Clone, Copy)]
-pub struct Usage {
-    now: u64,
-    quota: u64,
-    /// The quota, or what the roots held if that was more: shrinking must stay possible.
-    ceiling: u64,
-}
+/// Walks the writable roots.
+pub trait Count: FnOnce() -> Result<Tallies> {}
+impl<T: FnOnce() -> Result<Tallies>> Count for T {}
 
 struct Charge {
     written: u64,
@@ -63,13 +65,13 @@ impl Leeway {
 }
 
 impl Ledger {
-    /// This comes before the change. `measure` gives what the writable roots hold.
-    pub fn charge(
-        &mut self,
-        view: &View,
-        change: Change<'_>,
-        measure: impl FnOnce() -> Result<u64>,
-    ) -> Result<()> {
+    pub fn take_over(&mut self, quota: u64, tallies: Tallies) {
+        self.usage = Usage::handed_over(quota, tallies);
+    }
+
+    /// This comes before the change.
+    pub fn charge(&mut self, view: &View, change: Change<'_>, count: impl Count) -> Result<()> {
+        self.changed_roots.extend(change.roots()?);
         let charge = match change {
             Change::Make { entry, kind } => Charge {
                 written: ENTRY_COST,
@@ -82,6 +84,7 @@ impl Ledger {
             Change::WriteInPlace { file, write } => {
                 let stat = sys::stat(file.file())?;
                 let new_size = write.new_size(stat.size);
+                self.removed.entry(stat.id).and_modify(|held| *held = new_size.max(*held));
                 Charge {
                     written: write.length().max(new_size.saturating_sub(stat.size)),
                     growth: new_size.saturating_sub(cost(&stat)),
@@ -93,7 +96,7 @@ impl Ledger {
                 }
             }
             Change::Replace { temp, target } => {
-                return self.require_balance(0, target.replaced_by(temp).map_or(0, cost));
+                return self.require_balance(0, target.replaced_by(temp).map_or(0, cost), count);
             }
             // Its bytes were charged when the guest wrote them into the batch.
             Change::Put { size, .. } => {
@@ -101,7 +104,7 @@ impl Ledger {
             }
             _ => return Ok(()),
         };
-        self.require_room(view, &charge, measure)?;
+        self.require_room(view, &charge, count)?;
         self.charged += charge.written;
         if let Some(usage) = &mut self.usage {
             usage.now += charge.growth;
@@ -115,7 +118,7 @@ impl Ledger {
         view: &View,
         source: &Source,
         place: &Place,
-        measure: impl FnOnce() -> Result<u64>,
+        count: impl Count,
     ) -> Result<()> {
         let charge = match &source.folder {
             Some(folder) => charge_for_tree(view, folder, place)?,
@@ -125,26 +128,33 @@ impl Ledger {
                 leeway: Leeway::TemporaryFile,
             },
         };
-        self.require_room(view, &charge, measure)
+        self.require_room(view, &charge, count)
     }
 
     /// Refuses unless the roots are within the quota once `added` bytes have come and `freed` have gone.
-    pub fn require_balance(&self, added: u64, freed: u64) -> Result<()> {
-        match self.usage {
-            Some(usage) if usage.now.saturating_add(added).saturating_sub(freed) > usage.ceiling => {
-                Err(Refusal::Quota(usage.quota).into())
-            }
-            _ => Ok(()),
-        }
+    pub fn require_balance(&mut self, added: u64, freed: u64, count: impl Count) -> Result<()> {
+        let fits = |usage: &Usage| usage.now.saturating_add(added).saturating_sub(freed) <= usage.ceiling;
+        self.count_unless(fits, count)?;
+        self.require(fits)
+    }
+
+    /// Counts now if `added` more bytes may not fit, since the roots cannot be counted amid a batch.
+    pub fn count_before_batch(&mut self, added: u64, count: impl Count) -> Result<()> {
+        self.count_unless(|usage| usage.now.saturating_add(added) <= usage.ceiling, count)
     }
 
     pub fn usage(&self) -> Option<Usage> {
-        self.usage
+        self.usage.clone()
     }
 
     /// Goes back to an earlier [`Self::usage`], once every change since has been taken back.
     pub fn reset(&mut self, usage: Option<Usage>) {
         self.usage = usage;
+    }
+
+    /// What the next call can start from.
+    pub fn hand_over(&mut self) -> Tallies {
+        self.usage.take().map(|usage| usage.hand_over(&self.changed_roots)).unwrap_or_default()
     }
 
     pub fn give_back(&mut self, bytes: u64) {
@@ -181,37 +191,54 @@ impl Ledger {
         Ok(())
     }
 
-    fn require_room(
-        &mut self,
-        view: &View,
-        charge: &Charge,
-        measure: impl FnOnce() -> Result<u64>,
-    ) -> Result<()> {
+    fn require_room(&mut self, view: &View, charge: &Charge, count: impl Count) -> Result<()> {
         let charged = self.charged.saturating_add(charge.written);
         Limit::check("bytesWritten", charged, view.bounds.limits.bytes_written)?;
         let Some(quota) = view.bounds.quota.filter(|_| charge.growth > 0) else { return Ok(()) };
-        let usage = match &mut self.usage {
-            Some(usage) => usage,
-            unmeasured => {
-                let now = measure()?;
-                unmeasured.insert(Usage { now, quota, ceiling: quota.max(now) })
-            }
+        let leeway = if self.is_in_batch { Leeway::Batch } else { charge.leeway };
+        let fits = |usage: &Usage| {
+            let most = match leeway {
+                Leeway::None => quota,
+                Leeway::TemporaryFile => usage.ceiling.saturating_add(quota),
+                Leeway::Batch => usage.ceiling.saturating_add(quota.saturating_mul(3)),
+            };
+            usage.now.saturating_add(charge.growth) <= most
         };
-        let most = match if self.is_in_batch { Leeway::Batch } else { charge.leeway } {
-            Leeway::None => quota,
-            Leeway::TemporaryFile => usage.ceiling.saturating_add(quota),
-            Leeway::Batch => usage.ceiling.saturating_add(quota.saturating_mul(3)),
-        };
-        if usage.now.saturating_add(charge.growth) > most {
-            return Err(Refusal::Quota(quota).into());
+        if self.usage.is_none() {
+            self.usage = Some(Usage::counted(quota, count()?, None));
+        } else {
+            self.count_unless(fits, count)?;
         }
+        self.require(fits)
+    }
+
+    fn require(&self, fits: impl Fn(&Usage) -> bool) -> Result<()> {
+        match &self.usage {
+            Some(usage) if !fits(usage) => Err(Refusal::Quota(usage.quota).into()),
+            _ => Ok(()),
+        }
+    }
+
+    /// A tally may be too high, or another program may have made room since.
+    fn count_unless(&mut self, fits: impl Fn(&Usage) -> bool, count: impl Count) -> Result<()> {
+        let is_in_doubt = |usage: &&Usage| !usage.is_counted && !self.is_in_batch && !fits(usage);
+        let Some(doubted) = self.usage.as_ref().filter(is_in_doubt) else { return Ok(()) };
+        let mut usage = Usage::counted(doubted.quota, count()?, Some(doubted));
+        // No walk finds these.
+        let still_held = self.removed.iter().filter(|(id, _)| self.is_open(**id));
+        usage.now = still_held.fold(usage.now, |now, (_, cost)| now.saturating_add(*cost));
+        self.usage = Some(usage);
         Ok(())
     }
 
+    fn is_open(&self, id: Id) -> bool {
+        self.open.iter().any(|(open, file)| *open == id && file.strong_count() > 0)
+    }
+
     fn release(&mut self, stat: &Stat) {
-        let is_open = self.open.iter().any(|(id, file)| *id == stat.id && file.strong_count() > 0);
-        let is_held = is_open && stat.kind == Kind::File;
-        if !is_held {
+        if stat.kind == Kind::File && self.is_open(stat.id) {
+            self.removed.insert(stat.id, cost(stat));
+        } else {
             self.give_back(cost(stat));
         }
     }

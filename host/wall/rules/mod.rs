@@ -5,6 +5,7 @@ mod ledger;
 mod modes;
 mod moves;
 mod removal;
+mod usage;
 
 use wasmtime_wasi::p2::bindings::sync::filesystem::types::ErrorCode;
 
@@ -14,6 +15,7 @@ pub use self::modes::{Source, Sources};
 pub use self::moves::check_reach;
 use super::change::{Author, Change};
 use super::fault::{Refusal, Result};
+use super::names;
 use super::resolve::{Entry, Handle, Role, View};
 use super::sys::{self, Kind, Stat};
 
@@ -40,6 +42,10 @@ impl Rules {
             Change::Make { entry, kind } => {
                 if entry.stat().is_some() {
                     return Err(ErrorCode::Exist.into());
+                }
+                // A guest could otherwise forge the tally that is kept in it.
+                if names::is_lock(entry.name()) {
+                    return Err(ErrorCode::Access.into());
                 }
                 if self.author == Author::Guest {
                     moves::check_reach(view, entry.place(), kind)?;

@@ -6,8 +6,10 @@
 pub mod change;
 mod disk;
 mod errors;
+pub mod lock;
 mod own;
 mod read;
+mod sharing;
 pub mod start;
 mod stat;
 mod walk;
@@ -19,5 +21,6 @@ pub use self::read::{
     ACCESS_LIST, attribute, attribute_names, has_access_list, may_write, names, open_file, open_folder,
     open_to_pass, read_at, read_link, section,
 };
+pub use self::sharing::Disk;
 pub use self::stat::{Id, Kind, NewTime, Stat, Time, stat, stat_at, stat_path};
 pub use self::walk::{Flow, Unreadable, walk};

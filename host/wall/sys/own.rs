@@ -10,6 +10,7 @@ use rustix::io::Errno;
 
 use super::change::{create_file, remove, rename, sync};
 use super::read::names;
+use super::sharing::Disk;
 use super::start::{make_private_folders, open_private_file, open_private_folder, open_root};
 use super::stat::{Kind, Stat, stat_at};
 
@@ -17,7 +18,10 @@ use super::stat::{Kind, Stat, stat_at};
 const INCOMING: &str = "incoming";
 
 /// A folder that nobody but this user and root can have written.
-pub struct OwnFolder(File);
+pub struct OwnFolder {
+    folder: File,
+    pub disk: Disk,
+}
 
 /// Room on the disk, held by a file that has no name.
 pub struct Reserve(File);
@@ -31,7 +35,8 @@ impl Drop for Reserve {
 
 impl OwnFolder {
     pub fn open(path: &Path) -> io::Result<Self> {
-        open_private_folder(path).map(Self)
+        let folder = open_private_folder(path)?;
+        Ok(Self { disk: Disk::of(&folder), folder })
     }
 
     /// Makes the folder and its parents, unless they are there.
@@ -46,15 +51,17 @@ impl OwnFolder {
     }
 
     pub fn stat(&self, name: &str) -> io::Result<Option<Stat>> {
-        stat_at(&self.0, name)
+        self.disk.refresh(&self.folder, name);
+        stat_at(&self.folder, name)
     }
 
     pub fn open_file(&self, name: &str) -> io::Result<File> {
-        open_private_file(&self.0, name)
+        self.disk.refresh(&self.folder, name);
+        open_private_file(&self.folder, name)
     }
 
     pub fn names(&self) -> io::Result<Vec<String>> {
-        names(&self.0)?.map(|entry| Ok(entry?.0.to_string_lossy().into_owned())).collect()
+        names(&self.folder)?.map(|entry| Ok(entry?.0.to_string_lossy().into_owned())).collect()
     }
 
     /// Makes a small file in place of any other, with no sync.
@@ -99,23 +106,24 @@ impl OwnFolder {
     }
 
     pub fn rename(&self, old: &str, new: &str) -> io::Result<()> {
-        rename(&self.0, old, &self.0, new)
+        rename(&self.folder, old, &self.folder, new)
     }
 
     /// It is no error if nothing has that name.
     pub fn remove(&self, name: &str) -> io::Result<()> {
-        match remove(&self.0, name, Kind::File) {
+        self.disk.refresh(&self.folder, name);
+        match remove(&self.folder, name, Kind::File) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             removed => removed,
         }
     }
 
     pub fn sync(&self) -> io::Result<()> {
-        sync(&self.0)
+        sync(&self.folder)
     }
 
     fn create(&self, name: &str) -> io::Result<File> {
         self.remove(name)?;
-        create_file(&self.0, name, 0o600)
+        create_file(&self.folder, name, 0o600)
     }
 }

@@ -15,6 +15,11 @@ pub const ACCESS_LIST: &[u8] = b"system.posix_acl_access";
 /// Linux's limit, for one value and for the list of names.
 const MAX_ATTRIBUTE: usize = 64 << 10;
 
+#[cfg(target_os = "linux")]
+pub(super) const TO_PASS: OFlags = OFlags::PATH.union(OFlags::DIRECTORY);
+#[cfg(not(target_os = "linux"))]
+pub(super) const TO_PASS: OFlags = OFlags::DIRECTORY;
+
 pub(super) fn open(folder: &File, name: impl Arg, flags: OFlags, mode: Mode) -> io::Result<File> {
     let always = OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
     Ok(rustix::fs::openat(folder, name, flags | always, mode)?.into())
@@ -30,11 +35,7 @@ pub fn open_folder(folder: &File, name: impl Arg) -> io::Result<File> {
 
 /// Opens a folder only to pass through it, which on Linux needs no permission to list it.
 pub fn open_to_pass(folder: &File, name: &str) -> io::Result<File> {
-    #[cfg(target_os = "linux")]
-    let flags = OFlags::PATH | OFlags::DIRECTORY;
-    #[cfg(not(target_os = "linux"))]
-    let flags = OFlags::DIRECTORY;
-    open(folder, name, flags, Mode::empty())
+    open(folder, name, TO_PASS, Mode::empty())
 }
 
 /// The names in a folder, without `.` and `..`. Some filesystems give each kind as unknown.

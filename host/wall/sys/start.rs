@@ -13,6 +13,14 @@ use rustix::fs::{CWD, Mode, OFlags};
 use super::change::sync;
 use super::stat::stat;
 
+const BOOT_ID: &str = "/proc/sys/kernel/random/boot_id";
+const MOUNTS: &str = "/proc/self/mounts";
+pub(super) const MOUNT_DETAILS: &str = "/proc/self/mountinfo";
+pub(super) const OPEN_FILES: &str = "/proc/self/fdinfo";
+/// What the making of a sandbox reads besides the grant's own paths.
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the HTTP server has to allow them"))]
+pub const SYSTEM_FILES: [&str; 4] = [BOOT_ID, MOUNTS, MOUNT_DETAILS, OPEN_FILES];
+
 const SYSTEM_FILESYSTEMS: [&str; 8] =
     ["proc", "sysfs", "devtmpfs", "devpts", "cgroup", "cgroup2", "debugfs", "tracefs"];
 
@@ -84,12 +92,12 @@ pub fn path_of(file: &File) -> Option<PathBuf> {
 
 /// It differs after each start of the system. It is empty where the system does not tell.
 pub fn boot_id() -> String {
-    std::fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default().trim().into()
+    std::fs::read_to_string(BOOT_ID).unwrap_or_default().trim().into()
 }
 
 /// Where Linux has mounted its own filesystems, which a chroot or container may have elsewhere too.
 pub fn system_mounts() -> Vec<PathBuf> {
-    let table = std::fs::read("/proc/self/mounts").unwrap_or_default();
+    let table = std::fs::read(MOUNTS).unwrap_or_default();
     let mount_point = |line: &[u8]| {
         let mut fields = line.split(|byte| *byte == b' ').skip(1);
         let path = fields.next()?;

@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io;
 
 use super::read::{names, open_folder};
+use super::sharing::Disk;
 use super::stat::{Id, Kind, Stat, stat, stat_at};
 
 /// The folders further up are closed, and opened again on the way back.
@@ -51,6 +52,7 @@ pub fn walk<E: From<io::Error>>(
 ) -> Result<(), E> {
     let mut levels = vec![Level::open(top, c".".into(), 0)?];
     let mut path = String::new();
+    let disk = Disk::of(top);
     while let Some(level) = levels.last_mut() {
         path.truncate(level.path_length);
         let Some(name) = level.unvisited.pop() else {
@@ -62,6 +64,7 @@ pub fn walk<E: From<io::Error>>(
             continue;
         };
         let folder = level.folder()?;
+        disk.refresh(folder, &*name);
         let Some(stat) = unreadable.allow(stat_at(folder, &name))?.flatten() else { continue };
         if !path.is_empty() {
             path.push('/');

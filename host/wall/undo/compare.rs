@@ -15,7 +15,7 @@ use crate::history::{HistoryError, Selection};
 use crate::wall::bounds::Bounds;
 use crate::wall::history::{Recorded, Step, StepKind, Stores};
 use crate::wall::node::Node;
-use crate::wall::resolve::{Access, Place, Resolver};
+use crate::wall::resolve::{Place, Resolver};
 use crate::wall::stop::{Cancel, Stop};
 use crate::wall::sys::Kind;
 
@@ -53,8 +53,7 @@ enum Replay {
 impl Comparison {
     pub fn new(stores: &Stores, bounds: &Arc<Bounds>, selection: &Selection) -> Result<Self, HistoryError> {
         let mut selected = Selected::new(stores, bounds, selection)?;
-        let resolver =
-            Resolver::new(bounds.clone(), Stop::new(Duration::MAX, Cancel::default()), Access::Read);
+        let resolver = Resolver::new(bounds.clone(), Stop::new(Duration::MAX, Cancel::default()), None);
         let mut comparison = Self {
             resolver,
             differences: Vec::new(),

@@ -21,7 +21,7 @@ use super::bounds::Bounds;
 use super::explain;
 use super::gate::clear_after_killed_batch;
 use super::history::{Caller, Ending, Header, Recorder, Stores};
-use super::lock::WriteLock;
+use super::lock::{Locks, WriteLock};
 use super::stop::{Cancel, Stop};
 use super::trail::Trail;
 use crate::error::{Code, Error};
@@ -46,16 +46,17 @@ impl Undo<'_> {
         trail: &mut Trail,
     ) -> Result<Undone, HistoryError> {
         let waiting = Stop::new(self.bounds.limits.timeout, self.cancel.clone());
-        let _lock = WriteLock::acquire(self.bounds, &waiting)?;
+        let lock = WriteLock::acquire(self.bounds, &waiting)?;
+        let locks = lock.locks();
         let mut recovered = Vec::new();
         if !options.is_dry_run {
-            clear_after_killed_batch(self.bounds);
-            recovered = recover(self.bounds, self.stores, Whose::Earlier);
+            clear_after_killed_batch(self.bounds, locks);
+            recovered = recover(self.bounds, locks, self.stores, Whose::Earlier);
         }
         let Some(call) =
             recovered.into_iter().find(|call| call.is_taken_back() && covers(selection, &call.header))
         else {
-            return self.undo_entries(selection, options, trail);
+            return self.undo_entries(locks, selection, options, trail);
         };
         // Whoever asks for an undo after a crash means the call that crashed, and not the one before it.
         let is_all = match &selection.span {
@@ -67,7 +68,7 @@ impl Undo<'_> {
         if is_all {
             return Ok(first);
         }
-        match self.undo_entries(selection, options, trail) {
+        match self.undo_entries(locks, selection, options, trail) {
             Ok(rest) => Ok(Undone {
                 entries: [first.entries, rest.entries].concat(),
                 changes: [first.changes, rest.changes].concat(),
@@ -80,12 +81,13 @@ impl Undo<'_> {
 
     fn undo_entries(
         &self,
+        locks: &Locks,
         selection: &Selection,
         options: UndoOptions,
         trail: &mut Trail,
     ) -> Result<Undone, HistoryError> {
         let recorder = Recorder::new(Some(self.stores.clone()), self.caller.clone());
-        let mut restorer = Restorer::new(self.bounds, &self.cancel, recorder);
+        let mut restorer = Restorer::new(self.bounds, locks, &self.cancel, recorder);
         let mut selected = Selected::new(self.stores, self.bounds, selection)?;
         let chosen = selected.steps_to_undo()?;
         let mut plan = Plan::new(&mut restorer.resolver);
@@ -95,7 +97,7 @@ impl Undo<'_> {
         let bytes_to_roll_back = plan.bytes_to_roll_back();
         let (operations, conflicts) = plan.finish(options.is_forced)?;
         if !options.is_dry_run {
-            self.carry_out(restorer, &operations, bytes_to_roll_back, trail)?;
+            self.carry_out(locks, restorer, &operations, bytes_to_roll_back, trail)?;
         }
         Ok(Undone {
             id: trail.changes.entry.clone(),
@@ -109,6 +111,7 @@ impl Undo<'_> {
     /// Does all of the operations, or takes back those that it has done.
     fn carry_out(
         &self,
+        locks: &Locks,
         mut restorer: Restorer,
         operations: &[Operation],
         bytes_to_roll_back: u64,
@@ -126,7 +129,7 @@ impl Undo<'_> {
 
         let finished = restorer.finish(if restored.is_ok() { Ending::Done } else { Ending::CutShort });
         if let Err(cause) = restored {
-            let recovered = recover(self.bounds, self.stores, Whose::Own);
+            let recovered = recover(self.bounds, locks, self.stores, Whose::Own);
             let is_taken_back =
                 finished.changes.listed.is_empty() || recovered.iter().any(|call| call.standing_steps == 0);
             return Err(failed(&cause, if is_taken_back { UNCHANGED } else { PARTLY_CHANGED }));

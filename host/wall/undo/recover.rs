@@ -16,6 +16,7 @@ use crate::wall::history::{
     Durability, Ending, Header, Location, Marker, Recorded, Recorder, Standing, State, Step, StepKind, Store,
     Stores, Trouble,
 };
+use crate::wall::lock::Locks;
 use crate::wall::node::Node;
 use crate::wall::resolve::Place;
 use crate::wall::stop::Cancel;
@@ -46,15 +47,14 @@ struct Recovery {
     swept: HashSet<Place>,
 }
 
-/// The caller holds the write lock.
-pub fn recover(bounds: &Arc<Bounds>, stores: &Stores, whose: Whose) -> Vec<Recovered> {
+pub fn recover(bounds: &Arc<Bounds>, locks: &Locks, stores: &Stores, whose: Whose) -> Vec<Recovered> {
     let mut recovered = Vec::new();
     for root in (0..bounds.roots.len()).filter(|root| bounds.roots[*root].writable) {
         let path = stores.path(root);
         for marker in
-            [Marker::TakenBack, Marker::Running].into_iter().filter(|marker| Store::is_marked(path, *marker))
+            [Marker::TakenBack, Marker::Running].into_iter().filter(|marker| stores.is_marked(root, *marker))
         {
-            match end_call(bounds, stores, root, marker, whose) {
+            match end_call(bounds, locks, stores, root, marker, whose) {
                 Ok(call) => recovered.extend(call),
                 Err(trouble) => tracing::warn!("an unfinished call stands, because {}", trouble.about(path)),
             }
@@ -70,6 +70,7 @@ pub fn recover(bounds: &Arc<Bounds>, stores: &Stores, whose: Whose) -> Vec<Recov
 
 fn end_call(
     bounds: &Arc<Bounds>,
+    locks: &Locks,
     stores: &Stores,
     root: usize,
     marker: Marker,
@@ -85,7 +86,7 @@ fn end_call(
     };
     // After a power cut, a call of one change may have been reported as done.
     let is_surely_unfinished =
-        whose == Whose::Own || header.has_several_changes || stores.has_run_since(&store);
+        whose == Whose::Own || header.has_several_changes || stores.has_all_of_call(&store);
     let mut recovery = Recovery {
         takes_back: marker == Marker::Running && is_surely_unfinished,
         entry: Recorded {
@@ -95,7 +96,7 @@ fn end_call(
             root,
             bounds: bounds.clone(),
         },
-        restorer: Restorer::new(bounds, &Cancel::default(), Recorder::default()),
+        restorer: Restorer::new(bounds, locks, &Cancel::default(), Recorder::default()),
         swept: HashSet::new(),
     };
     let walked = recovery.walk_back(marker);

@@ -14,6 +14,7 @@ use crate::wall::explain;
 use crate::wall::fault::{Fault, Limit, Refusal, Result};
 use crate::wall::gate::{Finished, Gate};
 use crate::wall::history::{Ending, Recorder, StepId, Store};
+use crate::wall::lock::Locks;
 use crate::wall::names;
 use crate::wall::node::Node;
 use crate::wall::reads;
@@ -51,9 +52,10 @@ pub struct Restorer {
 
 impl Restorer {
     /// It has no deadline: its work is as large as what the history has kept, and must not end half done.
-    pub fn new(bounds: &Arc<Bounds>, cancel: &Cancel, recorder: Recorder) -> Self {
-        let resolver = Resolver::new(bounds.clone(), Stop::new(Duration::MAX, cancel.clone()), Access::Write);
-        Self { resolver, gate: Gate::new(Author::Undo, recorder) }
+    pub fn new(bounds: &Arc<Bounds>, locks: &Locks, cancel: &Cancel, recorder: Recorder) -> Self {
+        let resolver =
+            Resolver::new(bounds.clone(), Stop::new(Duration::MAX, cancel.clone()), Some(locks.clone()));
+        Self { resolver, gate: Gate::new(bounds, Author::Undo, recorder) }
     }
 
     /// The error names the path and the cause.

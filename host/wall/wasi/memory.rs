@@ -3,29 +3,31 @@
 use wasmtime::ResourceLimiter;
 
 use crate::wall::fault::Limit;
-use crate::wall::seats::{SMALL_CALL, Seat, Seats};
+use crate::wall::seats::{LARGEST_HELPER, SMALL_CALL, Seat, Seating};
 use crate::wall::stop::Stop;
 
 /// The most core instances, memories or tables in one component.
 const MAX_PARTS: usize = 64;
+const NO_SEAT: &str = "no seat is spare.";
 
 pub struct Memory {
     used: u64,
     most: u64,
     stop: Stop,
-    seats: Option<Seats>,
-    large_seat: Option<Seat>,
+    seating: Seating,
+    /// What it has taken to grow large.
+    seats: Vec<Seat>,
 }
 
 impl Memory {
     pub fn new(most: u64, stop: Stop) -> Self {
-        Self { used: 0, most, stop, seats: None, large_seat: None }
+        Self { used: 0, most, stop, seating: Seating::Unlimited, seats: Vec::new() }
     }
 
-    pub fn assign(&mut self, most: u64, stop: Stop, seats: Option<Seats>) -> Result<(), Limit> {
+    pub fn assign(&mut self, most: u64, stop: Stop, seating: Seating) -> Result<(), Limit> {
         self.most = most;
         self.stop = stop;
-        self.seats = seats;
+        self.seating = seating;
         self.grow(0)
     }
 
@@ -33,15 +35,32 @@ impl Memory {
         self.used > SMALL_CALL
     }
 
-    pub fn take_large_seat(&mut self) -> Option<Seat> {
-        self.large_seat.take()
+    /// A helper ends even amid a task, once another call has taken the last seat.
+    pub fn check_seats(&self) -> Result<(), Limit> {
+        match &self.seating {
+            Seating::Helper(seats) if seats.are_all_taken() => Err(Limit::new(NO_SEAT)),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn take_seats(&mut self) -> Vec<Seat> {
+        std::mem::take(&mut self.seats)
     }
 
     fn grow(&mut self, bytes: usize) -> Result<(), Limit> {
         self.used = self.used.saturating_add(bytes as u64);
         Limit::check("memory", self.used, self.most)?;
-        if let Some(seats) = self.seats.as_ref().filter(|_| self.is_large() && self.large_seat.is_none()) {
-            self.large_seat = Some(seats.take_large(&self.stop)?);
+        match &self.seating {
+            Seating::Call(seats) if self.is_large() && self.seats.is_empty() => {
+                self.seats.push(seats.take_large(&self.stop)?);
+            }
+            Seating::Helper(seats) => {
+                while (self.seats.len() as u64) < self.used / SMALL_CALL {
+                    self.seats.push(seats.take_spare().ok_or(Limit::new(NO_SEAT))?);
+                }
+            }
+            Seating::UnseatedHelper => Limit::check("memory", self.used, LARGEST_HELPER)?,
+            Seating::Call(_) | Seating::Unlimited => {}
         }
         Ok(())
     }

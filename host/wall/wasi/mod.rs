@@ -19,8 +19,7 @@ use super::bounds::Bounds;
 use super::call::{Call, SharedCall};
 use super::fault::Limit;
 use super::history::Recorder;
-use super::resolve::Access;
-use super::seats::{Seat, Seats};
+use super::seats::{Seat, Seating};
 use super::stop::{Cancel, Stop};
 use crate::grant::Limits;
 
@@ -44,7 +43,7 @@ impl State {
         let bounds = Arc::new(Bounds::default());
         let stop = Stop::new(bounds.limits.timeout, Cancel::default());
         let state = Self {
-            call: Call::new(bounds.clone(), stop.clone(), Access::Read, false, Recorder::default()),
+            call: Call::new(bounds.clone(), stop.clone(), None, false, Recorder::default()),
             memory: Memory::new(bounds.limits.memory, stop.clone()),
             stop,
             engine: engine.clone(),
@@ -55,6 +54,7 @@ impl State {
         store.limiter(|state| &mut state.memory);
         store.epoch_deadline_callback(|store| {
             store.data().stop.check()?;
+            store.data().memory.check_seats()?;
             Ok(UpdateDeadline::Continue(1))
         });
         apply_limits(&mut store, &bounds.limits);
@@ -62,16 +62,12 @@ impl State {
     }
 
     /// Gives a store to its one call.
-    pub(super) fn assign(
-        store: &mut Store<Self>,
-        call: &SharedCall,
-        seats: Option<&Seats>,
-    ) -> Result<(), Limit> {
+    pub(super) fn assign(store: &mut Store<Self>, call: &SharedCall, seating: Seating) -> Result<(), Limit> {
         let stop = call.lock().view().stop.clone();
         let limits = call.lock().view().bounds.limits.clone();
         stop.check()?;
         let state = store.data_mut();
-        state.memory.assign(limits.memory, stop.clone(), seats.cloned())?;
+        state.memory.assign(limits.memory, stop.clone(), seating)?;
         state.stop = stop;
         state.call = call.clone();
         apply_limits(store, &limits);
@@ -86,8 +82,8 @@ impl State {
         self.memory.is_large()
     }
 
-    pub(super) fn take_large_seat(&mut self) -> Option<Seat> {
-        self.memory.take_large_seat()
+    pub(super) fn take_seats(&mut self) -> Vec<Seat> {
+        self.memory.take_seats()
     }
 }
 

@@ -19,6 +19,7 @@ use self::finder::Finder;
 use self::records::{Action, GuestPath, Record};
 use self::steps::Step;
 use super::Gate;
+use super::leftovers::{self, Sweep};
 use crate::wall::bounds::Shape;
 use crate::wall::change::Change;
 use crate::wall::fault::{Fault, PartlyMade, Result};
@@ -50,7 +51,6 @@ impl Gate {
         let mark = self.recorder.mark(resolver.view())?;
         let accounts = (self.ledger.usage(), self.summary.clone(), self.changes.clone());
 
-        self.ledger.is_in_batch = true;
         let mut batch = Batch {
             gate: self,
             resolver,
@@ -88,6 +88,7 @@ impl Batch<'_> {
     fn make_all(&mut self, own_cost: u64) -> Result<()> {
         let records = records::read(self.resolver.view(), self.file)?;
         self.foresee(&records, own_cost)?;
+        self.gate.ledger.is_in_batch = true;
         // Within a round, no change can alter what another is about.
         let share_a_round = |one: &Record, next: &Record| {
             one.action == next.action && matches!(one.action, Action::Put | Action::Remove)
@@ -95,7 +96,8 @@ impl Batch<'_> {
         for round in records.chunk_by(share_a_round) {
             self.make_round(round)?;
         }
-        self.gate.ledger.require_balance(0, own_cost)?;
+        let count = || leftovers::clear_and_count(self.resolver.view(), Sweep::Routine);
+        self.gate.ledger.require_balance(0, own_cost, count)?;
         // If this fails, everything can still be taken back.
         Ok(self.resolver.view().stop.excuse(|| self.gate.unsynced.sync_all())?)
     }
@@ -123,7 +125,9 @@ impl Batch<'_> {
             }
         }
         self.current = last_to_grow;
-        self.gate.ledger.require_balance(added, freed)
+        let count = || leftovers::clear_and_count(self.resolver.view(), Sweep::Routine);
+        self.gate.ledger.count_before_batch(added, count)?;
+        self.gate.ledger.require_balance(added, freed, count)
     }
 
     /// Returns the cost of what the record would replace or remove.

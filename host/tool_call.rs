@@ -1,0 +1,44 @@
+//! One call of a tool, as the component's exports take it.
+
+use wasmtime::Store;
+use wasmtime::component::Instance;
+
+use crate::bindings::{Settings, tools};
+use crate::runtime::Loaded;
+use crate::wall::{Answer, Helpers, Part, State};
+
+#[derive(Clone, Copy)]
+pub struct ToolCall<'a> {
+    pub loaded: &'a Loaded,
+    pub settings: &'a Settings,
+    pub name: &'a str,
+    pub arguments: &'a str,
+}
+
+impl ToolCall<'_> {
+    pub fn whole(self, store: &mut Store<State>, instance: &Instance) -> Answer<tools::Output> {
+        let toolbox = self.loaded.toolbox.load(&mut *store, instance)?;
+        toolbox.rootbound_files_tools().call_call_tool(store, self.settings, self.name, self.arguments)
+    }
+
+    /// The answer comes from the same ordinary call, so every layer of the component has its say.
+    pub fn in_parts(
+        self,
+        store: &mut Store<State>,
+        instance: &Instance,
+        helpers: &Helpers<'_>,
+    ) -> Answer<tools::Output> {
+        let Some(parts) = &self.loaded.parts else { return self.whole(store, instance) };
+        let work = |store: &mut Store<State>, instance: &Instance, task: &str, pieces: u32| {
+            let exports = parts.load(&mut *store, instance)?;
+            let parts = exports.rootbound_files_parts();
+            let part = parts.call_work(store, self.settings, self.name, self.arguments, task, pieces)?;
+            Ok(part.map(|part| Part { result: part.result, fill: part.fill, rest: part.rest }))
+        };
+        helpers.share(store, instance, work, |store, instance, results| {
+            let mut settings = self.settings.clone();
+            settings.extend(results.into_iter().map(|result| ("part".into(), result)));
+            ToolCall { settings: &settings, ..self }.whole(store, instance)
+        })
+    }
+}

@@ -1,0 +1,54 @@
+//! Whether the writers on other machines can take turns with this one's in a folder.
+
+use std::fs::{File, TryLockError};
+
+use crate::wall::names::LOCK;
+use crate::wall::sys::{self, Disk};
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Sharing {
+    /// Only this machine writes here, as far as is known.
+    Alone,
+    /// Machines take turns by a lock on a file, because Linux never shares the lock on a folder.
+    ByLockFile,
+    /// Other machines may write here, and no lock keeps them out. The text says why.
+    Unguarded(String),
+}
+
+/// What the caller is going to do in the folder.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    Reading,
+    Writing,
+    /// It only asks what a writer would find, and leaves no lock file behind.
+    Trial,
+}
+
+impl Sharing {
+    pub fn of(folder: &File, disk: Disk, usage: Use) -> Self {
+        if disk == Disk::Local || disk.is_local_fuse(folder) {
+            return Self::Alone;
+        }
+        disk.refresh(folder, LOCK);
+        let had_lock_file = sys::stat_at(folder, LOCK).is_ok_and(|stat| stat.is_some());
+        if usage == Use::Reading {
+            return if had_lock_file { Self::ByLockFile } else { Self::Alone };
+        }
+        let file = match sys::lock::open_or_make(folder, LOCK) {
+            Ok(file) => file,
+            Err(error) => return Self::Unguarded(format!("{LOCK} cannot be written there: {error}")),
+        };
+        let why_not = match file.try_lock() {
+            Ok(()) => disk.why_unshared(&file),
+            Err(TryLockError::Error(error)) => Some(format!("no file can be locked there: {error}")),
+            // A writer is using it.
+            Err(TryLockError::WouldBlock) => return Self::ByLockFile,
+        };
+        if !had_lock_file && (why_not.is_some() || usage == Use::Trial) {
+            sys::lock::remove_held(folder, LOCK);
+        }
+        // Closing it frees nothing while a child that another thread is starting has it open.
+        let _ = file.unlock();
+        why_not.map_or(Self::ByLockFile, Self::Unguarded)
+    }
+}
