@@ -170,8 +170,20 @@ pub enum Which {
 pub enum TokenCommand {
     /// Make a token for a tenant and print it, this once
     Add(TokenFlags),
-    /// Revoke all of a tenant's tokens
-    Remove(TokenFlags),
+    /// Show each token's tenant, id and date
+    List {
+        /// The token file, which holds only hashes
+        #[arg(long, value_name = "FILE", value_parser = path())]
+        tokens: PathBuf,
+    },
+    /// Revoke all of a tenant's tokens, or one of them
+    Remove {
+        #[command(flatten)]
+        flags: TokenFlags,
+        /// Only the token that `token list` shows with this id
+        #[arg(long)]
+        id: Option<String>,
+    },
 }
 
 #[derive(Args)]

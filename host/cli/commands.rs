@@ -48,7 +48,12 @@ pub fn run(command: Command) -> Result<ExitCode> {
         Command::Token(TokenCommand::Add(flags)) => {
             writeln!(stdout(), "{}", tokens::add(&flags.tokens, &flags.tenant)?)?
         }
-        Command::Token(TokenCommand::Remove(flags)) => tokens::remove(&flags.tokens, &flags.tenant)?,
+        Command::Token(TokenCommand::List { tokens }) => {
+            stdout().write_all(tokens::list(&tokens)?.as_bytes())?
+        }
+        Command::Token(TokenCommand::Remove { flags, id }) => {
+            tokens::remove(&flags.tokens, &flags.tenant, id.as_deref())?
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "rootbound", &mut script);

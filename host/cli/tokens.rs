@@ -13,12 +13,16 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use rootbound::internal::{in_turn, open_afresh};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+
+use crate::terminal::printable;
 
 const VERSION: u64 = 1;
 /// Lets secret scanners know a token.
 const PREFIX: &str = "rbt_";
+const ID_LENGTH: usize = 12;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -79,16 +83,38 @@ pub fn add(path: &Path, tenant: &str) -> Result<String> {
     Ok(token)
 }
 
-pub fn remove(path: &Path, tenant: &str) -> Result<()> {
+/// Revokes the tenant's token with this `id`, or else all of them.
+pub fn remove(path: &Path, tenant: &str, id: Option<&str>) -> Result<()> {
+    let is_meant = |entry: &Entry| {
+        entry.tenant == tenant && id.is_none_or(|id| entry.id().eq_ignore_ascii_case(id.trim()))
+    };
     update(path, |tokens| {
-        ensure!(
-            tokens.iter().any(|entry| entry.tenant == tenant),
-            "{tenant:?} has no token in {}",
-            path.display()
-        );
-        tokens.retain(|entry| entry.tenant != tenant);
+        if !tokens.iter().any(is_meant) {
+            // What was given is not repeated, in case it is the token itself.
+            let which = if id.is_some() { " with that id. `token list` shows the ids" } else { "" };
+            bail!("{tenant:?} has no token in {}{which}", path.display());
+        }
+        tokens.retain(|entry| !is_meant(entry));
         Ok(())
     })
+}
+
+/// A line for each token, by tenant and then oldest first.
+pub fn list(path: &Path) -> Result<String> {
+    let mut entries = entries(path)?;
+    entries.sort_by(|one, other| one.tenant.cmp(&other.tenant));
+    let width = entries.iter().map(|entry| entry.tenant.len()).max().unwrap_or(0);
+    let line = |entry: &Entry| {
+        format!("{:width$}  {}  {}\n", entry.tenant, printable(entry.id()), printable(&entry.created))
+    };
+    Ok(entries.iter().map(line).collect())
+}
+
+impl Entry {
+    /// The start of the hash, so that every token has one and none is stored.
+    fn id(&self) -> &str {
+        &self.sha256[..self.sha256.floor_char_boundary(ID_LENGTH)]
+    }
 }
 
 impl Tokens {
@@ -101,7 +127,7 @@ impl Tokens {
 
     /// An error if the file cannot be read: old contents could let a revoked token in.
     pub fn tenant(&self, token: &str) -> Result<Option<String>> {
-        let file = File::open(&self.path).with_context(|| unreadable(&self.path))?;
+        let file = open_afresh(&self.path).with_context(|| unreadable(&self.path))?;
         let metadata = file.metadata()?;
         let stamp = (metadata.ino(), metadata.size(), metadata.ctime(), metadata.ctime_nsec());
         let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
@@ -117,9 +143,12 @@ impl Tokens {
 
 /// The tenants that have a token in the file.
 pub fn tenants(path: &Path) -> Result<BTreeSet<String>> {
-    let file = File::open(path).with_context(|| unreadable(path))?;
-    let entries = read(&file).with_context(|| unreadable(path))?;
-    Ok(entries.into_iter().map(|entry| entry.tenant).collect())
+    Ok(entries(path)?.into_iter().map(|entry| entry.tenant).collect())
+}
+
+fn entries(path: &Path) -> Result<Vec<Entry>> {
+    let file = open_afresh(path).with_context(|| unreadable(path))?;
+    read(&file).with_context(|| unreadable(path))
 }
 
 pub fn hash(token: &str) -> String {
@@ -155,13 +184,19 @@ fn read(file: &File) -> Result<Vec<Entry>> {
 fn update(path: &Path, change: impl FnOnce(&mut Vec<Entry>) -> Result<()>) -> Result<()> {
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let Some(folder) = path.parent() else { bail!("{} is not a file", path.display()) };
-    let lock = File::open(folder).with_context(|| format!("cannot open {}", folder.display()))?;
-    lock.lock()?;
-    let (existing, mut tokens) = match File::open(&path) {
+    let opened = File::open(folder).with_context(|| format!("cannot open {}", folder.display()))?;
+    in_turn(folder, || {
+        rewrite(&path, folder, change)?;
+        opened.sync_all().with_context(|| format!("cannot write {}", path.display()))
+    })
+}
+
+fn rewrite(path: &Path, folder: &Path, change: impl FnOnce(&mut Vec<Entry>) -> Result<()>) -> Result<()> {
+    let (existing, mut tokens) = match open_afresh(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => (None, Vec::new()),
         file => {
-            let file = file.with_context(|| unreadable(&path))?;
-            (Some(file.metadata()?), read(&file).with_context(|| unreadable(&path))?)
+            let file = file.with_context(|| unreadable(path))?;
+            (Some(file.metadata()?), read(&file).with_context(|| unreadable(path))?)
         }
     };
     change(&mut tokens)?;
@@ -175,8 +210,8 @@ fn update(path: &Path, change: impl FnOnce(&mut Vec<Entry>) -> Result<()>) -> Re
         }
         writeln!(file, "{}", serde_json::to_string_pretty(&Stored { version: VERSION, tokens })?)?;
         file.as_file().sync_all()?;
-        file.persist(&path)?;
-        lock.sync_all()
+        file.persist(path)?;
+        Ok::<_, std::io::Error>(())
     };
     write().with_context(|| format!("cannot write {}", path.display()))
 }

@@ -30,7 +30,7 @@ fn a_tenants_instructions_are_its_own_and_name_no_folder_of_the_server() {
 }
 
 #[test]
-fn a_root_that_has_been_replaced_is_opened_again() {
+fn a_root_that_has_been_replaced_is_opened_again_or_refused_with_advice() {
     let scratch = Scratch::new();
     scratch.folder("one");
     let server =
@@ -39,7 +39,13 @@ fn a_root_that_has_been_replaced_is_opened_again() {
     alice.ok("write_file", write("first", ""));
     std::fs::remove_file(scratch.path("../current")).unwrap();
     scratch.link("../current", scratch.folder("two"));
-    alice.ok("write_file", write("second", ""));
-    assert!(scratch.has("one/first") && scratch.has("two/second"));
+    let second = alice.start("write_file", write("second", "")).finish();
+    if server.log().contains(r#""landlock":"active""#) {
+        assert_eq!(second.status, 503);
+        holds(&server.log(), "needs a restart");
+    } else {
+        assert!(scratch.has("two/second"));
+    }
+    assert!(scratch.has("one/first") && !scratch.has("one/second"));
     holds(&server.log(), "all tenants share the same files");
 }

@@ -27,6 +27,21 @@ fn one_tenants_endless_calls_do_not_starve_another() {
 }
 
 #[test]
+fn four_tenants_with_slow_requests_leave_room_for_a_fifth() {
+    let scratch = Scratch::new();
+    let server = Server::start(&scratch, json!({}));
+    let slow = ["a", "b", "c", "d"].map(|tenant| server.tenant(&scratch, tenant));
+    let stall = |client: &Client| client.with("Content-Length", "100").begin("POST /mcp", "{");
+    let _stalled: Vec<_> = slow.iter().flat_map(|client| (0..28).map(|_| stall(client))).collect();
+    server.wait_for_in_flight(112);
+
+    assert_eq!(slow.each_ref().map(|client| client.ping().status), [503; 4]);
+    let fifth = server.tenant(&scratch, "e");
+    fifth.ok("write_file", json!({"path": "file", "content": "served"}));
+    assert_eq!(fifth.ok("read_file", json!({"path": "file"})), "served");
+}
+
+#[test]
 fn a_tenants_further_calls_wait_for_their_turn() {
     let scratch = Scratch::new();
     let server = Server::start(&scratch, json!({"component": PROBE, "http": {"maxRunningPerTenant": 1}}));

@@ -8,6 +8,7 @@ mod server;
 
 mod access;
 mod clients;
+mod confinement;
 mod fairness;
 mod limits;
 mod monitoring;

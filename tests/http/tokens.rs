@@ -55,6 +55,32 @@ fn adding_and_removing_need_no_restart() {
 }
 
 #[test]
+fn one_token_is_revoked_by_the_id_that_the_list_shows() {
+    let scratch = Scratch::new();
+    scratch.put(TOKENS, VERSION_1);
+    let server = Server::start(&scratch, json!({}));
+    let [bob, new] = ["bob", "alice"].map(|tenant| server.tenant(&scratch, tenant));
+    let old = server.client().bearing(VERSION_1_TOKEN);
+    let token =
+        |arguments: &[&str]| scratch.run(&[&["token"], arguments, &["--tokens", "tokens.json"]].concat());
+    let listed = token(&["list"]).stdout;
+    assert_eq!(listed.lines().next(), Some("alice  6c321df9dfd6  2026-01-01T00:00:00Z"));
+    assert_eq!(Vec::from_iter(listed.lines().map(|line| &line[..6])), ["alice ", "alice ", "bob   "]);
+
+    for (tenant, id) in
+        [("bob", "6c321df9dfd6"), ("alice", "6c32"), ("alice", ""), ("alice", VERSION_1_TOKEN)]
+    {
+        let refused = token(&["remove", tenant, "--id", id]);
+        assert_eq!(refused.code, 2);
+        holds(&refused.stderr, "with that id");
+        assert!(!refused.stderr.contains(VERSION_1_TOKEN));
+    }
+    assert_eq!(token(&["remove", "alice", "--id", "6C321DF9DFD6"]).code, 0);
+    assert_eq!([old, new, bob].map(|client| client.ping().status), [401, 200, 200]);
+    assert_eq!(token(&["list"]).stdout.lines().count(), 2);
+}
+
+#[test]
 fn removing_a_misspelt_tenant_is_an_error() {
     let scratch = Scratch::new();
     add_token(&scratch, "alice");

@@ -13,9 +13,13 @@ use crate::config::Http;
 
 /// A tenant may have one part in this many of the bytes in flight.
 const PARTS: usize = 3;
+/// One in this many of the requests in flight is kept for tenants that have none.
+const KEPT_ONE_IN: usize = 8;
 
 pub struct Admission {
     max_calls: usize,
+    /// How many of those a tenant gets only while it has no other.
+    kept_calls: usize,
     max_calls_per_tenant: usize,
     /// By default writes take no turn to run, so that those which wait for the lock stop no read.
     writes_take_turns: bool,
@@ -59,10 +63,12 @@ struct Unread {
 }
 
 impl Admission {
-    pub fn new(http: &Http) -> Self {
+    pub fn new(http: &Http, has_tokens: bool) -> Self {
         let capacity = Capacity::new(http);
+        let max_calls = http.max_calls.0 as usize;
         Self {
-            max_calls: http.max_calls.0 as usize,
+            max_calls,
+            kept_calls: if has_tokens { max_calls.div_ceil(KEPT_ONE_IN) } else { 0 },
             max_calls_per_tenant: http.max_calls_per_tenant.0 as usize,
             writes_take_turns: http.max_running_per_tenant.is_some(),
             server: Share::new(capacity.reading_calls, capacity.bodies, capacity.answers),
@@ -75,13 +81,12 @@ impl Admission {
         // Counts rise only under this lock.
         let mut tenants = self.tenants.lock().unwrap_or_else(PoisonError::into_inner);
         let known = tenants.get(name).and_then(Weak::upgrade);
-        if known
-            .as_ref()
-            .is_some_and(|tenant| tenant.requests.load(Ordering::SeqCst) >= self.max_calls_per_tenant)
-        {
+        let own = known.as_ref().map_or(0, |tenant| tenant.requests.load(Ordering::SeqCst));
+        if own >= self.max_calls_per_tenant {
             return Err(Full::Tenant);
         }
-        if self.in_flight() >= self.max_calls {
+        let kept_for_others = if own > 0 { self.kept_calls } else { 0 };
+        if self.in_flight() + kept_for_others >= self.max_calls {
             return Err(Full::Server);
         }
         let tenant = known.unwrap_or_else(|| {

@@ -6,6 +6,7 @@ mod answer;
 mod body;
 mod cancellations;
 mod capacity;
+mod confinement;
 mod connection;
 mod exchange;
 mod metrics;
@@ -26,7 +27,8 @@ use tokio_util::task::TaskTracker;
 use self::routes::Routes;
 use self::tenants::Tenants;
 use crate::config::Config;
-use crate::sys::allocator;
+use crate::sys::second_wall::Status;
+use crate::sys::{self, allocator};
 use crate::tokens::Tokens;
 use crate::values::TENANT;
 
@@ -58,20 +60,22 @@ pub fn serve(address: &str, tokens: Option<PathBuf>, mut config: Config) -> Resu
     }
     allocator::return_large_blocks();
     config.protected.extend(tokens.clone());
-    let tokens = tokens.map(Tokens::open).transpose()?;
+    let known = tokens.clone().map(Tokens::open).transpose()?;
     let tenants = Tenants::new(config)?;
+    let listener = sys::listen(&addresses).with_context(|| format!("cannot listen on {address}"))?;
+    let routes = Arc::new(Routes::new(tenants, known, listener.local_addr()?));
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let landlock = confinement::raise(&routes.tenants, tokens.as_deref())?;
 
-    tokio::runtime::Runtime::new()?.block_on(async {
-        let listener =
-            TcpListener::bind(&*addresses).await.with_context(|| format!("cannot listen on {address}"))?;
-        let routes = Arc::new(Routes::new(tenants, tokens, listener.local_addr()?));
+    tokio::runtime::Builder::new_multi_thread().worker_threads(cores).enable_all().build()?.block_on(async {
+        let listener = TcpListener::from_std(listener)?;
         tokio::spawn(give_back_memory(routes.clone()));
-        accept(listener, routes).await
+        accept(listener, routes, landlock).await
     })
 }
 
 /// Until SIGTERM or SIGINT, and then until the calls in flight have ended or a second signal comes.
-async fn accept(listener: TcpListener, routes: Arc<Routes>) -> Result<()> {
+async fn accept(listener: TcpListener, routes: Arc<Routes>, landlock: Status) -> Result<()> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let mut stop_signal = async || {
         tokio::select! {
@@ -82,7 +86,7 @@ async fn accept(listener: TcpListener, routes: Arc<Routes>) -> Result<()> {
     let places = Arc::new(Semaphore::new(routes.tenants.config.http.max_connections.0 as usize));
     let refusals = Arc::new(Semaphore::new(MAX_REFUSALS));
     let (connections, stopping) = (TaskTracker::new(), CancellationToken::new());
-    tracing::info!(address = %listener.local_addr()?, "listening");
+    tracing::info!(address = %listener.local_addr()?, %landlock, "listening");
 
     loop {
         let accepted = tokio::select! {

@@ -42,7 +42,7 @@ struct Identity {
 impl Routes {
     pub fn new(tenants: Tenants, tokens: Option<Tokens>, address: SocketAddr) -> Self {
         Self {
-            admission: Admission::new(&tenants.config.http),
+            admission: Admission::new(&tenants.config.http, tokens.is_some()),
             metrics: Arc::new(Metrics::new()),
             has_freed: Notify::new(),
             exchange: Exchange::new(tenants.config.clone(), address),

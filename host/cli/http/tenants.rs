@@ -8,14 +8,19 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use lru::LruCache;
-use rootbound::{Grant, Runtime, Sandbox, internal};
+use rootbound::{Grant, Root, Runtime, Sandbox, internal};
 
 use super::capacity::Capacity;
 use crate::config::Config;
 use crate::values::Mount;
 
+/// The second wall lets the server into only the folders that were there at its start.
+const REPLACED: &str = "if a configured folder has been replaced, the server needs a restart";
+
 pub struct Tenants {
     pub config: Arc<Config>,
+    /// The folders that all tenants share, and those that hold each tenant's own.
+    pub folders: Vec<Root>,
     runtime: Runtime,
     open: Mutex<LruCache<String, Open>>,
 }
@@ -33,12 +38,18 @@ impl Tenants {
         let capacity = Capacity::new(&config.http);
         let runtime = internal::with_seats(config.runtime(), capacity.calls, capacity.large_calls).build()?;
         // A grant that would be refused for a tenant stops the start instead.
-        for warning in runtime.sandbox(config.grant()?)?.warnings() {
+        let whole = runtime.sandbox(internal::as_trial(config.grant()?))?;
+        for warning in whole.warnings() {
             tracing::warn!("{warning}");
         }
         refuse_nesting(&config)?;
         let room = NonZeroUsize::new(config.http.max_open_tenants.0 as usize).unwrap_or(NonZeroUsize::MIN);
-        Ok(Self { config: Arc::new(config), runtime, open: Mutex::new(LruCache::new(room)) })
+        Ok(Self {
+            config: Arc::new(config),
+            folders: whole.roots(),
+            runtime,
+            open: Mutex::new(LruCache::new(room)),
+        })
     }
 
     pub fn count(&self) -> usize {
@@ -53,10 +64,10 @@ impl Tenants {
         if let Some(open) = cached.filter(is_current) {
             return Ok(open);
         }
-        let grant = self.grant(tenant)?;
-        let (max_argument_bytes, sandbox) = (grant.max_argument_bytes(), self.runtime.sandbox(grant)?);
-        let identify =
-            |root: rootbound::Root| root.path.symlink_metadata().map(|found| (root.path, found.ino()));
+        let grant = self.grant(tenant).context(REPLACED)?;
+        let max_argument_bytes = grant.max_argument_bytes();
+        let sandbox = self.runtime.sandbox(grant).context(REPLACED)?;
+        let identify = |root: Root| root.path.symlink_metadata().map(|found| (root.path, found.ino()));
         let folders = sandbox.roots().into_iter().map(identify).collect::<Result<_, _>>()?;
         let open = Open { sandbox, max_argument_bytes, folders };
         self.cache().put(tenant.into(), open.clone());

@@ -2,7 +2,9 @@
 
 pub mod allocator;
 pub mod second_wall;
+pub mod sockets;
 
+use std::net::{SocketAddr, TcpListener};
 use std::path::Path;
 use std::time::Duration;
 
@@ -14,6 +16,13 @@ use tokio::net::TcpStream;
 pub fn raise_file_limit() {
     let files = getrlimit(Resource::Nofile);
     let _ = setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
+}
+
+/// Listens before there is a runtime, whose threads must start behind the second wall.
+pub fn listen(addresses: &[SocketAddr]) -> std::io::Result<TcpListener> {
+    let listener = TcpListener::bind(addresses)?;
+    listener.set_nonblocking(true)?;
+    Ok(listener)
 }
 
 pub fn may_write(path: &Path) -> std::io::Result<()> {
