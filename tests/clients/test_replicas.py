@@ -1,4 +1,4 @@
-"""Two replicas on one disk behind nginx, round robin, with the official clients in front."""
+"""Two replicas behind nginx, round robin, with the official clients in front: on one disk, and on two mounts."""
 
 import subprocess
 import threading
@@ -19,18 +19,28 @@ class Cluster:
     agents: dict[str, Agent]
 
 
-@pytest.fixture
-def cluster(tmp_path):
+@pytest.fixture(params=["one disk", "MooseFS"])
+def cluster(request, tmp_path):
     """One tenant, connected with every SDK."""
-    tokens = ["--tokens", tmp_path / "tokens.json"]
-    token = subprocess.check_output([ROOTBOUND, "token", "add", "acme", *tokens], text=True).strip()
-    flags = [*tokens, "--root", tmp_path / "tenants/{tenant}", "--max-chars", "7500"]
+    disks = request.getfixturevalue("machines") if request.param == "MooseFS" else [tmp_path, tmp_path]
+    add = [ROOTBOUND, "token", "add", "acme", "--tokens", disks[0] / "tokens.json"]
+    token = subprocess.check_output(add, text=True).strip()
     with ExitStack() as stack:
-        replicas = [stack.enter_context(replica(tmp_path / f"{name}.log", *flags)) for name in "ab"]
+        replicas = []
+        for name, disk in zip("ab", disks, strict=True):
+            flags = [
+                "--tokens",
+                disk / "tokens.json",
+                "--root",
+                disk / "tenants/{tenant}",
+                "--max-chars",
+                "7500",
+            ]
+            replicas.append(stack.enter_context(replica(tmp_path / f"{name}.log", *flags)))
         url = stack.enter_context(nginx(tmp_path / "nginx", replicas))
         server = {"url": url, "headers": {"Authorization": f"Bearer {token}"}}
         agents = {name: stack.enter_context(connect(server)) for name, connect in SDKS.items()}
-        yield Cluster(tmp_path / "tenants/acme", replicas, agents)
+        yield Cluster(disks[0] / "tenants/acme", replicas, agents)
 
 
 def test_every_sdk_is_served_by_both_replicas(cluster):
@@ -63,11 +73,15 @@ def test_parallel_edits_through_both_all_land(cluster):
         for item in items[name]:
             edit = {"old_text": f"open {item}", "new_text": f"done {item}"}
             cluster.agents[name].call("edit_file", path="list", edits=[edit])
+            cluster.agents[name].call("write_file", path="journal", content=f"done {item}\n", mode="append")
 
     (cluster.root / "list").write_text(checklist("open"))
     with ThreadPoolExecutor(len(items)) as pool:
         list(pool.map(tick_off, items))
     assert (cluster.root / "list").read_text() == checklist("done")
+    assert sorted((cluster.root / "journal").read_text().splitlines()) == sorted(
+        checklist("done").splitlines()
+    )
     assert all(one.calls("edit_file") for one in cluster.replicas)
 
 
@@ -87,6 +101,8 @@ def test_killing_a_replica_loses_no_acknowledged_write(cluster):
             try:
                 cluster.agents[name].call("write_file", path=path, content=content(path))
                 cluster.agents[name].call("write_file", path="journal", content=f"{path}\n", mode="append")
+                edit = {"old_text": "end\n", "new_text": f"{path}\nend\n"}
+                cluster.agents[name].call("edit_file", path="list", edits=[edit])
             except NoAnswer:
                 assert killed.is_set()
             else:
@@ -101,6 +117,7 @@ def test_killing_a_replica_loses_no_acknowledged_write(cluster):
 
         wait_until("every client has written more", reached)
 
+    (cluster.root / "list").write_text("end\n")
     with ThreadPoolExecutor(len(acknowledged)) as pool:
         writers = [pool.submit(keep_writing, name) for name in acknowledged]
         try:
@@ -116,9 +133,10 @@ def test_killing_a_replica_loses_no_acknowledged_write(cluster):
         writer.result()
 
     expected = {path for paths in acknowledged.values() for path in paths}
-    journal = (cluster.root / "journal").read_text().splitlines()
-    assert expected <= set(journal)
-    assert len(journal) == len(set(journal)), "a write was carried out twice"
+    for name in ["journal", "list"]:
+        lines = (cluster.root / name).read_text().splitlines()
+        assert expected <= set(lines)
+        assert len(lines) == len(set(lines)), "a write was carried out twice"
     # A write that was not acknowledged may be there too, but only whole.
     for path in expected | {file.name for file in cluster.root.glob("[!.]*-*")}:
         assert (cluster.root / path).read_text() == content(path)
