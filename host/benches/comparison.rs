@@ -140,21 +140,9 @@ pub fn peers(corpus: &Corpus) -> Result<()> {
     let [ours, native, reference] = bursts.map(show);
     let ratio = format!("{:.2} × native", bursts[0].div_duration_f64(bursts[1]));
     row(&["Read 4 KiB, back to back", &ours, &native, &reference, &ratio, "none"]);
-    against_native("Read 1 MB", 100, all.each_ref().map(|each| each.read(&large)), 1.0)?;
-    against_native("List 1,000 files with sizes", 100, all.each_ref().map(|each| each.list(&flat)), 0.75)?;
+    against_native("Read 1 MB", 100, all.each_ref().map(|each| each.read(&large)), 0.6)?;
+    against_native("List 1,000 files with sizes", 100, all.each_ref().map(|each| each.list(&flat)), 0.5)?;
     against_native("Glob over the tree", 15, all.each_ref().map(|each| each.glob(corpus)), 0.6)?;
-
-    for (name, pattern, ignore_case) in SEARCHES {
-        let ripgrep = Box::new(|| Ok(timed(|| corpus.ripgrep(pattern, ignore_case))?.0));
-        let [ours, ripgrep] = medians(21, [all[0].grep(corpus, pattern, ignore_case)?, ripgrep])?;
-        let native = (name == "literal").then(|| native_search(&all[1], corpus, pattern)).transpose()?;
-        report(
-            &format!("Search, {name}"),
-            [Some(ours), native, None],
-            (ripgrep, &format!("`rg -j1` ({})", show(ripgrep))),
-            2.0,
-        );
-    }
 
     let [ours, native, reference] =
         [0, 1, 2].map(|index| all[index].write(corpus, &format!("written-{index}"), &small.1));
@@ -178,6 +166,25 @@ pub fn peers(corpus: &Corpus) -> Result<()> {
         "reference",
         0.5,
     );
+    searches(corpus, &all[0], &all[1])
+}
+
+fn searches(corpus: &Corpus, ours: &Contender, native: &Contender) -> Result<()> {
+    let cores = std::thread::available_parallelism()?.get();
+    println!();
+    header(&["Search", "Rootbound", "`rg -j1`", "Ratio", "Target", &format!("`rg -j{cores}`"), "Ratio"]);
+    for (name, pattern, ignore_case) in SEARCHES {
+        let ripgrep = |cores| -> Trial<'_> {
+            Box::new(move || Ok(timed(|| corpus.ripgrep_on(cores, pattern, ignore_case))?.0))
+        };
+        let [time, on_one, on_all] =
+            medians(41, [ours.grep(corpus, pattern, ignore_case)?, ripgrep(1), ripgrep(cores)])?;
+        let ratio = |base| format!("{:.2}", time.div_duration_f64(base));
+        let verdict = if time <= on_one { "1, met" } else { "1, MISSED" };
+        row(&[name, &show(time), &show(on_one), &ratio(on_one), verdict, &show(on_all), &ratio(on_all)]);
+    }
+    let (name, pattern, _) = SEARCHES[0];
+    println!("\nThe native server takes {} for the {name}.", show(native_search(native, corpus, pattern)?));
     Ok(())
 }
 

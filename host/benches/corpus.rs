@@ -114,9 +114,12 @@ impl Corpus {
 
     /// The matching lines in `tree/`, as ripgrep prints them.
     pub fn ripgrep(&self, pattern: &str, ignore_case: bool) -> Result<String> {
+        self.ripgrep_on(1, pattern, ignore_case)
+    }
+
+    pub fn ripgrep_on(&self, cores: usize, pattern: &str, ignore_case: bool) -> Result<String> {
         let mut command = Command::new("rg");
-        command.args([
-            "-j1",
+        command.arg(format!("-j{cores}")).args([
             "--no-config",
             "--no-ignore",
             "--line-number",

@@ -1,7 +1,7 @@
 //! Rootbound beside its peers, over real MCP stdio: `cargo bench`, or `cargo bench -- SECTION...`.
 //!
-//! The sections are `peers`, `first-start`, `deny`, `scaling`, `history`, `many`, `documents`, `tenants` and
-//! `memory`. Every answer is checked.
+//! The sections are `peers`, `first-start`, `deny`, `scaling`, `quota`, `history`, `many`, `documents`,
+//! `tenants` and `memory`. Every answer is checked.
 
 mod comparison;
 mod corpus;
@@ -11,6 +11,7 @@ mod http;
 mod many;
 mod measure;
 mod memory;
+mod quota;
 mod scaling;
 mod server;
 #[path = "../../tests/support/sources.rs"]
@@ -23,11 +24,12 @@ use crate::corpus::Corpus;
 
 type Section = (&'static str, fn(&Corpus) -> Result<()>);
 
-const SECTIONS: [Section; 9] = [
+const SECTIONS: [Section; 10] = [
     ("peers", comparison::peers),
     ("first-start", comparison::first_start),
     ("deny", comparison::deny),
     ("scaling", scaling::run),
+    ("quota", quota::run),
     ("history", history::run),
     ("many", many::run),
     ("documents", documents::run),

@@ -50,21 +50,12 @@ pub fn run(corpus: &Corpus) -> Result<()> {
     })?;
     compare(corpus, "Search the tree", 5, search(SEARCHES[0].1))?;
     compare(corpus, "Page through all lines with `unsafe`", 3, search("unsafe"))?;
-    compare(corpus, "Write 4 KiB", 200, write)?;
-    with_quota(corpus)
+    compare(corpus, "Write 4 KiB", 200, write)
 }
 
 fn compare(corpus: &Corpus, work: &str, rounds: usize, call: impl Fn(usize) -> Result<Call>) -> Result<()> {
     let start = || Server::start(&mut Peer::Rootbound.command(&corpus.root)?).map(RefCell::new);
     measure(work, rounds, [(start()?, call(1)?), (start()?, call(10)?)])
-}
-
-fn with_quota(corpus: &Corpus) -> Result<()> {
-    let start = |times| {
-        Server::start(Peer::Rootbound.command(&corpus.trees(times)?)?.arg("--quota=1TB")).map(RefCell::new)
-    };
-    let call = || ("write_file", json!({"path": "written", "content": corpus.text(4096)}), 1);
-    measure("Write 4 KiB with `--quota`, in the tree", 9, [(start(1)?, call()), (start(10)?, call())])
 }
 
 fn measure(work: &str, rounds: usize, sizes: [(RefCell<Server>, Call); 2]) -> Result<()> {
