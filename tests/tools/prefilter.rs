@@ -19,7 +19,9 @@ fn it_finds_just_the_lines_that_a_plain_search_finds() {
     for round in 0..300 {
         // Lines of any length put words at every offset in a block, and across two blocks.
         let lines: Vec<_> = (0..random.usize(1..60)).map(|_| word(&mut random, 0..40)).collect();
-        let words: Vec<_> = (0..random.usize(2..20)).map(|_| word(&mut random, 3..7)).collect();
+        // One word has a pass of its own.
+        let count = if round % 3 == 0 { 1 } else { random.usize(2..20) };
+        let words: Vec<_> = (0..count).map(|_| word(&mut random, 3..7)).collect();
         scratch.put("file", lines.join("\n"));
         let ignores_case = round % 2 == 0;
         let fold = |text: &String| if ignores_case { text.to_lowercase() } else { text.clone() };
@@ -34,4 +36,18 @@ fn it_finds_just_the_lines_that_a_plain_search_finds() {
         others += lines.len() - expected.len();
     }
     assert!(matching > 1000 && others > 1000, "{matching} lines matched, and {others} did not");
+}
+
+#[test]
+fn it_finds_a_word_at_every_distance_from_both_ends_of_a_file() {
+    let scratch = Scratch::new();
+    let margins = (0..140).flat_map(|before| [0, 1, 63, 64].map(|after| (before, after)));
+    for (before, after) in margins.clone() {
+        let text = format!("{}quiz-jinx{}", "e".repeat(before), "e".repeat(after));
+        scratch.put(&format!("{before}-{after}"), text);
+    }
+    let sandbox = scratch.sandbox();
+    for pattern in ["quiz-jinx", "(?i)QUIZ-JINX", "quiz-jinx|absent"] {
+        assert_eq!(sandbox.grep(".", pattern).unwrap().len(), margins.clone().count(), "{pattern}");
+    }
 }

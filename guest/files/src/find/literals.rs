@@ -1,28 +1,26 @@
 //! A fast first pass for a regular expression: words of which every match must hold one.
 //!
 //! The regex crate has such a pass for several words only on x86 and Arm. This is the same idea
-//! (known as Teddy) on WebAssembly's SIMD. It may report too much, never too little.
+//! on WebAssembly's SIMD. It may report too much, never too little.
 
-use memchr::memmem::Finder;
 use regex_syntax::hir::literal::{Extractor, Seq};
 use regex_syntax::hir::{Hir, HirKind};
 
-/// How many leading bytes of each word the SIMD pass looks at, and so the shortest useful word.
-const FINGERPRINT: usize = 3;
+use super::sieve::{BUCKETS, Buckets, FINGERPRINT, Pair, Sieve};
+
 const MAX_WORDS: usize = 64;
-const BUCKETS: usize = 8;
-const LANES: usize = 16;
 
 pub enum Literals {
-    One(Box<Finder<'static>>),
+    One(Vec<u8>, Pair),
     Several(Box<Words>),
 }
 
 /// Words in lower case, matched without regard to ASCII case.
 pub struct Words {
     buckets: [Vec<Vec<u8>>; BUCKETS],
-    /// For each fingerprint byte, by its low and by its high four bits: the buckets that have them.
-    tables: [[[u8; LANES]; 2]; FINGERPRINT],
+    sieve: Buckets,
+    /// It is the quicker sieve, if all words start alike.
+    common: Option<Pair>,
 }
 
 impl Literals {
@@ -45,61 +43,49 @@ impl Literals {
     }
 
     fn new(words: &Seq) -> Option<Self> {
-        let words = words.literals().filter(|words| words.iter().all(|word| word.len() >= FINGERPRINT))?;
+        let shortest = words.min_literal_len().filter(|length| *length >= FINGERPRINT)?;
+        let words = words.literals()?;
         if let [word] = words {
-            return Some(Self::One(Box::new(Finder::new(word.as_bytes()).into_owned())));
+            return Some(Self::One(word.as_bytes().into(), Pair::of(word.as_bytes())?));
         }
         let mut words: Vec<_> = words.iter().map(|word| word.as_bytes().to_ascii_lowercase()).collect();
         words.sort();
         words.dedup();
-        (words.len() <= MAX_WORDS).then(|| Self::Several(Box::new(Words::new(words))))
+        (words.len() <= MAX_WORDS).then(|| Self::Several(Box::new(Words::new(words, shortest))))
     }
 
     pub fn find(&self, haystack: &[u8]) -> Option<usize> {
         match self {
-            Self::One(word) => word.find(haystack),
+            Self::One(word, pair) => pair.find(haystack, |text| text.starts_with(word)),
             Self::Several(words) => words.find(haystack),
         }
     }
 }
 
 impl Words {
-    fn new(sorted: Vec<Vec<u8>>) -> Self {
-        let mut words = Self { buckets: Default::default(), tables: Default::default() };
+    fn new(sorted: Vec<Vec<u8>>, shortest: usize) -> Self {
+        let common = common_start(&sorted).and_then(Pair::of).map(Pair::in_either_case);
+        let mut words = Self { buckets: Default::default(), sieve: Buckets::new(shortest), common };
         let count = sorted.len();
         for (index, word) in sorted.into_iter().enumerate() {
             // Neighbours start alike, so sharing a bucket costs them least.
             let bucket = index * BUCKETS / count;
-            for ([low, high], byte) in words.tables.iter_mut().zip(&word) {
-                for byte in [*byte, byte.to_ascii_uppercase()] {
-                    low[usize::from(byte & 15)] |= 1 << bucket;
-                    high[usize::from(byte >> 4)] |= 1 << bucket;
-                }
-            }
+            words.sieve.add(bucket, &word);
             words.buckets[bucket].push(word);
         }
         words
     }
 
     fn find(&self, haystack: &[u8]) -> Option<usize> {
-        let mut at = 0;
-        loop {
-            at = self.skip_blocks(haystack, at);
-            let end = haystack.len().min(at + LANES);
-            if let Some(found) = (at..end).find(|at| self.starts(&haystack[*at..])) {
-                return Some(found);
-            }
-            if end == haystack.len() {
-                return None;
-            }
-            at = end;
+        let starts = |text: &[u8]| self.starts(text);
+        match &self.common {
+            Some(pair) => pair.find(haystack, starts),
+            None => self.sieve.find(haystack, starts),
         }
     }
 
     fn starts(&self, text: &[u8]) -> bool {
-        let mut buckets = self.tables.iter().zip(text).fold(u8::MAX, |buckets, ([low, high], byte)| {
-            buckets & low[usize::from(byte & 15)] & high[usize::from(byte >> 4)]
-        });
+        let mut buckets = self.sieve.fitting(text);
         while buckets != 0 {
             let is_here =
                 |word: &Vec<u8>| text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
@@ -110,38 +96,11 @@ impl Words {
         }
         false
     }
+}
 
-    /// The first offset from `at` where a fingerprint fits, or where too little is left for SIMD.
-    #[cfg(target_feature = "simd128")]
-    fn skip_blocks(&self, haystack: &[u8], mut at: usize) -> usize {
-        use std::arch::wasm32::*;
-
-        // Compiles to one load, without the `unsafe` of `v128_load`.
-        let load = |bytes: &[u8]| {
-            let half = |from: usize| u64::from_le_bytes(bytes[from..from + 8].try_into().unwrap_or_default());
-            u64x2(half(0), half(8))
-        };
-        let tables = self.tables.map(|halves| halves.map(|table| load(&table)));
-        let four_bits = u8x16_splat(15);
-        while let Some(block) =
-            haystack.get(at..).and_then(<[u8]>::first_chunk::<{ LANES + FINGERPRINT - 1 }>)
-        {
-            let fitting = |index: usize| {
-                let (bytes, [low, high]) = (load(&block[index..]), tables[index]);
-                let by_low = u8x16_swizzle(low, v128_and(bytes, four_bits));
-                v128_and(by_low, u8x16_swizzle(high, v128_and(u16x8_shr(bytes, 4), four_bits)))
-            };
-            let buckets = v128_and(v128_and(fitting(0), fitting(1)), fitting(2));
-            if v128_any_true(buckets) {
-                return at + u8x16_bitmask(u8x16_ne(buckets, u8x16_splat(0))).trailing_zeros() as usize;
-            }
-            at += LANES;
-        }
-        at
-    }
-
-    #[cfg(not(target_feature = "simd128"))]
-    fn skip_blocks(&self, _haystack: &[u8], at: usize) -> usize {
-        at
-    }
+/// `None` if it is too short to be likely to hold two rare bytes.
+fn common_start(sorted: &[Vec<u8>]) -> Option<&[u8]> {
+    let (first, last) = (sorted.first()?, sorted.last()?);
+    let length = first.iter().zip(last).take_while(|(one, other)| one == other).count();
+    (length > FINGERPRINT).then(|| &first[..length])
 }

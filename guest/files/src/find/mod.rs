@@ -15,6 +15,7 @@ mod near;
 pub mod readings;
 mod repository;
 mod search;
+mod sieve;
 mod skipped;
 mod stretch;
 mod walk;

@@ -78,7 +78,7 @@ impl Text {
     /// Decides the encoding, if `seen` (read at `offset`) is the first sight of more than ASCII.
     /// The sample is the same for every tool and page: it starts where the file's ASCII ends.
     pub fn settle(&mut self, file: &(impl Contents + ?Sized), offset: u64, seen: &[u8]) -> Result<()> {
-        if self.settled || is_plain_ascii(seen) || seen.is_ascii() {
+        if self.settled || is_ascii(seen) {
             return Ok(());
         }
         let mut first = offset + Encoding::ascii_valid_up_to(seen) as u64;
@@ -116,11 +116,25 @@ impl Text {
     }
 }
 
-/// ASCII without NUL. Blocks of a fixed size, with no early exit, compile to straight SIMD code.
+fn is_ascii(bytes: &[u8]) -> bool {
+    has_no_high_bit(bytes, |word| word)
+}
+
+/// ASCII without NUL, which is the only ASCII byte that gets a high bit when one is taken from it.
 fn is_plain_ascii(bytes: &[u8]) -> bool {
-    let is_plain = |block: &[u8]| block.iter().fold(i8::MAX, |least, byte| least.min(byte.cast_signed())) > 0;
-    let (blocks, rest) = bytes.as_chunks::<256>();
-    blocks.iter().all(|block| is_plain(block)) && is_plain(rest)
+    has_no_high_bit(bytes, |word| word | word.wrapping_sub(u64::from_ne_bytes([1; 8])))
+}
+
+/// Blocks of a fixed size, with no early exit, compile to straight SIMD code.
+fn has_no_high_bit(bytes: &[u8], marked: impl Fn(u64) -> u64) -> bool {
+    let is_clear = |block: &[u8; 256]| {
+        let words = block.as_chunks().0.iter().map(|word| marked(u64::from_ne_bytes(*word)));
+        words.fold(0, |all, word| all | word) & u64::from_ne_bytes([0x80; 8]) == 0
+    };
+    let (blocks, rest) = bytes.as_chunks();
+    let mut last = [b' '; 256];
+    last[..rest.len()].copy_from_slice(rest);
+    blocks.iter().all(is_clear) && is_clear(&last)
 }
 
 /// Legacy text is seldom valid UTF-8 by chance, so a few bad bytes among good ones are damage.
