@@ -2,28 +2,34 @@
 
 use std::ops::Range;
 
-use grep_matcher::{Captures, LineMatchKind, Matcher as _};
-use grep_regex::{RegexCaptures, RegexMatcher, RegexMatcherBuilder};
-use rootbound_kit::{Error, Result};
+use grep_matcher::{LineMatchKind, Matcher as _};
+use grep_regex::RegexMatcher;
+use regex_automata::util::captures::Captures;
+use regex_automata::{Input, PatternID, meta};
+use rootbound_kit::Result;
 
 use super::carriage_return::spells_out_cr;
 use super::filter::check_pattern;
 use super::literals::Literals;
-
-/// Bounds on the compiled pattern and on its cache of states.
-const MAX_PROGRAM: usize = 10 << 20;
-const MAX_NESTING: u32 = 64;
+use super::pattern::{Syntax, compile};
 
 pub struct Matcher {
-    regex: RegexMatcher,
-    literals: Option<Literals>,
+    /// It decides, and is given one line at a time.
+    regex: meta::Regex,
+    candidates: Candidates,
     spells_out_cr: bool,
+}
+
+/// What finds the lines that may match, among many.
+enum Candidates {
+    ByWords(Literals),
+    ByPattern(Box<RegexMatcher>),
 }
 
 /// Where the groups of one match are.
 pub struct Groups<'a> {
-    regex: &'a RegexMatcher,
-    found: RegexCaptures,
+    regex: &'a meta::Regex,
+    found: Captures,
 }
 
 pub struct Match {
@@ -37,27 +43,16 @@ impl Matcher {
     pub fn new(pattern: &str, literal: bool, ignore_case: bool) -> Result<Self> {
         check_pattern(pattern)?;
         let pattern = if literal { regex_syntax::escape(pattern) } else { pattern.into() };
-        let mut parser = regex_syntax::ParserBuilder::new();
-        parser.utf8(false).multi_line(true).nest_limit(MAX_NESTING).case_insensitive(ignore_case);
-        let parsed = parser.build().parse(&pattern).map_err(|error| match error {
-            regex_syntax::Error::Parse(error) => unusable(error.kind()),
-            regex_syntax::Error::Translate(error) => unusable(error.kind()),
-            error => unusable(&error),
-        })?;
         let spells_out_cr = spells_out_cr(&pattern);
-        let regex = RegexMatcherBuilder::new()
-            .case_insensitive(ignore_case)
-            .multi_line(true)
-            // `$` matches before CRLF, unless the pattern looks for the CR, as `\r$` does.
-            .crlf(!spells_out_cr)
-            .line_terminator(Some(b'\n'))
-            // So that `.` matches a lone CR. The line terminator is never matched.
-            .dot_matches_new_line(true)
-            .size_limit(MAX_PROGRAM)
-            .dfa_size_limit(MAX_PROGRAM)
-            .build(&pattern)
-            .map_err(|error| unusable(&error))?;
-        Ok(Self { regex, literals: Literals::required_by(&parsed), spells_out_cr })
+        // `$` matches before CRLF, unless the pattern looks for the CR, as `\r$` does.
+        let syntax = Syntax { pattern: &pattern, ignore_case, crlf: !spells_out_cr };
+        let parsed = syntax.parse()?;
+        let regex = compile(&parsed)?;
+        let candidates = match Literals::required_by(&parsed) {
+            Some(literals) => Candidates::ByWords(literals),
+            None => Candidates::ByPattern(syntax.for_many_lines()?.into()),
+        };
+        Ok(Self { regex, candidates, spells_out_cr })
     }
 
     /// The first matching line from `from`, which starts a line.
@@ -68,10 +63,10 @@ impl Matcher {
             let end =
                 memchr::memchr(b'\n', &lines[candidate..]).map_or(lines.len(), |end| candidate + end + 1);
             let line = &lines[start..end];
-            // An empty match after the line feed belongs to the next line.
-            let last =
+            // The line feed is no part of a match, but `$` and `\b` see it.
+            let length =
                 line.len().checked_sub(usize::from(line.last() == Some(&b'\n'))).filter(|_| start < end)?;
-            if let Some(found) = self.regex.find(line).ok().flatten().filter(|found| found.start() <= last) {
+            if let Some(found) = self.regex.find(Input::new(line).range(..length)) {
                 return Some(Match { line: start..end, focus: found.start() });
             }
             from = end;
@@ -93,12 +88,12 @@ impl Matcher {
         let mut last_end = None;
         std::iter::from_fn(move || {
             while from <= line.len() {
-                let found = self.regex.find_at(line, from).ok()??;
+                let found = self.regex.find(Input::new(line).range(from..))?;
                 from = found.end() + usize::from(found.is_empty());
                 let is_within_character = line.get(found.end()).is_some_and(|byte| byte & 0xC0 == 0x80);
                 if !found.is_empty() || (last_end != Some(found.end()) && !is_within_character) {
                     last_end = Some(found.end());
-                    return Some(found.start()..found.end());
+                    return Some(found.range());
                 }
             }
             None
@@ -107,42 +102,34 @@ impl Matcher {
 
     /// The index of the group with this number or name.
     pub fn group(&self, name: &str) -> Option<usize> {
-        let by_number = name.parse().ok().filter(|index| *index < self.regex.capture_count());
-        by_number.or_else(|| self.regex.capture_index(name))
+        let by_number = name.parse().ok().filter(|index| *index < self.regex.captures_len());
+        by_number.or_else(|| self.regex.group_info().to_index(PatternID::ZERO, name))
     }
 
     pub fn groups(&self) -> Groups<'_> {
-        let Ok(found) = self.regex.new_captures() else { unreachable!("this matcher has no errors") };
-        Groups { regex: &self.regex, found }
+        Groups { regex: &self.regex, found: self.regex.create_captures() }
     }
 
     fn candidate(&self, lines: &[u8]) -> Option<usize> {
-        if let Some(literals) = &self.literals {
-            return literals.find(lines);
+        match &self.candidates {
+            Candidates::ByWords(literals) => literals.find(lines),
+            Candidates::ByPattern(regex) => match regex.find_candidate_line(lines).ok()?? {
+                LineMatchKind::Confirmed(at) | LineMatchKind::Candidate(at) => Some(at),
+            },
         }
-        let (LineMatchKind::Confirmed(at) | LineMatchKind::Candidate(at)) =
-            self.regex.find_candidate_line(lines).ok()??;
-        Some(at)
     }
 }
 
 impl Groups<'_> {
     /// Moves on to the match that starts at `start` in `line`.
     pub fn find(&mut self, line: &[u8], start: usize) {
-        // This matcher has no errors.
-        let _ = self.regex.captures_at(line, start, &mut self.found);
+        self.regex.captures(Input::new(line).range(start..), &mut self.found);
     }
 
     /// It is empty for a group that took no part in the match.
     pub fn span(&self, index: usize) -> Range<usize> {
-        self.found.get(index).map_or(0..0, |found| found.start()..found.end())
+        self.found.get_group(index).map_or(0..0, |found| found.range())
     }
-}
-
-fn unusable(why: &dyn std::fmt::Display) -> Error {
-    Error::invalid(format!(
-        "the pattern cannot be used: {why}. It is a regular expression within one line; set `literal` for plain text."
-    ))
 }
 
 #[cfg(test)]
@@ -169,13 +156,27 @@ mod tests {
     }
 
     #[test]
+    fn a_match_never_takes_in_a_line_feed() {
+        for pattern in [r"one\s", "one[^x]", "(?s)one.", r"e\W"] {
+            let matcher = Matcher::new(pattern, false, false).unwrap();
+            assert_eq!(matching_lines(&matcher, "one\none two\n"), ["one two\n"], "{pattern}");
+        }
+        for pattern in [r"one\ntwo", r"\n", r"(one|two[\n])+"] {
+            let error = Matcher::new(pattern, false, false).err().unwrap();
+            assert!(error.message.contains("line feed"), "{pattern}: {}", error.message);
+        }
+    }
+
+    #[test]
     fn the_first_pass_loses_no_match() {
         let mut random = fastrand::Rng::with_seed(2);
         let pieces = ["ask", "ASK", "aſ\u{212A}", "task", "Zoë", "ZOË", "(", "1", " ", "\n", "b"];
         for pattern in ["ask", "zoë|task", r"\w+ask\(", r"^(ask|zoë)\d*", "(task)+b?", r"\bask\b|1 b"] {
             let fast = Matcher::new(pattern, false, true).unwrap();
-            assert!(fast.literals.is_some(), "{pattern}");
-            let plain = Matcher { literals: None, regex: fast.regex.clone(), spells_out_cr: false };
+            assert!(matches!(fast.candidates, Candidates::ByWords(_)), "{pattern}");
+            let whole = Syntax { pattern, ignore_case: true, crlf: true }.for_many_lines().unwrap();
+            let candidates = Candidates::ByPattern(whole.into());
+            let plain = Matcher { candidates, regex: fast.regex.clone(), spells_out_cr: false };
             let text: String = (0..2000).map(|_| random.choice(pieces).unwrap()).collect();
             assert!(!matching_lines(&plain, &text).is_empty(), "{pattern}");
             assert_eq!(matching_lines(&fast, &text), matching_lines(&plain, &text), "{pattern}");

@@ -12,6 +12,7 @@ mod list;
 mod literals;
 mod matcher;
 mod near;
+mod pattern;
 pub mod readings;
 mod repository;
 mod search;

@@ -123,7 +123,8 @@ mod lanes {
         let ignored = load(&[ignored; 16]);
         move |blocks| {
             places(|start| {
-                let is_equal = |index: usize| u8x16_eq(v128_or(load(&blocks[index][start..]), ignored), wanted[index]);
+                let is_equal =
+                    |index: usize| u8x16_eq(v128_or(load(&blocks[index][start..]), ignored), wanted[index]);
                 v128_and(is_equal(0), is_equal(1))
             })
         }

@@ -116,25 +116,21 @@ impl Text {
     }
 }
 
-fn is_ascii(bytes: &[u8]) -> bool {
-    has_no_high_bit(bytes, |word| word)
-}
-
-/// ASCII without NUL, which is the only ASCII byte that gets a high bit when one is taken from it.
-fn is_plain_ascii(bytes: &[u8]) -> bool {
-    has_no_high_bit(bytes, |word| word | word.wrapping_sub(u64::from_ne_bytes([1; 8])))
-}
-
 /// Blocks of a fixed size, with no early exit, compile to straight SIMD code.
-fn has_no_high_bit(bytes: &[u8], marked: impl Fn(u64) -> u64) -> bool {
+fn is_ascii(bytes: &[u8]) -> bool {
     let is_clear = |block: &[u8; 256]| {
-        let words = block.as_chunks().0.iter().map(|word| marked(u64::from_ne_bytes(*word)));
+        let words = block.as_chunks().0.iter().map(|word| u64::from_ne_bytes(*word));
         words.fold(0, |all, word| all | word) & u64::from_ne_bytes([0x80; 8]) == 0
     };
     let (blocks, rest) = bytes.as_chunks();
-    let mut last = [b' '; 256];
-    last[..rest.len()].copy_from_slice(rest);
-    blocks.iter().all(is_clear) && is_clear(&last)
+    blocks.iter().all(is_clear) && rest.is_ascii()
+}
+
+/// ASCII without NUL, in blocks for the same reason.
+fn is_plain_ascii(bytes: &[u8]) -> bool {
+    let is_plain = |block: &[u8]| block.iter().fold(i8::MAX, |least, byte| least.min(byte.cast_signed())) > 0;
+    let (blocks, rest) = bytes.as_chunks::<256>();
+    blocks.iter().all(|block| is_plain(block)) && is_plain(rest)
 }
 
 /// Legacy text is seldom valid UTF-8 by chance, so a few bad bytes among good ones are damage.
