@@ -30,7 +30,7 @@ pub enum Links {
 pub struct Lookup<'a> {
     view: &'a View,
     base: &'a Dir,
-    start: Place,
+    start: &'a Place,
     /// The last link that was followed, for the advice if the runtime refuses it.
     last_link: Option<Link>,
 }
@@ -49,7 +49,7 @@ struct Found {
 }
 
 impl<'a> Lookup<'a> {
-    pub fn new(view: &'a View, base: &'a Dir, start: Place) -> Self {
+    pub fn new(view: &'a View, base: &'a Dir, start: &'a Place) -> Self {
         Self { view, base, start, last_link: None }
     }
 
@@ -93,23 +93,21 @@ impl<'a> Lookup<'a> {
     }
 
     fn find(&mut self, parents: &str, name: &str) -> Result<Found> {
-        let (dir, mut place) = self.open_parent(parents, name)?;
-        place.push(name);
+        let (dir, parent) = self.open_parent(parents, name)?;
+        let mut place = parent.join(name);
         let stat = self.view.stat_at(place.root, &dir.dir, name)?;
-        Ok(match stat.and_then(|stat| self.view.identify(&place, name, &stat)) {
-            Some(place) => Found { dir, place, stat },
-            None => Found { dir, place, stat: None },
-        })
+        let stat = stat.filter(|stat| self.view.identify(&mut place, name, stat));
+        Ok(Found { dir, place, stat })
     }
 
-    fn open_parent(&mut self, parents: &str, name: &str) -> Result<(Dir, Place)> {
+    fn open_parent(&mut self, parents: &str, name: &str) -> Result<(Dir, Cow<'a, Place>)> {
         if parents.is_empty() {
-            return Ok((self.base.clone(), self.start.clone()));
+            return Ok((self.base.clone(), Cow::Borrowed(self.start)));
         }
         let traced = self.trace(parents, name)?;
         let dir = runtime::open_beneath(self.base, parents)?;
         match traced {
-            Some((place, id)) if id == sys::stat(&dir.dir)?.id => Ok((dir, place)),
+            Some((place, id)) if id == sys::stat(&dir.dir)?.id => Ok((dir, Cow::Owned(place))),
             // Another program changed the path between the two walks.
             _ => Err(ErrorCode::Interrupted.into()),
         }
@@ -128,7 +126,7 @@ impl<'a> Lookup<'a> {
             rest = rest[slash..].trim_start_matches('/').into();
             let here = reached.as_ref().unwrap_or(&*self.base.dir);
             let is_absolute = name.is_empty();
-            if is_absolute || followed > MAX_LINKS || (name == ".." && place == self.start) {
+            if is_absolute || followed > MAX_LINKS || (name == ".." && place == *self.start) {
                 return Ok(None);
             }
             if name == ".." {
@@ -139,7 +137,9 @@ impl<'a> Lookup<'a> {
                 let stat = self.view.stat_at(place.root, here, &name).ok().flatten();
                 self.view.admit(&place, stat.map_or(Shape::Folder, |stat| stat.kind.into()))?;
                 let Some(stat) = stat else { return Ok(None) };
-                place = self.view.identify(&place, &name, &stat).ok_or(ErrorCode::NoEntry)?;
+                if !self.view.identify(&mut place, &name, &stat) {
+                    return Err(ErrorCode::NoEntry.into());
+                }
                 if stat.kind == Kind::Link {
                     let target = self.read_link(here, &name, &place, &[&rest, last_name].concat())?;
                     rest = format!("{target}/{rest}");
@@ -167,7 +167,7 @@ impl<'a> Lookup<'a> {
         for (name, shape) in folders.chain([(name, shape)]) {
             match name {
                 "" | "." => {}
-                ".." if place == self.start => return Ok(None),
+                ".." if place == *self.start => return Ok(None),
                 ".." => place.pop(),
                 name => {
                     self.view.stop.check()?;

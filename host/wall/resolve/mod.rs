@@ -73,7 +73,7 @@ impl Resolver {
         if path.is_empty() {
             return Err(ErrorCode::NoEntry.into());
         }
-        let mut entry = Lookup::new(&self.view, &base.dir, start.clone()).run(path, links, if_missing)?;
+        let mut entry = Lookup::new(&self.view, &base.dir, &start).run(path, links, if_missing)?;
         // A folder that was opened through a link gives that name to what it holds, too.
         if let Some(below) = entry.place.below(&start) {
             let inherited: Vec<_> = base.aliases.iter().map(|alias| alias.join(below)).collect();

@@ -17,7 +17,9 @@ pub struct Place {
 
 impl Place {
     pub fn join(&self, relative: &str) -> Self {
-        let mut joined = self.clone();
+        let mut path = String::with_capacity(self.path.len() + 1 + relative.len());
+        path.push_str(&self.path);
+        let mut joined = Self { root: self.root, path };
         joined.push(relative);
         joined
     }

@@ -118,13 +118,16 @@ impl View {
         })
     }
 
-    /// The true place of what a lookup found at `place`, or `None` if the guest must not know of it.
-    pub(super) fn identify(&self, place: &Place, name: &str, stat: &Stat) -> Option<Place> {
-        match self.temps.iter().find(|(id, _)| *id == stat.id) {
-            // The disk may have taken another spelling for the temporary name.
-            Some((_, own)) => own.get().ok(),
-            None => (!names::is_reserved(name)).then(|| place.clone()),
-        }
+    /// Makes `place` the true place of what a lookup found there. Returns whether the guest may know of it.
+    #[must_use]
+    pub(super) fn identify(&self, place: &mut Place, name: &str, stat: &Stat) -> bool {
+        let Some((_, own)) = self.temps.iter().find(|(id, _)| *id == stat.id) else {
+            return !names::is_reserved(name);
+        };
+        // The disk may have taken another spelling for the temporary name.
+        let Ok(true_place) = own.get() else { return false };
+        *place = true_place;
+        true
     }
 
     pub(super) fn role(&self, place: &Place, name: &str, stat: Option<&Stat>) -> Role {
