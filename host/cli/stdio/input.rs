@@ -8,10 +8,11 @@ use rmcp::model::{ClientJsonRpcMessage, ClientNotification, GetExtensions, Reque
 use tokio::sync::mpsc;
 
 use super::backlog::Backlog;
-use super::output::{Answers, BatchId, PIPE_SIZE};
+use super::output::{Answers, BatchId};
 use super::{Lanes, Local};
 use crate::mcp::message::{Message, Received, TooLarge, id_of};
 
+const PIPE_SIZE: usize = 64 << 10;
 const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
 
 pub struct Input {

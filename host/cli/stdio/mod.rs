@@ -5,6 +5,7 @@
 
 mod backlog;
 mod input;
+mod line;
 mod output;
 
 use std::io;

@@ -1,18 +1,17 @@
-//! The answers that the client is owed, and their way to stdout.
+//! The answers that the client is owed.
 //!
 //! rmcp sees each request under a number of our own, so that it answers each even if ids repeat.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rmcp::ErrorData;
 use rmcp::model::{RequestId, ServerJsonRpcMessage};
 
 use super::backlog::Charge;
+use super::line::{write_json, write_message};
 use crate::mcp::message::{fits_in_batch, join_batch, left_out_of_batch, to_json};
-
-pub const PIPE_SIZE: usize = 64 << 10;
 
 pub type BatchId = i64;
 
@@ -80,7 +79,7 @@ impl Answers {
         let message = ServerJsonRpcMessage::error(error, id.clone());
         match batch {
             Some(batch) => self.lock().hold(batch, &message, id),
-            None => write_message(&message)?,
+            None => write_message(message)?,
         }
         Ok(())
     }
@@ -91,12 +90,12 @@ impl Answers {
             ServerJsonRpcMessage::Error(error) => error.id.as_mut(),
             _ => None,
         };
-        let Some(id) = id else { return write_message(&message) };
+        let Some(id) = id else { return write_message(message) };
         let RequestId::Number(number) = *id else { return Ok(()) };
         // A request that has been cancelled is owed nothing.
         let Some(request) = self.lock().requests.remove(&number) else { return Ok(()) };
         *id = request.id.clone();
-        let Some(batch) = request.batch else { return write_message(&message) };
+        let Some(batch) = request.batch else { return write_message(message) };
         self.lock().hold(batch, &message, Some(request.id.clone()));
         self.finish_one_of(batch)
     }
@@ -105,7 +104,7 @@ impl Answers {
         let Some(answers) = self.lock().take_if_complete(id).filter(|answers| !answers.is_empty()) else {
             return Ok(());
         };
-        write_line(|stdout| stdout.write_all(&join_batch(&answers)))
+        write_json(join_batch(&answers))
     }
 
     fn lock(&self) -> MutexGuard<'_, Owed> {
@@ -137,18 +136,4 @@ impl Owed {
         self.held -= answers.iter().map(Vec::len).sum::<usize>();
         Some(answers)
     }
-}
-
-fn write_message(message: &ServerJsonRpcMessage) -> io::Result<()> {
-    write_line(|stdout| Ok(serde_json::to_writer(stdout, message)?))
-}
-
-type Stdout = io::BufWriter<io::StdoutLock<'static>>;
-
-fn write_line(write: impl FnOnce(&mut Stdout) -> io::Result<()>) -> io::Result<()> {
-    // It goes in pieces, so that the client reads a long answer while the rest is being escaped.
-    let mut stdout = io::BufWriter::with_capacity(PIPE_SIZE, io::stdout().lock());
-    write(&mut stdout)?;
-    stdout.write_all(b"\n")?;
-    stdout.flush()
 }
