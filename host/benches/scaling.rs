@@ -49,6 +49,10 @@ pub fn run(corpus: &Corpus) -> Result<()> {
         Ok(("glob", json!({"path": corpus.flat_folder(1000 * times)?, "pattern": "*"}), 1000 * times))
     })?;
     compare(corpus, "Search the tree", 5, search(SEARCHES[0].1))?;
+    compare(corpus, "Search one folder of 3,000", 5, |times| {
+        let arguments = json!({"path": corpus.flat_folder(3000 * times)?, "pattern": "in none of the files"});
+        Ok(("grep", arguments, 1))
+    })?;
     compare(corpus, "Page through all lines with `unsafe`", 3, search("unsafe"))?;
     compare(corpus, "Write 4 KiB", 200, write)
 }

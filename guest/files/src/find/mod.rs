@@ -2,6 +2,7 @@
 //! returns the position of the result that the sink did not take.
 
 mod carriage_return;
+mod children;
 mod covered;
 mod documents;
 mod filter;

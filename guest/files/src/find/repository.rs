@@ -69,7 +69,7 @@ impl<'a> Repository<'a> {
     fn read_index(&self) -> Option<Rc<Paths>> {
         let index = open(&self.git_folder.as_ref()?.join("index"))?;
         let key = (index.stamp().ok()?, self.hash_length);
-        let parse = || Ok(tracked_paths(&index.read(0, MAX_INDEX)?, self.hash_length));
+        let parse = || index.read(0, MAX_INDEX).map(|bytes| tracked_paths(&bytes, self.hash_length));
         INDEXES.with(|memo| memo.get_or_make(key, parse)).ok()
     }
 }

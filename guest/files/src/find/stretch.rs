@@ -86,6 +86,7 @@ impl TreeSearch<'_> {
         let leg = Leg {
             visited: covered.entries,
             continues_page: from.is_some(),
+            is_part: pieces.is_some(),
             most_cuts: pieces.unwrap_or(0).saturating_sub(1),
         };
 

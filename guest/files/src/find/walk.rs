@@ -2,11 +2,10 @@
 
 use rootbound_kit::{Code, Error, Result};
 
+use super::children::{self, Child, Children};
 use super::ignores::Ignores;
 use super::{Outcome, Position, Reason, Skipped};
-use crate::fs::{
-    Descriptor, DescriptorFlags, ErrorCode, File, Kind, OpenFlags, PathFlags, Place, Root, Roots, is_reserved,
-};
+use crate::fs::{Descriptor, DescriptorFlags, ErrorCode, File, Kind, OpenFlags, PathFlags, Place, Roots};
 
 /// Each level holds a handle, and hosts limit those.
 const MAX_DEPTH: u64 = 100;
@@ -28,6 +27,8 @@ pub(super) struct Leg {
     pub visited: u64,
     /// Whether an earlier leg has been through the folders above the place to resume.
     pub continues_page: bool,
+    /// Whether the instance serves this call alone, as `wit/parts.wit` asks.
+    pub is_part: bool,
     pub most_cuts: usize,
 }
 
@@ -68,12 +69,6 @@ impl Scope {
     }
 }
 
-struct Child<'a> {
-    name: String,
-    kind: Kind,
-    mount: Option<&'a Root>,
-}
-
 struct Walker<'a> {
     roots: &'a Roots,
     scope: Scope,
@@ -82,6 +77,7 @@ struct Walker<'a> {
     path: String,
     /// The length of the starting folder's prefix in `path`.
     base: usize,
+    is_from_top: bool,
     ignores: Ignores<'a>,
     skipped: Skipped,
     leg: Leg,
@@ -111,27 +107,24 @@ pub(super) fn walk_leg(
 ) -> Result<(Outcome, Vec<String>)> {
     let path = start.map_or_else(String::new, prefix_of);
     let (ignores, skipped, cuts) = Default::default();
-    let mut walker = Walker { roots, scope, visit, base: path.len(), path, ignores, skipped, leg, cuts };
+    let is_from_top = start.is_none();
+    let mut walker =
+        Walker { roots, scope, visit, base: path.len(), path, is_from_top, ignores, skipped, leg, cuts };
 
     let main = roots.main().map(|_| roots.locate(".")).transpose()?;
-    let (mut folder, mut children) = (None, Vec::new());
-    if let Some(place) = start.or(main.as_ref()) {
-        let opened = place.open_directory()?;
-        children = walker.read(&opened, leg.continues_page).map_err(|code| place.failure(code))?;
-        folder = Some(opened);
-    }
-    match start {
-        Some(start) if scope.uses_ignore_files => walker.load_rules_above(start),
-        Some(_) => {}
-        None => {
-            children.retain(|child| roots.mounts().all(|mount| mount.name != child.name));
-            for mount in roots.mounts() {
-                children.push(Child { name: mount.name.clone(), kind: Kind::Directory, mount: Some(mount) });
-            }
+    let (folder, children) = match start.or(main.as_ref()) {
+        Some(place) => {
+            let opened = place.open_directory()?;
+            let children = walker.read(&opened, leg.continues_page).map_err(|code| place.failure(code))?;
+            (Some(opened), children)
         }
+        None => (None, Children::new(children::with_mounts(Vec::new(), roots))),
+    };
+    if let Some(start) = start.filter(|_| scope.uses_ignore_files) {
+        walker.load_rules_above(start);
     }
 
-    let total = (scope.depth == 1).then_some(children.len());
+    let total = (scope.depth == 1).then_some(children.all().len());
     let flow = walker.visit_all(folder.as_ref(), children, 1, resume.map_or("", |position| &position.0))?;
     let next = (flow == Flow::Stop).then(|| Position(walker.path[walker.base..].into(), None));
     Ok((Outcome { next, skipped: walker.skipped, total }, walker.cuts))
@@ -146,29 +139,24 @@ impl Walker<'_> {
         }
     }
 
-    fn read<'r>(
+    fn read(
         &mut self,
         folder: &Descriptor,
         was_read_before: bool,
-    ) -> std::result::Result<Vec<Child<'r>>, ErrorCode> {
-        let entries = folder.read_directory()?;
-        let (mut children, mut failures_in_a_row) = (Vec::new(), 0);
-        loop {
-            match entries.read_directory_entry() {
-                Ok(None) => return Ok(children),
-                Ok(Some(entry)) if is_reserved(&entry.name) => {}
-                Ok(Some(entry)) => {
-                    children.push(Child { name: entry.name, kind: entry.type_.into(), mount: None });
-                    failures_in_a_row = 0;
+    ) -> std::result::Result<Children, ErrorCode> {
+        let mut read = || {
+            let children = children::read(folder, || {
+                if !was_read_before {
+                    self.skipped.add(Reason::BadName, folder_name(&self.path));
                 }
-                Err(ErrorCode::IllegalByteSequence) if was_read_before => {}
-                Err(ErrorCode::IllegalByteSequence) => {
-                    self.skipped.add(Reason::BadName, folder_name(&self.path))
-                }
-                // It vanished since the folder was read.
-                Err(ErrorCode::NoEntry) if failures_in_a_row < 1000 => failures_in_a_row += 1,
-                Err(code) => return Err(code),
-            }
+            })?;
+            let has_mounts = self.is_from_top && self.path.is_empty();
+            Ok(if has_mounts { children::with_mounts(children, self.roots) } else { children })
+        };
+        if was_read_before && self.leg.is_part {
+            Children::kept(&self.path, read)
+        } else {
+            read().map(Children::new)
         }
     }
 
@@ -176,27 +164,26 @@ impl Walker<'_> {
     fn visit_all(
         &mut self,
         folder: Option<&Descriptor>,
-        mut children: Vec<Child<'_>>,
+        mut children: Children,
         depth: u64,
         resume: &str,
     ) -> Result<Flow> {
         let prefix = self.path.len();
         if let Some(folder) = folder.filter(|_| self.scope.uses_ignore_files) {
-            let holds = |name: &str| children.iter().any(|child| child.name == name);
+            let holds = |name: &str| children.all().iter().any(|child| child.name == name);
             self.ignores.enter(self.roots, folder, &self.path, holds);
         }
         // A mount's name may hold slashes.
-        let mount = children.iter().find(|child| child.mount.is_some() && is_within(resume, &child.name));
+        let mount = children.all().iter().find(|child| child.is_mount && is_within(resume, &child.name));
         let first = mount.map_or(resume.find('/').unwrap_or(resume.len()), |mount| mount.name.len());
         let (first, below_first) = (&resume[..first], resume.get(first + 1..).unwrap_or_default());
-        children.retain(|child| child.name.as_str() >= first);
-        children.sort_unstable_by(|left, right| left.name.cmp(&right.name));
+        let children = children.sorted_from(first);
 
         for (index, child) in children.iter().enumerate() {
             self.path.push_str(&child.name);
             let resume = if child.name == first { below_first } else { "" };
             if self.visit_one(folder, child, depth, resume)? == Flow::Stop {
-                self.cut(prefix, &children, index);
+                self.cut(prefix, children, index);
                 return Ok(Flow::Stop);
             }
             self.path.truncate(prefix);
@@ -207,7 +194,7 @@ impl Walker<'_> {
 
     /// The walk has come past `stride` of these `children`. The outermost folder in which it has come past
     /// any has the last word, since only that stride stands for all of the work.
-    fn cut(&mut self, prefix: usize, children: &[Child<'_>], stride: usize) {
+    fn cut(&mut self, prefix: usize, children: &[Child], stride: usize) {
         if stride > 0 {
             let folder = &self.path[self.base..prefix];
             let ahead = children.iter().step_by(stride).skip(2).take(self.leg.most_cuts);
@@ -218,12 +205,12 @@ impl Walker<'_> {
     fn visit_one(
         &mut self,
         folder: Option<&Descriptor>,
-        child: &Child<'_>,
+        child: &Child,
         depth: u64,
         resume: &str,
     ) -> Result<Flow> {
         let is_directory = child.kind == Kind::Directory;
-        let excluded = if self.scope.is_exhaustive || child.mount.is_some() {
+        let excluded = if self.scope.is_exhaustive || child.is_mount {
             None
         } else if child.name == ".git" {
             Some(Reason::Git)
@@ -234,7 +221,7 @@ impl Walker<'_> {
         if resume.is_empty() {
             self.leg.visited += 1;
             let (path, relative) = (&self.path, &self.path[self.base..]);
-            let folder = folder.filter(|_| child.mount.is_none());
+            let folder = folder.filter(|_| !child.is_mount);
             let found = Found { path, relative, name: &child.name, kind: child.kind, folder, excluded };
             let is_spent = self.leg.visited > BUDGET && !self.scope.is_exhaustive;
             let flow = if is_spent { Flow::Stop } else { (self.visit)(&found, &mut self.skipped)? };
@@ -255,11 +242,12 @@ impl Walker<'_> {
     fn enter(
         &mut self,
         folder: Option<&Descriptor>,
-        child: &Child<'_>,
+        child: &Child,
         depth: u64,
         resume: &str,
     ) -> Result<Flow> {
-        let opened = match (child.mount, folder) {
+        let mount = self.roots.mounts().find(|mount| child.is_mount && mount.name == child.name);
+        let opened = match (mount, folder) {
             (Some(mount), _) => mount.open(),
             (None, Some(folder)) => {
                 folder.open_at(PathFlags::empty(), &child.name, OpenFlags::DIRECTORY, DescriptorFlags::READ)
@@ -281,7 +269,7 @@ impl Walker<'_> {
                 }
             };
         // The root's rules do not reach into a mount.
-        let outer = child.mount.map(|_| std::mem::take(&mut self.ignores));
+        let outer = mount.map(|_| std::mem::take(&mut self.ignores));
         let flow = self.visit_all(Some(&opened), children, depth + 1, resume)?;
         if let Some(outer) = outer {
             self.ignores = outer;

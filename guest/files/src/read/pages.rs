@@ -188,7 +188,10 @@ fn fill<'a>(
         (Cow::Owned(content), used)
     } else {
         let content = room.fitting_some(wanted);
-        at.line += Codec::UTF_8.count_line_ends(content.as_bytes());
+        // Only a next page needs the count.
+        if content.len() < decoded.len() {
+            at.line += Codec::UTF_8.count_line_ends(content.as_bytes());
+        }
         (Cow::Borrowed(content), content.len())
     };
     if at.lines_left > 0 {
