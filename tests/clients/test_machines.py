@@ -221,3 +221,30 @@ def test_a_mount_without_shared_locks_is_named_at_the_start_and_in_check(volume,
         with replica(tmp_path / "log", "--root", root):
             assert WARNING in (tmp_path / "log").read_text()
     assert os.listdir(machines[0]) == ["new"]
+
+
+def test_a_reader_that_starts_before_the_first_writer_is_never_outdated(machines):
+    for turn, (one, other) in enumerate([machines, machines[::-1]]):
+        root = f"root-{turn}"
+        (one / root).mkdir()
+        flags = ["--read-only", "--root", str(one / root)]
+        command = {"command": ROOTBOUND, "args": ["serve", *flags], "env": dict(os.environ)}
+        with SDKS["python-newest"](command) as reader:
+            for text in ["first", "the second", "and the third"]:
+                arguments = json.dumps({"path": "file", "content": text})
+                run("call", "write_file", arguments, "--root", other / root, "--no-history")
+                assert reader.call("read_file", path="file") == text
+
+
+def test_a_tenant_whose_lock_file_cannot_be_opened_is_named_and_gets_it_later(machines, tmp_path):
+    folders = [machine / "tenants/acme" for machine in machines]
+    (folders[0] / LOCK).mkdir(parents=True)
+    with agents(machines, tmp_path) as pair:
+        for agent in pair:
+            agent.call("list_dir")
+        assert [WARNING in log.read_text() for log in tmp_path.glob("*.log")] == [True, True]
+        (folders[0] / LOCK).rmdir()
+        for turn, (one, other) in enumerate(both_ways(pair)):
+            one.call("write_file", path="file", content="x" * (turn + 1))
+            assert other.call("read_file", path="file") == "x" * (turn + 1)
+    assert (folders[0] / LOCK).is_file()

@@ -22,6 +22,8 @@ pub struct Tenants {
     /// The folders that all tenants share, and those that hold each tenant's own.
     pub folders: Vec<Root>,
     runtime: Runtime,
+    /// The warnings that the start has given.
+    warned: Vec<String>,
     open: Mutex<LruCache<String, Open>>,
 }
 
@@ -48,6 +50,7 @@ impl Tenants {
             config: Arc::new(config),
             folders: whole.roots(),
             runtime,
+            warned: whole.warnings().to_vec(),
             open: Mutex::new(LruCache::new(room)),
         })
     }
@@ -67,6 +70,9 @@ impl Tenants {
         let grant = self.grant(tenant).context(REPLACED)?;
         let max_argument_bytes = grant.max_argument_bytes();
         let sandbox = self.runtime.sandbox(grant).context(REPLACED)?;
+        for warning in sandbox.warnings().iter().filter(|warning| !self.warned.contains(warning)) {
+            tracing::warn!(tenant, "{warning}");
+        }
         let identify = |root: Root| root.path.symlink_metadata().map(|found| (root.path, found.ino()));
         let folders = sandbox.roots().into_iter().map(identify).collect::<Result<_, _>>()?;
         let open = Open { sandbox, max_argument_bytes, folders };

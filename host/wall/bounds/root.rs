@@ -5,8 +5,9 @@ use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::sharing::{Sharing, Use};
+use super::sharing::{Sharing, Use, has_lock_file};
 use crate::error::SetupError;
 use crate::grant::Folder;
 use crate::wall::names;
@@ -23,6 +24,8 @@ pub struct Root {
     /// What the history knows it by.
     pub(in crate::wall) history_key: PathBuf,
     pub(in crate::wall) sharing: Sharing,
+    /// Whether a call has since found the lock file, under [`Sharing::NoWriterYet`].
+    has_writer_come: AtomicBool,
     disk: Disk,
     pub(in crate::wall) folder: File,
     pub(in crate::wall) id: Id,
@@ -43,6 +46,7 @@ impl Root {
                 history_key: real.clone(),
                 real,
                 sharing: Sharing::Alone,
+                has_writer_come: AtomicBool::new(false),
                 disk: Disk::of(&folder),
                 writable,
                 folder,
@@ -65,7 +69,7 @@ impl Root {
             (true, true) => Use::Trial,
         };
         self.sharing = Sharing::of(&self.folder, self.disk, usage);
-        let Sharing::Unguarded(why) = &self.sharing else { return None };
+        let (Sharing::Unguarded(why) | Sharing::Obstructed(why)) = &self.sharing else { return None };
         Some(format!(
             "{} has no lock that other machines share, because {why}. Write to it from one machine only, or \
              edits can be lost",
@@ -91,7 +95,18 @@ impl Root {
 
     /// The caches to get past. Where no other machine is known to write, they are right.
     pub(in crate::wall) fn caches(&self) -> Disk {
-        if self.sharing == Sharing::ByLockFile { self.disk } else { Disk::Local }
+        match self.sharing {
+            Sharing::ByLockFile | Sharing::Obstructed(_) => self.disk,
+            Sharing::NoWriterYet if self.has_writer_come.load(Ordering::Relaxed) => self.disk,
+            Sharing::NoWriterYet | Sharing::Alone | Sharing::Unguarded(_) => Disk::Local,
+        }
+    }
+
+    /// A reader may have started before the first writer.
+    pub(in crate::wall) fn look_for_writer(&self) {
+        if self.sharing == Sharing::NoWriterYet && has_lock_file(&self.folder, self.disk) {
+            self.has_writer_come.store(true, Ordering::Relaxed);
+        }
     }
 
     /// Whether the configured path still leads to the folder that was opened.

@@ -11,6 +11,10 @@ pub enum Sharing {
     Alone,
     /// Machines take turns by a lock on a file, because Linux never shares the lock on a folder.
     ByLockFile,
+    /// The grant only reads, and no writer had made the lock file when it was opened.
+    NoWriterYet,
+    /// The lock file could not be opened, for the reason given. That may pass, so each write tries again.
+    Obstructed(String),
     /// Other machines may write here, and no lock keeps them out. The text says why.
     Unguarded(String),
 }
@@ -29,14 +33,13 @@ impl Sharing {
         if disk == Disk::Local || disk.is_local_fuse(folder) {
             return Self::Alone;
         }
-        disk.refresh(folder, LOCK);
-        let had_lock_file = sys::stat_at(folder, LOCK).is_ok_and(|stat| stat.is_some());
+        let had_lock_file = has_lock_file(folder, disk);
         if usage == Use::Reading {
-            return if had_lock_file { Self::ByLockFile } else { Self::Alone };
+            return if had_lock_file { Self::ByLockFile } else { Self::NoWriterYet };
         }
         let file = match sys::lock::open_or_make(folder, LOCK) {
             Ok(file) => file,
-            Err(error) => return Self::Unguarded(format!("{LOCK} cannot be written there: {error}")),
+            Err(error) => return Self::Obstructed(format!("{LOCK} cannot be written there: {error}")),
         };
         let why_not = match file.try_lock() {
             Ok(()) => disk.why_unshared(&file),
@@ -51,4 +54,9 @@ impl Sharing {
         let _ = file.unlock();
         why_not.map_or(Self::ByLockFile, Self::Unguarded)
     }
+}
+
+pub fn has_lock_file(folder: &File, disk: Disk) -> bool {
+    disk.refresh(folder, LOCK);
+    sys::stat_at(folder, LOCK).is_ok_and(|stat| stat.is_some())
 }

@@ -34,12 +34,11 @@ struct Locked(File);
 
 impl FolderLock {
     pub fn of_root(root: &Root, keeps_tally: bool) -> Attempt<Self> {
-        let lock_file = if root.sharing == Sharing::ByLockFile {
-            LockFile::Required
-        } else if keeps_tally && !sys::lock::has_attributes(&root.folder) {
-            LockFile::Wanted
-        } else {
-            LockFile::IfThere
+        let lock_file = match root.sharing {
+            Sharing::ByLockFile => LockFile::Required,
+            Sharing::Obstructed(_) => LockFile::Wanted,
+            _ if keeps_tally && !sys::lock::has_attributes(&root.folder) => LockFile::Wanted,
+            _ => LockFile::IfThere,
         };
         Self::take(&root.folder, ".", root.caches(), lock_file)
     }

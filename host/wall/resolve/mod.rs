@@ -100,6 +100,7 @@ impl Resolver {
             if !root.is_in_place() {
                 return Err(Refusal::RootGone(root.name.clone()).into());
             }
+            root.look_for_writer();
             self.in_place.push(place.root);
         }
         Ok(place)
