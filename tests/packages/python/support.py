@@ -1,8 +1,10 @@
 """What the tests of the Python package share."""
 
 import base64
+import ctypes
 import fcntl
 import os
+import select
 import subprocess
 import sys
 import time
@@ -65,22 +67,23 @@ def eventually(condition):
 
 @contextmanager
 def writers_held_up(root):
-    """Takes the root's write lock. Yields a check of whether a process has a write waiting for it."""
-
-    def openings(process):
-        count = 0
-        for descriptor in Path(f"/proc/{process.pid}/fd").iterdir():
-            with suppress(FileNotFoundError):
-                count += descriptor.readlink() == root
-        return count
-
+    """Takes the root's write lock. Yields a check of whether a write is waiting for it."""
     folder = os.open(root, os.O_RDONLY)
     fcntl.flock(folder, fcntl.LOCK_EX)
     try:
-        # The server holds the root open once, and a write opens it again to lock it.
-        yield lambda process: openings(process) > 1
+        # A write that waits keeps opening the root, to try the lock.
+        yield lambda: is_opened_soon(root)
     finally:
         os.close(folder)
+
+
+def is_opened_soon(folder):
+    in_open = 0x20
+    libc = ctypes.CDLL(None)
+    with open(libc.inotify_init1(os.O_CLOEXEC), "rb") as events:
+        assert libc.inotify_add_watch(events.fileno(), bytes(folder), in_open) >= 0
+        ready, _, _ = select.select([events], [], [], 0.5)
+    return bool(ready)
 
 
 def script_at(path, text):

@@ -50,10 +50,10 @@ def test_cancelling_stops_a_call_while_others_go_on(root):
             [child] = children()
             with writers_held_up(root) as is_waiting:
                 write = asyncio.create_task(files.acall("write_file", path="cancelled", content=""))
-                await asyncio.to_thread(eventually, lambda: is_waiting(child))
+                await asyncio.to_thread(eventually, is_waiting)
                 await files.acall("list_dir")
                 write.cancel()
-                await asyncio.to_thread(eventually, lambda: not is_waiting(child))
+                await asyncio.to_thread(eventually, lambda: not is_waiting())
             await files.acall("write_file", path="later", content="")
             assert write.cancelled() and children() == [child]
         assert not children()
@@ -78,9 +78,9 @@ except KeyboardInterrupt:
     with program("input()\n" + source, root) as (parent, child):
         with writers_held_up(root) as is_waiting:
             print(file=parent.stdin, flush=True)
-            eventually(lambda: is_waiting(child))
+            eventually(is_waiting)
             os.killpg(parent.pid, signal.SIGINT)
-            eventually(lambda: not is_waiting(child))
+            eventually(lambda: not is_waiting())
         print(file=parent.stdin, flush=True)
         assert parent.stdout.readline() == "done\n"
         assert not has_ended(child)
@@ -101,7 +101,7 @@ def test_a_write_in_a_crash_is_reported_and_not_repeated(files, root):
     [child] = children()
     with ThreadPoolExecutor() as pool, writers_held_up(root) as is_waiting:
         write = pool.submit(files.write_text, "lost", "")
-        eventually(lambda: is_waiting(child))
+        eventually(is_waiting)
         child.kill()
         with pytest.raises(SandboxError, match=r"ended during the call \(killed by SIGKILL\)"):
             write.result()
@@ -132,11 +132,10 @@ def test_close_ends_every_child_for_good(files):
 
 
 def test_close_lets_a_call_finish(files, root):
-    [child] = children()
     with ThreadPoolExecutor() as pool:
         with writers_held_up(root) as is_waiting:
             write = pool.submit(files.write_text, "a", "a")
-            eventually(lambda: is_waiting(child))
+            eventually(is_waiting)
             closing = pool.submit(files.close)
         assert write.result() is closing.result() is None
     assert (root / "a").read_text() == "a"
