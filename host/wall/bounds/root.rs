@@ -104,7 +104,9 @@ impl Root {
 
     /// A reader may have started before the first writer.
     pub(in crate::wall) fn look_for_writer(&self) {
-        if self.sharing == Sharing::NoWriterYet && has_lock_file(&self.folder, self.disk) {
+        let is_awaited =
+            self.sharing == Sharing::NoWriterYet && !self.has_writer_come.load(Ordering::Relaxed);
+        if is_awaited && has_lock_file(&self.folder, self.disk) {
             self.has_writer_come.store(true, Ordering::Relaxed);
         }
     }
