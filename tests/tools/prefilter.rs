@@ -16,7 +16,7 @@ fn it_finds_just_the_lines_that_a_plain_search_finds() {
     let (scratch, mut random) = (Scratch::new(), Rng::with_seed(11));
     let sandbox = scratch.sandbox();
     let (mut matching, mut others) = (0, 0);
-    for round in 0..300 {
+    for round in 0..450 {
         // Lines of any length put words at every offset in a block, and across two blocks.
         let lines: Vec<_> = (0..random.usize(1..60)).map(|_| word(&mut random, 0..40)).collect();
         // One word has a pass of its own.
