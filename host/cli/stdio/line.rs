@@ -22,8 +22,8 @@ pub fn write_json(mut json: Vec<u8>) -> io::Result<()> {
     stdout.flush()
 }
 
-/// serde_json escapes a byte at a time, which would be half the time of a long read. So it writes the
-/// message without the tool's text, and the text is escaped with SIMD.
+/// serde_json escapes a byte at a time, which would be a third of the time of a long read. So it writes
+/// the message without the tool's text, and the text is escaped with SIMD.
 fn write_to(output: &mut impl Write, mut message: ServerJsonRpcMessage) -> io::Result<()> {
     let text = take_text(&mut message).unwrap_or_default();
     let envelope = to_json(&message);
