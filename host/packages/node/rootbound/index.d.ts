@@ -41,6 +41,8 @@ export interface SandboxOptions {
   deny?: readonly string[];
   /** Gitignore patterns for what can be read but not changed. */
   denyWrite?: readonly string[];
+  /** Gitignore patterns that lift the built-in guards, but never `deny` or `denyWrite`. `["*"]` lifts all. */
+  allow?: readonly string[];
   /** The most that the writable folders may hold. */
   quota?: Size;
   /** A call's result is cut here, and a larger write is refused. */

@@ -19,8 +19,10 @@ from ._server import Server
 if TYPE_CHECKING:
     from typing_extensions import Self
 
+# A program's call gets no page size that is meant for a model, and its text is not checked for slips.
+TYPED = {"rootbound/typed": True}
 # In plain text, a file's last line can pass for a note or a cursor.
-AS_JSON = {"rootbound/json": True}
+TYPED_JSON = {**TYPED, "rootbound/json": True}
 
 
 class Sandbox:
@@ -38,6 +40,7 @@ class Sandbox:
         read_only: bool = False,
         deny: Sequence[StrPath] | None = None,
         deny_write: Sequence[StrPath] | None = None,
+        allow: Sequence[StrPath] | None = None,
         quota: Size | None = None,
         max_bytes: Size | None = None,
         max_chars: int | None = None,
@@ -58,6 +61,7 @@ class Sandbox:
                 "read_only": read_only,
                 "deny": deny,
                 "deny_write": deny_write,
+                "allow": allow,
                 "quota": quota,
                 "max_bytes": max_bytes,
                 "max_chars": max_chars,
@@ -90,7 +94,7 @@ class Sandbox:
         return result_of(answer)
 
     async def acall(self, tool: str, /, **arguments: object) -> Result:
-        """Is `call` for asyncio. Cancelling it stops the call."""
+        """Is `call` for asyncio. Calls are sent in the order started, and cancelling one stops it."""
         with self._server.in_use():
             answer = await self._server.arequest("tools/call", {"name": tool, "arguments": arguments})
         return result_of(answer)
@@ -107,11 +111,11 @@ class Sandbox:
         """Writes a whole file as UTF-8, and makes its folders. `max_bytes` is the most that it takes."""
         if not isinstance(text, str):
             raise TypeError(f"`text` must be str, not {type(text).__name__}.")
-        self.call("write_file", path=path, content=text)
+        self._write(path=path, content=text)
 
     def write_bytes(self, path: StrPath, data: bytes) -> None:
         """Writes a whole file, and makes its folders. `max_bytes` is the most that it takes."""
-        self.call("write_file", path=path, content=base64.b64encode(data).decode(), base64=True)
+        self._write(path=path, content=base64.b64encode(data).decode(), base64=True)
 
     def close(self) -> None:
         """Lets the calls in flight finish, and waits until the child has ended."""
@@ -129,12 +133,17 @@ class Sandbox:
     async def __aexit__(self, *exception: object) -> None:
         await asyncio.to_thread(self.close)
 
+    def _write(self, **arguments: object) -> None:
+        call = {"name": "write_file", "arguments": arguments, "_meta": TYPED}
+        with self._server.in_use():
+            result_of(self._server.request("tools/call", call))
+
     def _pages(self, **arguments: object) -> list[str]:
         pages: list[str] = []
         call = {"name": "read_file", "arguments": arguments}
         with self._server.in_use():
             while True:
-                result = result_of(self._server.request("tools/call", {**call, "_meta": AS_JSON}))
+                result = result_of(self._server.request("tools/call", {**call, "_meta": TYPED_JSON}))
                 if result.images:
                     raise ToolError("not-text", f"not-text: {arguments['path']} is an image. Use read_bytes.")
                 page = json.loads(result.text)

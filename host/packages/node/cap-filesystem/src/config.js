@@ -7,7 +7,18 @@ import { resolve } from "node:path";
 /** @typedef {{ grant: Grant, maxBytes: number }} Config */
 
 const DEFAULT_MAX_BYTES = 1 << 20;
-const KEYS = ["root", "readOnly", "maxBytes", "deny", "denyWrite", "quota", "audit", "history", "limits"];
+const KEYS = [
+  "root",
+  "readOnly",
+  "maxBytes",
+  "deny",
+  "denyWrite",
+  "allow",
+  "quota",
+  "audit",
+  "history",
+  "limits",
+];
 
 /**
  * @param {Record<string, unknown>} config

@@ -11,7 +11,7 @@ import { ToolError } from "rootbound";
 /**
  * @typedef {object} Request
  * @property {string} path
- * @property {unknown} content
+ * @property {Record<string, unknown>} input
  * @property {number} maxBytes
  * @property {(tool: string, args: Record<string, unknown>) => Promise<Page>} call
  */
@@ -21,6 +21,7 @@ import { ToolError } from "rootbound";
  * @property {string} name
  * @property {(maxBytes: number) => string} describe
  * @property {Record<string, object>} properties
+ * @property {string[]} [required]
  * @property {string} [defaultPath]
  * @property {Record<string, string>} phrases The words for an error code, which come before the path.
  * @property {(request: Request) => Promise<string>} run
@@ -33,6 +34,7 @@ const READ_FILE = {
   name: "fs.read_file",
   describe: (maxBytes) => `Get the text of a file in the root, as UTF-8. It is cut after ${maxBytes} bytes.`,
   properties: { path: PATH },
+  required: ["path"],
   phrases: { "not-found": "file not found" },
   async run({ path, maxBytes, call }) {
     const page = await call("read_file", { path, encoding: "utf-8" });
@@ -70,13 +72,19 @@ const WRITE_FILE = {
   name: "fs.write_file",
   describe: (maxBytes) =>
     `Create or replace a file in the root, with its folders. It takes up to ${maxBytes} bytes.`,
-  properties: { path: PATH, content: { type: "string", description: "All of the file's text" } },
+  properties: {
+    path: PATH,
+    content: { type: "string", description: "All of the file's text" },
+    as_is: { type: "boolean", description: "Write content that was refused as a likely slip" },
+  },
+  required: ["path", "content"],
   phrases: {},
-  async run({ path, content, maxBytes, call }) {
+  async run({ path, input: { content, as_is }, maxBytes, call }) {
     if (typeof content !== "string") throw new Error("missing `content` (must be a string)");
     const bytes = Buffer.from(content);
     if (bytes.length > maxBytes) throw new Error(`content exceeds cap of ${maxBytes} bytes`);
-    await call("write_file", { path, content: bytes.toString("base64"), base64: true });
+    // Decoding the bytes turns half of a surrogate pair, which the server would refuse, into U+FFFD.
+    await call("write_file", { path, content: bytes.toString(), as_is });
     return `fs.write_file: wrote ${bytes.length} bytes to ${path}`;
   },
 };
@@ -86,6 +94,7 @@ const DELETE_FILE = {
   name: "fs.delete_file",
   describe: () => "Remove one file from the root. It does not remove folders.",
   properties: { path: PATH },
+  required: ["path"],
   phrases: { "not-found": "file not found", "is-directory": "refusing to delete directory" },
   async run({ path, call }) {
     await call("delete_file", { path });
@@ -111,13 +120,12 @@ export function localTools(workspace, { grant, maxBytes }) {
  * @param {number} maxBytes
  * @returns {LocalTool["definition"]}
  */
-function define({ name, describe, properties, defaultPath }, maxBytes) {
-  const required = defaultPath ? {} : { required: Object.keys(properties) };
+function define({ name, describe, properties, required }, maxBytes) {
   return {
     name,
     description: describe(maxBytes),
     source: "pack:cap-filesystem",
-    inputSchema: { type: "object", additionalProperties: false, properties, ...required },
+    inputSchema: { type: "object", additionalProperties: false, properties, ...(required && { required }) },
   };
 }
 
@@ -137,7 +145,7 @@ function handler(tool, workspace, maxBytes) {
     /** @type {Request["call"]} */
     const call = (name, args) => workspace.call(name, args, signal);
     try {
-      return { content: await tool.run({ path, content: given.content, maxBytes, call }) };
+      return { content: await tool.run({ path, input: given, maxBytes, call }) };
     } catch (error) {
       return { content: `${tool.name}: ${explain(error, tool, path)}`, isError: true };
     }

@@ -10,8 +10,10 @@ import { parseResult } from "./results.js";
 /** @import * as Api from "../index.js" */
 /** @typedef {Omit<Api.Tool, "writes"> & { annotations: { readOnlyHint: boolean } }} Definition */
 
+/** A program's call gets no page size that is meant for a model, and its text is not checked for slips. */
+const TYPED = { "rootbound/typed": true };
 /** In plain text, a file's last line can pass for a note or a cursor. */
-const AS_JSON = { "rootbound/json": true };
+const TYPED_JSON = { ...TYPED, "rootbound/json": true };
 
 /** A sandbox that is dropped without `close` lets its child go when it is collected. */
 const dropped = new FinalizationRegistry((/** @type {Connection} */ connection) => connection.close());
@@ -74,7 +76,7 @@ export class Sandbox {
    */
   async writeText(path, text, options) {
     if (typeof text !== "string") throw invalid("writeText takes a string. For bytes, use writeBytes.");
-    await this.call("write_file", { path: plain(path), content: text }, options);
+    await this.#write({ path: plain(path), content: text }, options);
   }
 
   /**
@@ -86,7 +88,7 @@ export class Sandbox {
     if (!ArrayBuffer.isView(data))
       throw invalid("writeBytes takes a Uint8Array. For a string, use writeText.");
     const content = Buffer.from(data.buffer, data.byteOffset, data.byteLength).toString("base64");
-    await this.call("write_file", { path: plain(path), content, base64: true }, options);
+    await this.#write({ path: plain(path), content, base64: true }, options);
   }
 
   async close() {
@@ -96,6 +98,14 @@ export class Sandbox {
 
   [Symbol.asyncDispose]() {
     return this.close();
+  }
+
+  /**
+   * @param {Record<string, unknown>} args
+   * @param {Api.CallOptions} [options]
+   */
+  #write(args, options) {
+    return callTool(this.#connection, { name: "write_file", arguments: args, _meta: TYPED }, options);
   }
 
   /**
@@ -120,7 +130,7 @@ async function readPages(connection, args, options) {
   const pages = [];
   let call = { name: "read_file", arguments: args };
   for (;;) {
-    const { text, images } = await callTool(connection, { ...call, _meta: AS_JSON }, options);
+    const { text, images } = await callTool(connection, { ...call, _meta: TYPED_JSON }, options);
     if (images.length > 0)
       throw new ToolError("not-text", `not-text: ${args.path} is an image. Use readBytes.`);
     const { content, cursor } = JSON.parse(text);
