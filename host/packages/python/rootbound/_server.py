@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
+from weakref import WeakValueDictionary
 
 from ._connection import Connection
 from ._errors import SandboxError
@@ -32,6 +33,8 @@ class Server:
         # By process id, since a fork does not inherit the threads that are using it.
         self._uses: Counter[int] = Counter()
         self._use_ended = threading.Condition(starting)
+        # An asyncio lock serves one event loop, and lasts here only while a request uses it.
+        self._send_locks: WeakValueDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = WeakValueDictionary()
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
@@ -58,13 +61,16 @@ class Server:
         return wait(self._connect().request(method, params))
 
     async def arequest(self, method: str, params: Message) -> Message:
-        connection = self._connect()
-        try:
-            await asyncio.wrap_future(connection.request("ping", {}))
-        except SandboxError:
-            if not connection.has_started:
-                raise
-        return await asyncio.wrap_future(self._connect().request(method, params))
+        # The lock is fair, so a request whose ping ends sooner cannot overtake an earlier one.
+        async with self._send_locks.setdefault(asyncio.get_running_loop(), asyncio.Lock()):
+            connection = self._connect()
+            try:
+                await asyncio.wrap_future(connection.request("ping", {}))
+            except SandboxError:
+                if not connection.has_started:
+                    raise
+            answer = self._connect().request(method, params)
+        return await asyncio.wrap_future(answer)
 
     def release(self) -> None:
         """Lets the process end, without waiting for it."""

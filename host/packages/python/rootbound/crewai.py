@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +49,9 @@ class _SandboxTool(BaseTool):
         schema = create_model_from_schema(tool.input_schema, model_name=tool.name, __base__=_Unchecked)
         made = cls(name=tool.name, description=tool.description, args_schema=schema)
         made.cache_function = _never_cache
+        if tool.writes:
+            # CrewAI runs a turn's calls on threads, unless one of their tools has a usage limit.
+            made.max_usage_count = sys.maxsize
         made._sandbox = sandbox
         return made
 
@@ -91,6 +95,8 @@ class OutputFileReadTool(BaseTool):
     file_path: str | Path | None = None
     """The file to read when a call names none."""
     encoding: str | None = None
+    allow: list[str] | None = None
+    """Gitignore patterns for files to read although a built-in guard hides them."""
     _working_folder: Path = PrivateAttr(default_factory=Path.cwd)
 
     def __init__(self, file_path: str | Path | None = None, **fields: Any) -> None:
@@ -126,7 +132,7 @@ class OutputFileReadTool(BaseTool):
         path = file_path or self.file_path
         # A crew makes and replaces its output folder as it goes, so each call opens it anew.
         with Sandbox(
-            self.root, read_only=True, tools=["read_file"], max_chars=_MAX_CHARS, json=True
+            self.root, read_only=True, allow=self.allow, tools=["read_file"], max_chars=_MAX_CHARS, json=True
         ) as files:
             try:
                 if cursor:

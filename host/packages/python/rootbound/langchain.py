@@ -1,15 +1,25 @@
 """A sandbox's tools for LangChain and LangGraph."""
 
 import base64
-from typing import Any
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
+from typing import Annotated, Any
 
-from langchain_core.tools import BaseTool, StructuredTool, ToolException
+from langchain_core.messages import AIMessage, ToolMessage
+from langchain_core.tools import BaseTool, InjectedToolArg, StructuredTool, ToolException
 
 from . import Result, Sandbox, Tool, ToolError
+from ._turns import Call, await_for, place_in_turn, wait_for
 
 __all__ = ["tools"]
 
 _Content = str | list[dict[str, str]]
+# LangGraph passes its ToolRuntime to a parameter named `runtime`. The mark keeps that out of traces.
+_Runtime = Annotated[Any, InjectedToolArg]
+
+
+class _SandboxTool(StructuredTool):
+    writes: bool
 
 
 def tools(sandbox: Sandbox) -> list[BaseTool]:
@@ -18,26 +28,60 @@ def tools(sandbox: Sandbox) -> list[BaseTool]:
 
 
 def _adapt(sandbox: Sandbox, tool: Tool) -> BaseTool:
-    def call(**arguments: Any) -> _Content:
+    def call(runtime: _Runtime = None, **arguments: Any) -> _Content:
         try:
-            return _content(sandbox.call(tool.name, **arguments))
+            with _place_in_turn(runtime) as earlier:
+                wait_for(earlier)
+                return _content(sandbox.call(tool.name, **arguments))
         except ToolError as error:
             raise ToolException(error.text) from error
 
-    async def acall(**arguments: Any) -> _Content:
+    async def acall(runtime: _Runtime = None, **arguments: Any) -> _Content:
         try:
-            return _content(await sandbox.acall(tool.name, **arguments))
+            with _place_in_turn(runtime) as earlier:
+                await await_for(earlier)
+                return _content(await sandbox.acall(tool.name, **arguments))
         except ToolError as error:
             raise ToolException(error.text) from error
 
-    return StructuredTool(
+    return _SandboxTool(
         name=tool.name,
         description=tool.description,
         args_schema=tool.input_schema,
         func=call,
         coroutine=acall,
         handle_tool_error=True,
+        writes=tool.writes,
     )
+
+
+def _place_in_turn(runtime: Any) -> AbstractContextManager[list[Call]]:
+    """Finds a call in the model's last message. A call from anywhere else waits for nothing."""
+    ours = {
+        tool.name: tool.writes for tool in getattr(runtime, "tools", []) if isinstance(tool, _SandboxTool)
+    }
+    answered = set()
+    writes: dict[str, bool] = {}
+    for message in reversed(_messages(getattr(runtime, "state", None))):
+        if isinstance(message, ToolMessage):
+            # A reviewer's rejection is such an answer, and its call never runs.
+            answered.add(message.tool_call_id)
+        elif isinstance(message, AIMessage):
+            for call in message.tool_calls:
+                if call["id"] and call["id"] not in answered and call["name"] in ours:
+                    writes[call["id"]] = ours[call["name"]]
+            break
+    if not writes or runtime.tool_call_id not in writes:
+        return nullcontext([])
+    # Some models number their calls from 0, so only the checkpoint tells two agents' turns apart.
+    checkpoint = runtime.execution_info and runtime.execution_info.checkpoint_id
+    return place_in_turn((checkpoint, *writes), writes, runtime.tool_call_id)
+
+
+def _messages(state: object) -> list[object]:
+    """A graph's state is a dict, an object or the list of messages itself."""
+    messages = state.get("messages") if isinstance(state, Mapping) else getattr(state, "messages", state)
+    return messages if isinstance(messages, list) else []
 
 
 def _content(result: Result) -> _Content:

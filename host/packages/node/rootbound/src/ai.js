@@ -4,6 +4,8 @@ import { createRequire } from "node:module";
 
 import { jsonSchema } from "ai";
 
+import { announce, inOrder } from "./step.js";
+
 /** @import { Tool } from "ai" */
 /** @import { Output } from "../ai.js" */
 /** @import * as Api from "../index.js" */
@@ -22,12 +24,15 @@ export const aiTools = async (sandbox) => {
  * @param {Api.Tool} tool
  * @returns {Tool<Record<string, unknown>, Output>}
  */
-function adapt(sandbox, { name, description, inputSchema }) {
+function adapt(sandbox, { name, description, inputSchema, writes }) {
   return {
     description,
     inputSchema: jsonSchema(inputSchema),
-    async execute(input, { abortSignal }) {
-      const { text, images } = await sandbox.call(name, input, { signal: abortSignal });
+    // The SDK calls this in the model's order. The calls of one step share one `messages` array.
+    onInputAvailable: ({ messages, toolCallId }) => announce(messages, toolCallId, writes),
+    async execute(input, { messages = [], toolCallId, abortSignal }) {
+      const call = () => sandbox.call(name, input, { signal: abortSignal });
+      const { text, images } = await inOrder(messages, toolCallId, writes, call);
       return { text, images: images.map(inBase64) };
     },
     toModelOutput({ output: { text, images } }) {
