@@ -82,6 +82,19 @@ test("it works in the chosen folder and cannot leave it", async (context) => {
   }
 });
 
+test("it hides secrets, and does not change files that run unasked", async (context) => {
+  const folder = makeFolder("project");
+  fs.mkdirSync(join(folder, ".git/hooks"), { recursive: true });
+  fs.writeFileSync(join(folder, ".env"), "private");
+  const call = await start(context, [folder]);
+
+  assert.match((await call("read_file", { path: ".env" })).text, /^denied: .*--allow/s);
+  for (const path of [".git/hooks/pre-push", ".mcp.json"]) {
+    assert.match((await call("write_file", { path, content: "{}" })).text, /^read-only: .*--allow/s);
+    assert.equal(fs.existsSync(join(folder, path)), false);
+  }
+});
+
 test("it reaches each of several folders", async (context) => {
   const folders = [makeFolder("first"), makeFolder("second")];
   const call = await start(context, folders);

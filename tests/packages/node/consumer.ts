@@ -9,6 +9,7 @@ export async function use(model: LanguageModel, signal: AbortSignal): Promise<st
   const options: SandboxOptions = {
     root: new URL("output", import.meta.url),
     mounts: { data: { path: "data", readOnly: true }, out: "out" },
+    allow: [".env"],
     quota: "1GiB",
     history: { keep: "14d" },
   };

@@ -5,7 +5,7 @@ import { test } from "node:test";
 
 import pack from "@rootbound/cap-filesystem";
 
-import { PNG, folder, servers, until } from "./support.js";
+import { PNG, RUN_UNASKED, SHORTENED, STEPS, folder, servers, until } from "./support.js";
 
 /** Gives each tool as a function of its input, under its name without `fs.`. */
 async function define(config) {
@@ -117,12 +117,65 @@ test("a root that is wiped between calls is used anew", async () => {
 });
 
 test("a wrong config stops the start, and deny is enforced", async () => {
-  const root = folder({ ".env": "s" });
+  const root = folder({ hidden: "s" });
   await assert.rejects(define({}), /`config.root` is required/);
   await assert.rejects(define({ root, readonly: true }), /`config.readonly` is not a key/);
   await assert.rejects(define({ root, readOnly: "maybe" }), /`config.readOnly` must be/);
-  const { content } = await (await define({ root, deny: [".env"] })).read_file({ path: ".env" });
+  const { content } = await (await define({ root, deny: ["hidden"] })).read_file({ path: "hidden" });
   assert.match(content, /^fs.read_file: denied: /);
+});
+
+test("a guard's refusal reaches the model, and allow lifts it", async () => {
+  const root = folder({ ".env": "s", ".git/hooks/other": "" });
+  const [guarded, lifted] = [await define({ root }), await define({ root, allow: ["*"] })];
+  const secret = await guarded.read_file({ path: ".env" });
+  assert.ok(secret.isError);
+  assert.match(secret.content, /^fs.read_file: denied: .*--allow/s);
+  assert.deepEqual(await lifted.read_file({ path: ".env" }), { content: "s" });
+  for (const path of RUN_UNASKED) {
+    const { content } = await guarded.write_file({ path, content: "{}" });
+    assert.match(content, /^fs.write_file: read-only: .*--allow/s);
+    await lifted.write_file({ path, content: "{}" });
+    assert.equal(readFileSync(join(root, path), "utf8"), "{}");
+  }
+});
+
+test("a slip is refused, unless as_is is set", async () => {
+  const fs = await define({ root: folder({ "a.py": STEPS }) });
+  const { content } = await fs.write_file({ path: "a.py", content: SHORTENED });
+  assert.match(content, /^fs.write_file: invalid-argument: .*as_is/s);
+  assert.deepEqual(await fs.read_file({ path: "a.py" }), { content: STEPS });
+  await fs.write_file({ path: "a.py", content: SHORTENED, as_is: true });
+  assert.deepEqual(await fs.read_file({ path: "a.py" }), { content: SHORTENED });
+});
+
+test("a read that was cut is not written back", async () => {
+  const root = folder({ "a.py": STEPS });
+  const fs = await define({ root });
+  const { content: cut } = await (await define({ root, maxBytes: 600 })).read_file({ path: "a.py" });
+  assert.match((await fs.write_file({ path: "a.py", content: cut })).content, /invalid-argument: .*as_is/s);
+  assert.equal(readFileSync(join(root, "a.py"), "utf8"), STEPS);
+});
+
+test("a write is exact up to the cap, and half of a surrogate pair becomes U+FFFD", async () => {
+  const root = folder();
+  const fs = await define({ root });
+  for (const content of ["\ufeffa\r\n\0", "a\ud800b", "\x01".repeat(1 << 20), ""]) {
+    const bytes = Buffer.from(content);
+    const expected = { content: `fs.write_file: wrote ${bytes.length} bytes to a` };
+    assert.deepEqual(await fs.write_file({ path: "a", content }), expected);
+    assert.ok(bytes.equals(readFileSync(join(root, "a"))));
+  }
+});
+
+test("as_is is offered, and is not required", async () => {
+  const tools = await pack.localTools({ config: { root: folder() } });
+  const schemas = tools.map(({ definition }) => definition.inputSchema);
+  assert.deepEqual(
+    schemas.map(({ required }) => required),
+    [["path"], undefined, ["path", "content"], ["path"]],
+  );
+  assert.equal(schemas[2].properties.as_is.type, "boolean");
 });
 
 test("of 500 tenants, only those in use hold a process", async () => {

@@ -9,7 +9,7 @@ import { pathToFileURL } from "node:url";
 
 import { Sandbox, SandboxError, ToolError } from "rootbound";
 
-import { BINARY, PNG, folder, open } from "./support.js";
+import { BINARY, LONG_TEXT, PAGE_BYTES, PNG, RUN_UNASKED, SHORTENED, STEPS, folder, open } from "./support.js";
 
 test("it lists the tools that the grant offers", async (t) => {
   const all = await open(t, { root: folder() }).tools();
@@ -106,8 +106,8 @@ test("mounts", async (t) => {
 test("the other keys take effect", async (t) => {
   const beside = relative(".", folder());
   const files = open(t, {
-    root: folder({ ".env": "s", kept: "k" }),
-    deny: [".env"],
+    root: folder({ hidden: "s", kept: "k" }),
+    deny: ["hidden"],
     denyWrite: ["kept"],
     quota: "20KiB",
     tools: ["read_file", "write_file"],
@@ -116,7 +116,7 @@ test("the other keys take effect", async (t) => {
     http: {},
     tenants: {},
   });
-  await assert.rejects(files.readText(".env"), { code: "denied" });
+  await assert.rejects(files.readText("hidden"), { code: "denied" });
   await assert.rejects(files.writeText("kept", ""), { code: "read-only" });
   await assert.rejects(files.writeText("big", "x".repeat(50_000)), { code: "quota" });
   await assert.rejects(files.writeText("x".repeat(30), ""), { code: "limit" });
@@ -154,6 +154,73 @@ test("calls may overlap, and writes keep their order", async (t) => {
     (await Promise.all(read)).map(({ text }) => `${parseInt(text)}\n`),
     lines,
   );
+});
+
+test("a read sees the write that was started before it, and not the one after it", async (t) => {
+  const files = open(t, { root: folder() });
+  for (let round = 0; round < 20; round++) {
+    const [, text] = await Promise.all([
+      files.writeText("a", `${round}`),
+      files.readText("a"),
+      files.writeText("a", "later"),
+    ]);
+    assert.equal(text, `${round}`);
+  }
+});
+
+test("guards are on, and allow lifts those that it names", async (t) => {
+  const root = folder({ ".env": "s", ".git/hooks/other": "" });
+  const guarded = open(t, { root });
+  await assert.rejects(guarded.readText(".env"), { code: "denied", message: /--allow/ });
+  await assert.rejects(guarded.call("read_file", { path: ".env" }), { code: "denied", message: /--allow/ });
+  const some = open(t, { root, allow: [".env"] });
+  assert.equal(await some.readText(".env"), "s");
+  const all = open(t, { root, allow: ["*"], deny: [".env"] });
+  await assert.rejects(all.readText(".env"), { code: "denied" });
+  for (const path of RUN_UNASKED) {
+    for (const files of [guarded, some]) {
+      await assert.rejects(files.writeText(path, "{}"), { code: "read-only", message: /--allow/ });
+    }
+    assert.equal(existsSync(join(root, path)), false);
+    await all.writeText(path, "{}");
+    assert.equal(readFileSync(join(root, path), "utf8"), "{}");
+  }
+});
+
+test("only a model's write is checked for slips", async (t) => {
+  const files = open(t, { root: folder({ "a.py": STEPS, "b.py": STEPS }) });
+  const slip = { path: "a.py", content: SHORTENED };
+  await assert.rejects(files.call("write_file", slip), { code: "invalid-argument", message: /as_is/ });
+  assert.equal(await files.readText("a.py"), STEPS);
+  await files.call("write_file", { ...slip, as_is: true });
+  await files.writeText("b.py", SHORTENED);
+  assert.deepEqual([await files.readText("a.py"), await files.readText("b.py")], [SHORTENED, SHORTENED]);
+});
+
+test("a call reads in pages, whose size an option sets", async (t) => {
+  const root = folder({ long: LONG_TEXT });
+  const files = open(t, { root });
+  const pages = [(await files.call("read_file", { path: "long" })).text];
+  for (let cursor; (cursor = /cursor "([^"]+)"/.exec(pages.at(-1))?.[1]); ) {
+    pages.push((await files.call("fetch_full_result", { cursor })).text);
+  }
+  assert.ok(pages.every((page) => Buffer.byteLength(page) <= PAGE_BYTES));
+  assert.ok(pages.flatMap((page) => page.match(/^row .*\n/gm)).join("") === LONG_TEXT);
+
+  for (const option of ["maxChars", "maxBytes"]) {
+    const { text } = await open(t, { root, [option]: 200_000 }).call("read_file", { path: "long" });
+    assert.ok(text.length > 190_000 && text.length < 201_000, `${option}: ${text.length}`);
+  }
+});
+
+test("a typed read takes pages of maxBytes", async (t) => {
+  const audit = join(folder(), "audit");
+  const files = open(t, { root: folder({ long: LONG_TEXT }), audit });
+  assert.ok((await files.readText("long")) === LONG_TEXT);
+  assert.ok(Buffer.from(LONG_TEXT).equals(await files.readBytes("long")));
+  await files.close();
+  // Pages for a model would take over 80 calls.
+  assert.ok(readFileSync(audit, "utf8").trim().split("\n").length <= 5);
 });
 
 test("wrong arguments give an error, and the sandbox goes on", async (t) => {

@@ -16,6 +16,16 @@ export const PNG = Buffer.from(
   "base64",
 );
 
+/** 1.6 MB. */
+export const LONG_TEXT = Array.from({ length: 80_000 }, (_, index) => `row ${1e14 + index}\n`).join("");
+export const PAGE_BYTES = 39_000;
+
+/** A program, and a rewrite of it that has a placeholder in place of most lines. */
+export const STEPS = Array.from({ length: 40 }, (_, index) => `def step_${index}():\n    pass\n\n`).join("");
+export const SHORTENED = "def step_0():\n    pass\n\n# ... rest unchanged ...\n";
+
+export const RUN_UNASKED = [".git/hooks/pre-push", ".mcp.json"];
+
 /** This only ends a test that would otherwise hang. */
 const PATIENCE_MS = 120_000;
 

@@ -17,6 +17,8 @@ HERE = Path(__file__).parent
 CHECKOUT = HERE.parents[2]
 COMMAND = Path(sys.executable).with_name("rootbound")
 SECRET = "the launch code"
+LONG_TEXT = "".join(f"row {number:015}\n" for number in range(80_000))
+PAGE_BYTES = 39_000
 PNG = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
 )
@@ -33,7 +35,7 @@ def output_of(*command, **options):
     return done.stdout
 
 
-def offline(script, *, cwd, home):
+def offline(script, *arguments, cwd, home):
     """Runs a script that must not reach for the network, and returns what it prints."""
     quiet = {
         "CREWAI_DISABLE_TELEMETRY": "true",
@@ -44,7 +46,7 @@ def offline(script, *, cwd, home):
     # CrewAI keeps files in the home folder.
     environment = {**os.environ, **quiet, "HOME": str(home), "XDG_DATA_HOME": str(home)}
     guard = CHECKOUT / "tests/embedding/offline.py"
-    return output_of(sys.executable, guard, script, cwd=cwd, env=environment)
+    return output_of(sys.executable, guard, script, *arguments, cwd=cwd, env=environment)
 
 
 def children():

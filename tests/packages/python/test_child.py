@@ -44,6 +44,19 @@ def test_threads_and_event_loops_each_get_their_own_answers(files):
         assert list(pool.map(work, range(32))) == [{f"{number} " * 30_000} for number in range(32)]
 
 
+def test_gathered_calls_keep_their_order_though_a_ping_is_answered_late(root, tmp_path):
+    # Request 1 is the constructor's ping and 2 its listing, so 3 is the ping before the write.
+    delay = """case $line in *'"id":3,'*) (sleep 0.3; printf '%s\\n' "$line") & continue;; esac"""
+    relay = f"""while read -r line; do {delay}; printf '%s\\n' "$line"; done"""
+
+    async def write_and_read(files):
+        write = files.acall("write_file", path="a", content="new")
+        return await asyncio.gather(write, files.acall("read_file", path="a"))
+
+    with Sandbox(root, binary=script_at(tmp_path / "wrapper", f'"{COMMAND}" "$@" | {relay}')) as files:
+        assert asyncio.run(write_and_read(files))[1].text == "new"
+
+
 def test_cancelling_stops_a_call_while_others_go_on(root):
     async def main():
         async with Sandbox(root) as files:

@@ -4,8 +4,9 @@ import base64
 import json
 
 import pytest
-from support import HERE, PNG, offline
+from support import HERE, LONG_TEXT, PAGE_BYTES, PNG, offline
 
+FRAMEWORKS = ["crewai", "langchain", "pydantic_ai"]
 CALLS = [
     ["write_file", {"path": "output/a.txt", "content": " one\n"}],
     ["read_file", {"path": "output/a.txt"}],
@@ -19,16 +20,28 @@ CALLS = [
 
 
 @pytest.fixture
-def agent(root, tmp_path, files):
-    """Runs a framework's agent, checks what holds for all, and returns the reports of both runs."""
+def take_turns(root, tmp_path):
+    """Runs a framework's agent, whose model makes each turn's calls at once. Returns both runs' reports."""
 
-    def run(framework, calls):
-        (root / "a.png").write_bytes(PNG)
-        (tmp_path / "calls.json").write_text(json.dumps(calls))
-        printed = offline(HERE / f"agents/in_{framework}.py", cwd=root, home=tmp_path)
+    def run(framework, turns):
+        (tmp_path / "turns.json").write_text(json.dumps(turns))
+        scripts = [HERE / "agents/slow_copies.py", HERE / f"agents/in_{framework}.py"]
+        printed = offline(*scripts, cwd=root, home=tmp_path)
         # CrewAI prints its progress too.
         [reports] = [json.loads(line) for line in printed.splitlines() if line.startswith('[{"offered"')]
         assert len(reports) == 2
+        return reports
+
+    return run
+
+
+@pytest.fixture
+def agent(root, take_turns, files):
+    """Makes the calls one a turn, checks what holds for all frameworks, and returns the reports."""
+
+    def run(framework, calls):
+        (root / "a.png").write_bytes(PNG)
+        reports = take_turns(framework, [[call] for call in calls])
         for report in reports:
             for tool in files.tools():
                 assert (
@@ -58,3 +71,27 @@ def test_a_crew_works_and_its_reader_stays_in_the_output_folder(agent):
         assert report["told"][-3] == " two\n"
         inside, outside = map(json.loads, report["told"][-2:])
         assert inside == {"content": " two\n"} and outside["code"] == "outside-root"
+
+
+@pytest.mark.parametrize("framework", FRAMEWORKS)
+def test_the_calls_of_one_turn_take_effect_in_order(take_turns, framework):
+    turn = [
+        ["write_file", {"pth": "a"}],
+        ["copy_file", {"source": "a", "destination": "a.bak", "overwrite": True}],
+        ["write_file", {"path": "a", "content": "new"}],
+        ["read_file", {"path": "a.bak"}],
+        ["read_file", {"path": "a"}],
+    ]
+    for report in take_turns(framework, [[["write_file", {"path": "a", "content": "old"}]], turn]):
+        _, invalid, _, _, backup, current = report["told"]
+        assert invalid.startswith("invalid-argument: ") and (backup, current) == ("old", "new")
+
+
+@pytest.mark.parametrize("framework", FRAMEWORKS)
+def test_a_model_gets_pages_and_its_slips_are_refused(take_turns, framework, root):
+    (root / "long.txt").write_text(LONG_TEXT)
+    turns = [[["read_file", {"path": "long.txt"}]], [["write_file", {"path": "a.docx", "content": "# A"}]]]
+    for report in take_turns(framework, turns):
+        page, slip = report["told"]
+        assert len(page.encode()) <= PAGE_BYTES and page.startswith(LONG_TEXT[:30_000]) and "cursor" in page
+        assert slip.startswith("invalid-argument: ") and "as_is" in slip

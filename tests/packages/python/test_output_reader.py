@@ -54,6 +54,12 @@ def test_nothing_outside_is_read(reader, tmp_path):
     assert answer(reader(file_path=tmp_path / "secret.txt"))["code"] == "outside-root"
 
 
+def test_a_secret_is_read_only_if_it_is_allowed(reader):
+    Path("output/.env").write_text(SECRET)
+    assert answer(reader(), file_path=".env")["code"] == "denied"
+    assert answer(reader(allow=[".env"]), file_path=".env") == {"content": SECRET}
+
+
 def test_a_cursor_leads_to_the_rest(reader):
     Path("output/long.txt").write_text("😀" * 200_000 + "end")
     first = answer(reader(), file_path="output/long.txt")

@@ -39,7 +39,7 @@ def test_the_keys_of_a_config_are_options(root, tmp_path, monkeypatch):
         root="root",
         mounts={"my_data": {"path": Path("my_data"), "read_only": True}, "out": Path("out")},
         read_only=False,
-        deny=(".env",),
+        deny=("private",),
         deny_write=[Path("locked")],
         quota="1MB",
         max_bytes=1000,
@@ -57,7 +57,7 @@ def test_the_keys_of_a_config_are_options(root, tmp_path, monkeypatch):
         files.write_text("out/b.txt", "b")
         assert code_of(files.write_text, "my_data/a.txt", "") == "read-only"
         assert code_of(files.write_text, "locked", "") == "read-only"
-        assert code_of(files.read_bytes, ".env") == "denied"
+        assert code_of(files.read_bytes, "private") == "denied"
         assert code_of(files.write_text, "big", "x" * 1001) == "too-large"
         assert code_of(files.write_text, "n" * 60, "") == "limit"
     assert Path("out/b.txt").read_text() == "b"

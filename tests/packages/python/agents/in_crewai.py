@@ -1,4 +1,4 @@
-"""A crew whose model makes the calls in ../calls.json. Prints what the model was told."""
+"""A crew whose model takes the turns in ../turns.json. Prints what the model was told."""
 
 import asyncio
 import json
@@ -7,7 +7,7 @@ from pathlib import Path
 import rootbound.crewai
 from crewai import Agent, BaseLLM, Crew, Task
 
-CALLS = json.loads(Path("../calls.json").read_text())
+TURNS = json.loads(Path("../turns.json").read_text())
 report = {}
 
 
@@ -18,12 +18,14 @@ class Scripted(BaseLLM):
     def call(self, messages, tools=None, *_, **__):
         report["offered"] = {tool["function"]["name"]: tool["function"]["parameters"] for tool in tools}
         report["told"] = [message["content"] for message in messages if message["role"] == "tool"]
-        turn = len(report["told"])
-        if turn == len(CALLS):
+        turn = sum("tool_calls" in message for message in messages)
+        if turn == len(TURNS):
             return "Done"
-        name, arguments = CALLS[turn]
-        function = {"name": name, "arguments": json.dumps(arguments)}
-        return [{"id": str(turn), "type": "function", "function": function}]
+        functions = [{"name": name, "arguments": json.dumps(arguments)} for name, arguments in TURNS[turn]]
+        return [
+            {"id": f"{turn}.{index}", "type": "function", "function": function}
+            for index, function in enumerate(functions)
+        ]
 
     async def acall(self, *arguments, **named):
         return self.call(*arguments, **named)

@@ -1,4 +1,4 @@
-"""A LangChain agent whose model makes the calls in ../calls.json. Prints what the model was told."""
+"""A LangChain agent whose model takes the turns in ../turns.json. Prints what the model was told."""
 
 import asyncio
 import json
@@ -11,7 +11,7 @@ from langchain_core.messages import AIMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.utils.function_calling import convert_to_openai_tool
 
-CALLS = json.loads(Path("../calls.json").read_text())
+TURNS = json.loads(Path("../turns.json").read_text())
 offered = {}
 
 
@@ -23,8 +23,11 @@ class Scripted(BaseChatModel):
         return self
 
     def _generate(self, messages, *_, **__):
-        turn = sum(message.type == "tool" for message in messages)
-        calls = [{"name": name, "args": args, "id": str(turn)} for name, args in CALLS[turn : turn + 1]]
+        turn = sum(message.type == "ai" for message in messages)
+        calls = [
+            {"name": name, "args": args, "id": f"{turn}.{index}"}
+            for index, (name, args) in enumerate([*TURNS, []][turn])
+        ]
         return ChatResult(generations=[ChatGeneration(message=AIMessage("Done", tool_calls=calls))])
 
 

@@ -1,4 +1,4 @@
-"""A Pydantic AI agent whose model makes the calls in ../calls.json. Prints what the model was told."""
+"""A Pydantic AI agent whose model takes the turns in ../turns.json. Prints what the model was told."""
 
 import asyncio
 import json
@@ -8,7 +8,7 @@ import rootbound.pydantic_ai
 from pydantic_ai import Agent, ModelResponse, TextPart, ToolCallPart, ToolReturnPart
 from pydantic_ai.models.function import FunctionModel
 
-CALLS = json.loads(Path("../calls.json").read_text())
+TURNS = json.loads(Path("../turns.json").read_text())
 offered = {}
 
 
@@ -18,8 +18,10 @@ def results_in(messages):
 
 def scripted(messages, info):
     offered.update({tool.name: tool.parameters_json_schema for tool in info.function_tools})
-    turn = len(results_in(messages))
-    return ModelResponse([ToolCallPart(*CALLS[turn]) if turn < len(CALLS) else TextPart("Done")])
+    turn = sum(isinstance(message, ModelResponse) for message in messages)
+    if turn == len(TURNS):
+        return ModelResponse([TextPart("Done")])
+    return ModelResponse([ToolCallPart(*call) for call in TURNS[turn]])
 
 
 def report(run):
