@@ -205,7 +205,7 @@ test("a call reads in pages, whose size an option sets", async (t) => {
     pages.push((await files.call("fetch_full_result", { cursor })).text);
   }
   assert.ok(pages.every((page) => Buffer.byteLength(page) <= PAGE_BYTES));
-  assert.ok(pages.flatMap((page) => page.match(/^row .*\n/gm)).join("") === LONG_TEXT);
+  assert.ok(pages.map((page) => page.split("\n[")[0]).join("") === LONG_TEXT);
 
   for (const option of ["maxChars", "maxBytes"]) {
     const { text } = await open(t, { root, [option]: 200_000 }).call("read_file", { path: "long" });

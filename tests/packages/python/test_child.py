@@ -31,7 +31,7 @@ def program(source, root):
             parent.kill()
 
 
-def test_threads_and_event_loops_each_get_their_own_answers(files):
+def test_threads_and_event_loops_each_get_their_own_answers(root):
     async def gathered(name):
         return await asyncio.gather(*(files.acall("read_file", path=name) for _ in range(5)))
 
@@ -40,7 +40,8 @@ def test_threads_and_event_loops_each_get_their_own_answers(files):
         files.write_text(str(number), text)
         return {files.read_text(str(number)), *(read.text for read in asyncio.run(gathered(str(number))))}
 
-    with ThreadPoolExecutor(8) as pool:
+    # With `max_bytes`, each file fits in one page.
+    with Sandbox(root, max_bytes="1MiB") as files, ThreadPoolExecutor(8) as pool:
         assert list(pool.map(work, range(32))) == [{f"{number} " * 30_000} for number in range(32)]
 
 

@@ -67,7 +67,7 @@ def test_a_call_reads_in_pages(files, root):
     while cursor := re.search(r'cursor "([^"]+)"', pages[-1]):
         pages.append(files.call("fetch_full_result", cursor=cursor[1]).text)
     assert max(len(page.encode()) for page in pages) <= PAGE_BYTES
-    assert re.findall(r"^row .*\n", "".join(pages), re.MULTILINE) == LONG_TEXT.splitlines(keepends=True)
+    assert "".join(page.partition("\n[")[0] for page in pages) == LONG_TEXT
 
 
 def test_a_typed_read_takes_pages_of_max_bytes(root, tmp_path):

@@ -15,6 +15,10 @@ class Scripted(BaseLLM):
     def supports_function_calling(self):
         return True
 
+    def get_context_window_size(self):
+        """For a small window, CrewAI would put a long result in a file and show only its start."""
+        return 1_000_000
+
     def call(self, messages, tools=None, *_, **__):
         report["offered"] = {tool["function"]["name"]: tool["function"]["parameters"] for tool in tools}
         report["told"] = [message["content"] for message in messages if message["role"] == "tool"]
