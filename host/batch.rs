@@ -5,7 +5,7 @@ use wasmtime::Store;
 use crate::bindings::batch;
 use crate::error::bounded;
 use crate::sandbox::Request;
-use crate::wall::{Answer, State};
+use crate::wall::{Answer, Changes, State};
 use crate::{Code, Error, Noted, Sandbox};
 
 /// What [`Sandbox::apply_patch`] did to one file.
@@ -44,12 +44,14 @@ pub struct Deleted {
     pub folders: u64,
     /// The size of the regular files.
     pub bytes: u64,
+    /// How many more files it held, which a guard hides.
+    pub hidden: u64,
 }
 
 impl Sandbox {
     /// Applies a unified or git diff, or a `*** Begin Patch` envelope: all of it, or none.
     pub fn apply_patch(&self, patch: &str) -> Result<Noted<Vec<PatchedFile>>, Error> {
-        let patched = self.batch("apply-patch", None, patch.len(), |guest, store| {
+        let (patched, _) = self.batch("apply-patch", None, patch.len(), |guest, store| {
             guest.call_apply_patch(store, &self.settings, patch, false)
         })?;
         let convert = |file: batch::PatchedFile| PatchedFile {
@@ -78,7 +80,7 @@ impl Sandbox {
             ignore_case: false,
             include_ignored: false,
         };
-        let replaced =
+        let (replaced, _) =
             self.batch("replace-text", Some(path), pattern.len() + replacement.len(), |guest, store| {
                 guest.call_replace_text(store, &self.settings, path, &wanted, false)
             })?;
@@ -88,11 +90,11 @@ impl Sandbox {
 
     /// Removes a folder and all that it holds, or nothing. It follows no link.
     pub fn delete_tree(&self, path: &str) -> Result<Deleted, Error> {
-        let batch::Deleted { files, folders, bytes } =
+        let (batch::Deleted { files, folders, bytes }, changes) =
             self.batch("delete-tree", Some(path), 0, |guest, store| {
                 guest.call_delete_tree(store, &self.settings, path, false)
             })?;
-        Ok(Deleted { files, folders, bytes })
+        Ok(Deleted { files, folders, bytes, hidden: changes.hidden_deleted })
     }
 
     fn batch<T>(
@@ -101,7 +103,7 @@ impl Sandbox {
         path: Option<&str>,
         size: usize,
         call: impl FnOnce(&batch::Guest, &mut Store<State>) -> Answer<T>,
-    ) -> Result<T, Error> {
+    ) -> Result<(T, Changes), Error> {
         let Some(exports) = &self.shared.runtime.0.batch else {
             return Err(Error::new(Code::InvalidArgument, "this component does not export `batch`."));
         };

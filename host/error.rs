@@ -34,7 +34,7 @@ codes! {
     OutsideRoot = "outside-root",
     /// The grant, the mount or the file is not writable.
     ReadOnly = "read-only",
-    /// A deny pattern, the wall or the file's permissions forbid it.
+    /// A deny pattern, a guard, the wall or the file's permissions forbid it.
     Denied = "denied",
     /// Nothing has that name.
     NotFound = "not-found",

@@ -8,7 +8,8 @@ use crate::{AuditLog, History};
 const DEFAULT_MAX_BYTES: u64 = 1 << 20;
 
 /// The folders that a [`Sandbox`](crate::Sandbox) reaches, and the rules in them. A new grant gives
-/// nothing: it needs a root or a mount.
+/// nothing: it needs a root or a mount. Built-in guards hide secrets in them and protect the files that other
+/// programs run unasked, unless [`Self::allow`] lifts that.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Grant {
@@ -18,6 +19,7 @@ pub struct Grant {
     pub(crate) max_chars: Option<u64>,
     pub(crate) deny: Vec<String>,
     pub(crate) deny_write: Vec<String>,
+    pub(crate) allow: Vec<String>,
     pub(crate) quota: Option<u64>,
     pub(crate) tools: Option<Vec<String>>,
     pub(crate) json: bool,
@@ -126,6 +128,13 @@ impl Grant {
     /// matched as in [`Self::deny`], and adds to earlier patterns.
     pub fn deny_write(mut self, pattern: impl Into<String>) -> Self {
         self.deny_write.push(pattern.into());
+        self
+    }
+
+    /// Lifts the built-in guards and the ignore files for the paths that match `pattern`, but never a
+    /// [`Self::deny`] or [`Self::deny_write`]. It is matched as those are, and `*` lifts all.
+    pub fn allow(mut self, pattern: impl Into<String>) -> Self {
+        self.allow.push(pattern.into());
         self
     }
 

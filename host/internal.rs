@@ -3,7 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::wall::{self, Bounds, Cancel, Disk, Seats, Shape, Stop, WriteLock};
+pub use crate::wall::Shape;
+pub use crate::wall::lists::{
+    BACKUP_ENDINGS, IGNORE_FILES, INSTALLED, NOT_SECRETS, RUN_UNASKED, SECRETS, SECRETS_UNLESS_SOURCE,
+};
+use crate::wall::{self, Bounds, Cancel, Disk, Seats, Stop, WriteLock};
 use crate::{Grant, PathChange, RuntimeBuilder, Sandbox, SetupError};
 
 /// Patterns, matched just as the wall matches `deny` and `denyWrite`.
@@ -29,6 +33,38 @@ impl Patterns {
     /// Whether this path or a folder above it matches.
     pub fn covers(&self, path: &str, is_file: bool) -> bool {
         self.0.covers(path, shape(is_file))
+    }
+}
+
+/// The guards of one root. Its paths are relative to that root.
+pub struct Guards(wall::Guards);
+
+impl Guards {
+    /// Those that the folder `real` would have as the sandbox's root `name`.
+    pub fn new(sandbox: &Sandbox, name: &str, real: &Path) -> Self {
+        Self(sandbox.shared.bounds.guards_of_folder(name, real))
+    }
+
+    /// The same guards, as they would be without `allow`.
+    pub fn unlifted(&self) -> Self {
+        Self(self.0.unlifted())
+    }
+
+    pub fn hide(&self, path: &str, shape: Shape) -> bool {
+        self.0.hiding(path, shape).is_some()
+    }
+
+    pub fn protect(&self, path: &str, shape: Shape) -> bool {
+        self.0.protecting(path, shape).is_some()
+    }
+
+    pub fn ignore_files(&self) -> impl Iterator<Item = &'static str> {
+        self.0.ignore_files()
+    }
+
+    /// Why every call in the root is refused, if it is.
+    pub fn trouble(&self) -> Option<String> {
+        self.0.require_readable().err().map(|refusal| refusal.to_string())
     }
 }
 
@@ -86,25 +122,20 @@ pub fn making_parents(grant: Grant) -> Grant {
     Grant { makes_parents: true, ..grant }
 }
 
-/// The same sandbox for a client that takes only so many bytes and lines of a result. A cap that
-/// the operator has set on pages is the last word, and a `maxBytes` that is not lowered is no such cap.
-pub fn with_pages(sandbox: &Sandbox, bytes: u64, lines: Option<u64>) -> Sandbox {
-    let mut fitted = sandbox.clone();
-    let grant = &sandbox.shared.grant;
-    if grant.max_chars.is_some() || grant.content_size() < Grant::new().content_size() {
-        return fitted;
-    }
-    let settings = Arc::make_mut(&mut fitted.settings);
-    settings.push(("pageBytes".into(), bytes.to_string()));
-    settings.extend(lines.map(|lines| ("pageLines".into(), lines.to_string())));
-    fitted
+/// The same sandbox, with one more of the settings that `wit/types.wit` describes.
+pub fn with_setting(mut sandbox: Sandbox, name: &str, value: impl ToString) -> Sandbox {
+    Arc::make_mut(&mut sandbox.settings).push((name.into(), value.to_string()));
+    sandbox
 }
 
-/// The same sandbox, with its results as JSON.
-pub fn with_json(sandbox: &Sandbox) -> Sandbox {
-    let mut changed = sandbox.clone();
-    Arc::make_mut(&mut changed.settings).push(("json".into(), "true".into()));
-    changed
+/// The grant's `maxChars` and `maxBytes`, where they are given.
+pub fn result_caps(sandbox: &Sandbox) -> (Option<u64>, Option<u64>) {
+    (sandbox.shared.grant.max_chars, sandbox.shared.grant.max_bytes)
+}
+
+/// Whether a call of this sandbox is waiting for a lock.
+pub fn is_waiting_for_lock(sandbox: &Sandbox) -> bool {
+    sandbox.shared.bounds.roots.iter().any(|root| root.is_waited_for())
 }
 
 /// Whether each configured path still leads to the folder that was opened.

@@ -9,7 +9,7 @@
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
 //! # let folder = tempfile::tempdir()?;
 //! let runtime = Runtime::new()?;
-//! let sandbox = runtime.sandbox(Grant::new().root(folder.path()).deny(".env"))?;
+//! let sandbox = runtime.sandbox(Grant::new().root(folder.path()))?;
 //!
 //! sandbox.write("notes/today.md", "Hello")?;
 //! let found = sandbox.call("grep", r#"{"pattern": "Hello"}"#)?;

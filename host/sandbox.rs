@@ -11,7 +11,9 @@ use crate::audit::{self, Record};
 use crate::bindings::Settings;
 use crate::error::bounded;
 use crate::tool_call::ToolCall;
-use crate::wall::{self, Answer, Bounds, Caller, Cancel, Helpers, Limit, Outcome, State, Stores, Trail};
+use crate::wall::{
+    self, Answer, Bounds, Caller, Cancel, Changes, Helpers, Limit, Outcome, State, Stores, Trail,
+};
 use crate::{Code, Error, Grant, Limits, Output, Runtime, SetupError, Tool};
 
 /// The tool that continues a cut result. It is offered whatever else is.
@@ -112,7 +114,7 @@ impl Sandbox {
         let paths = || audit::requested_paths(arguments);
         let request = Request { name, writes: tool.as_ref().is_ok_and(|tool| tool.writes), paths: &paths };
         let has_parts = tool.as_ref().is_ok_and(|tool| tool.has_parts && !tool.writes);
-        self.run_with_helpers(&request, tool.map(drop), |store, instance, helpers| {
+        let answered = self.run_with_helpers(&request, tool.map(drop), |store, instance, helpers| {
             let call = ToolCall { loaded: &self.shared.runtime.0, settings: &self.settings, name, arguments };
             let answer =
                 if has_parts { call.in_parts(store, instance, helpers) } else { call.whole(store, instance) };
@@ -120,7 +122,13 @@ impl Sandbox {
             let size = answer.as_ref().map_or_else(|error| error.message.len() as u64, Output::size);
             Limit::check("bytesReturned", size, self.limits().bytes_returned)?;
             Ok(answer)
-        })
+        });
+        let (mut output, changes) = answered?;
+        if let Some(remark) = changes.remark() {
+            let is_json = self.settings.iter().any(|(name, _)| name == "json");
+            output.add_note(&remark, is_json, self.shared.grant.max_chars);
+        }
+        Ok(output)
     }
 
     /// [`Self::call`] for any async executor. Dropping the future stops the call.
@@ -181,13 +189,13 @@ impl Sandbox {
         Ok(())
     }
 
-    /// Runs `call` if the request was `admitted`, and audits it either way.
+    /// Runs `call` if the request was `admitted`, and audits it either way. Also returns what it changed.
     pub(crate) fn run<T>(
         &self,
         request: &Request<'_>,
         admitted: Result<(), Error>,
         call: impl FnOnce(&mut Store<State>, &Instance) -> Answer<T>,
-    ) -> Result<T, Error> {
+    ) -> Result<(T, Changes), Error> {
         self.run_with_helpers(request, admitted, |store, instance, _| call(store, instance))
     }
 
@@ -196,7 +204,7 @@ impl Sandbox {
         request: &Request<'_>,
         admitted: Result<(), Error>,
         call: impl FnOnce(&mut Store<State>, &Instance, &Helpers<'_>) -> Answer<T>,
-    ) -> Result<T, Error> {
+    ) -> Result<(T, Changes), Error> {
         let Shared { runtime: Runtime(loaded), bounds, grant, history, .. } = &*self.shared;
         let started = Instant::now();
         let wanted = wall::Request {
@@ -211,7 +219,7 @@ impl Sandbox {
             Err(error) => Outcome { result: Err(error), trail: Trail::default() },
         };
         self.audit(request, &trail, result.as_ref().err().map(Error::code), started);
-        result.map_err(|error| within_cap(error, grant.max_chars))
+        result.map(|value| (value, trail.changes)).map_err(|error| within_cap(error, grant.max_chars))
     }
 
     pub(crate) fn audit(
@@ -261,6 +269,9 @@ fn settings(grant: &Grant, bounds: &Bounds) -> Settings {
         settings.push((format!("readOnly:{}", root.name), "true".into()));
     }
     for root in &bounds.roots {
+        settings.extend(
+            root.git_ignores_case().map(|ignores| (format!("ignoreCase:{}", root.name), ignores.to_string())),
+        );
         let aliases = [&root.real].into_iter().chain((root.given != root.real).then_some(&root.given));
         settings
             .extend(aliases.filter_map(|path| Some((format!("alias:{}", root.name), path.to_str()?.into()))));

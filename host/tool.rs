@@ -1,5 +1,7 @@
 //! Tools and their results, as the guest defines them.
 
+use serde_json::Value;
+
 use crate::SetupError;
 use crate::bindings::tools;
 
@@ -68,6 +70,24 @@ impl Output {
         let attachments =
             attachments.map(|file| Attachment { media_type: file.media_type, bytes: file.bytes });
         Self { text: output.text, attachments: attachments.collect(), cursor: output.cursor }
+    }
+
+    /// Adds a sentence of the host's to the note of a writing tool's result. `max_chars` cuts the rest instead.
+    pub(crate) fn add_note(&mut self, remark: &str, is_json: bool, max_chars: Option<u64>) {
+        if is_json && let Ok(Value::Object(mut object)) = serde_json::from_str(&self.text) {
+            let own = object.get("note").and_then(Value::as_str);
+            object.insert("note".into(), own.map_or(remark.into(), |own| format!("{own} {remark}")).into());
+            self.text = Value::Object(object).to_string();
+            return;
+        }
+        let own = self.text.strip_suffix(']').and_then(|text| text.rsplit_once("\n["));
+        let (content, note) = match own.filter(|(_, note)| !note.contains('\n')) {
+            Some((content, own)) => (content, format!("\n[{own} {remark}]")),
+            None => (self.text.as_str(), format!("\n[{remark}]")),
+        };
+        let cap = max_chars.map_or(usize::MAX, |cap| cap as usize);
+        let room = cap.saturating_sub(note.chars().count());
+        self.text = content.chars().take(room).chain(note.chars()).take(cap).collect();
     }
 
     pub(crate) fn size(&self) -> u64 {

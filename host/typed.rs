@@ -8,7 +8,7 @@ use crate::bindings::typed::Typed;
 use crate::bindings::{Settings, read, write};
 use crate::error::bounded;
 use crate::sandbox::Request;
-use crate::wall::{Answer, Limit, State};
+use crate::wall::{Answer, Changes, Limit, State};
 use crate::{Code, Error, Sandbox};
 
 /// What a name in a folder stands for.
@@ -224,9 +224,11 @@ impl Sandbox {
 
     /// Copies a file or folder to a name that is not taken. Returns a remark on anything left out.
     pub fn copy_file(&self, source: &str, destination: &str) -> Result<Option<String>, Error> {
-        self.writing("copy-file", &[source, destination], 0, |(guest, store, settings)| {
-            guest.rootbound_files_write().call_copy_file(store, settings, source, destination, false)
-        })
+        let (note, changes) =
+            self.typed("copy-file", true, &[source, destination], 0, |(guest, store, settings)| {
+                guest.rootbound_files_write().call_copy_file(store, settings, source, destination, false)
+            })?;
+        Ok(note.into_iter().chain(changes.remark()).reduce(|notes, note| notes + " " + &note))
     }
 
     fn read_chunk(&self, path: &str, offset: u64, length: u64) -> Result<read::Chunk, Error> {
@@ -278,7 +280,7 @@ impl Sandbox {
         path: &str,
         call: impl FnOnce(Guest<'_>) -> Answer<T>,
     ) -> Result<T, Error> {
-        self.typed(name, false, &[path], 0, call)
+        Ok(self.typed(name, false, &[path], 0, call)?.0)
     }
 
     fn writing<T>(
@@ -288,7 +290,7 @@ impl Sandbox {
         size: usize,
         call: impl FnOnce(Guest<'_>) -> Answer<T>,
     ) -> Result<T, Error> {
-        self.typed(name, true, paths, size, call)
+        Ok(self.typed(name, true, paths, size, call)?.0)
     }
 
     /// A write under a read-only grant is not stopped here: the runtime refuses it.
@@ -299,7 +301,7 @@ impl Sandbox {
         paths: &[&str],
         size: usize,
         call: impl FnOnce(Guest<'_>) -> Answer<T>,
-    ) -> Result<T, Error> {
+    ) -> Result<(T, Changes), Error> {
         let request = Request { name, writes, paths: &|| paths.iter().copied().map(bounded).collect() };
         let Some(typed) = &self.shared.runtime.0.typed else {
             return Err(Error::new(

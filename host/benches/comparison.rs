@@ -233,24 +233,26 @@ pub fn first_start(corpus: &Corpus) -> Result<()> {
     Ok(())
 }
 
+/// What the guards cost, and what deny patterns add.
 pub fn deny(corpus: &Corpus) -> Result<()> {
-    let flags = DENIED.map(|pattern| format!("--deny={pattern}"));
-    let both =
-        [Contender::start(Peer::Rootbound, corpus, &[])?, Contender::start(Peer::Rootbound, corpus, &flags)?];
+    let start = |flags: &[String]| Contender::start(Peer::Rootbound, corpus, flags);
+    let all = [
+        start(&["--allow=*".into()])?,
+        start(&[])?,
+        start(&DENIED.map(|pattern| format!("--deny={pattern}")))?,
+    ];
     let (small, flat, (_, pattern, _)) = (corpus.file(4096)?, corpus.flat_folder(1000)?, SEARCHES[0]);
-    header(&["Work", "No patterns", "8 patterns", "Ratio"]);
+    let [first, second, third] = all.each_ref().map(|each| each.grep(corpus, pattern, false));
+    header(&["Work", "No guards", "Guards", "Ratio", "And 8 deny patterns", "Ratio"]);
     for (work, rounds, trials) in [
-        ("Read 4 KiB", 3000, both.each_ref().map(|each| each.read(&small))),
-        ("List 1,000 files with sizes", 100, both.each_ref().map(|each| each.list(&flat))),
-        ("Glob over the tree", 21, both.each_ref().map(|each| each.glob(corpus))),
-        (
-            "Search, literal",
-            21,
-            [both[0].grep(corpus, pattern, false)?, both[1].grep(corpus, pattern, false)?],
-        ),
+        ("Read 4 KiB", 3000, all.each_ref().map(|each| each.read(&small))),
+        ("List 1,000 files with sizes", 300, all.each_ref().map(|each| each.list(&flat))),
+        ("Glob over the tree", 101, all.each_ref().map(|each| each.glob(corpus))),
+        ("Search, literal", 61, [first?, second?, third?]),
     ] {
-        let [without, with] = medians(rounds, trials)?;
-        row(&[work, &show(without), &show(with), &format!("{:.2}", with.div_duration_f64(without))]);
+        let [bare, guarded, denied] = medians(rounds, trials)?;
+        let ratio = |time: Duration| format!("{:.2}", time.div_duration_f64(bare));
+        row(&[work, &show(bare), &show(guarded), &ratio(guarded), &show(denied), &ratio(denied)]);
     }
     Ok(())
 }

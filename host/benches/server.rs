@@ -67,8 +67,9 @@ impl Peer {
             }
         };
         let mut command = Command::new(program);
-        // The peers keep no history. Its cost has a section of its own.
-        let flags = if self == Self::Rootbound { &["--no-history", "--root"][..] } else { &[] };
+        // The peers keep no history, whose cost has a section of its own, and give a large file whole.
+        let own = ["--no-history", "--max-bytes=1MiB", "--root"];
+        let flags = if self == Self::Rootbound { &own[..] } else { &[] };
         command.arg(argument).args(flags).arg(root);
         Ok(command)
     }

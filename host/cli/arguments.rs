@@ -10,8 +10,8 @@ use rootbound::internal;
 use crate::values::{Mount, parse_count, parse_moment, parse_mount, parse_path, parse_size};
 
 const EXAMPLES: &str = r#"Examples:
-  rootbound serve --root ~/project --deny .env --deny-write .git
-  rootbound serve ~/project ~/notes
+  rootbound serve ~/project
+  rootbound serve ~/project ~/notes --deny private/ --allow .env.test
   rootbound call grep '{"pattern": "TODO"}' --root . --read-only
   rootbound undo --root ~/project --since 10m
   rootbound check --config rootbound.yaml
@@ -213,10 +213,13 @@ pub struct GrantFlags {
     /// Let paths that match this pattern be read, but not made, changed, moved or removed; repeatable
     #[arg(long, value_name = "GLOB")]
     pub deny_write: Vec<String>,
+    /// Lift the built-in guards and the ignore files for paths that match, or with '*' for all; repeatable
+    #[arg(long, value_name = "GLOB")]
+    pub allow: Vec<String>,
     /// Cut a result's content here, and refuse larger writes [default: 1048576]
     #[arg(long, value_name = "N", value_parser = parse_size)]
     pub max_bytes: Option<u64>,
-    /// Cap a result's whole text at this many characters [default: what the client takes, if it is known]
+    /// Cap a result's whole text at this many characters [default: what the MCP client takes, or 39,000 bytes]
     #[arg(long, value_name = "N", value_parser = parse_count)]
     pub max_chars: Option<u64>,
     /// The most that the writable roots may hold, such as 10MB or 1GiB

@@ -6,7 +6,7 @@ use wasmtime_wasi::p2::bindings::sync::filesystem::types::ErrorCode;
 
 use super::bounds::{Bounds, Shape};
 use super::change::{Author, Change, Write};
-use super::fault::{Fault, Refusal, Result};
+use super::fault::{Fault, Guard, Refusal, Result};
 use super::gate::{Finished, Gate};
 use super::history::{Ending, Recorder};
 use super::lock::{Locks, Tallies};
@@ -78,7 +78,7 @@ impl Call {
     /// Only regular files and folders are opened.
     pub fn open(&mut self, base: &Folder, path: &str, links: Links, how: &Opening) -> Result<Handle> {
         let links = if how.is_exclusive { Links::Keep } else { links };
-        let entry = self.resolve(base, path, links, Shape::Either)?;
+        let entry = self.resolve(base, path, links, if how.creates { Shape::File } else { Shape::Either })?;
         let wants_folder = how.wants_folder || entry.wants_folder();
         let file = match entry.stat().map(|stat| stat.kind) {
             None if !how.creates => return Err(ErrorCode::NoEntry.into()),
@@ -128,7 +128,7 @@ impl Call {
     pub fn list(&mut self, folder: &Folder) -> Result<Listing> {
         let place = self.resolver.enter(folder)?;
         self.trail.touch(|| self.resolver.view().shown(&place));
-        Listing::new(folder.clone())
+        Listing::new(self.view(), folder.clone())
     }
 
     pub fn write(&mut self, file: &OpenFile, write: Write<'_>) -> Result<()> {
@@ -155,7 +155,21 @@ impl Call {
         new_base: &Folder,
         new_path: &str,
     ) -> Result<()> {
-        let from = self.resolve(old_base, old_path, Links::Keep, Shape::Either)?;
+        let from = match self.resolve(old_base, old_path, Links::Keep, Shape::Either) {
+            Err(Fault::Refused(refusal @ Refusal::Guarded { guard: Guard::Listed(_), .. })) => {
+                let listed = self.resolver.resolve_listed_folder(old_base, old_path)?;
+                if old_path == new_path {
+                    return self.judge(&listed);
+                }
+                return match self.resolve(new_base, new_path, Links::Keep, Shape::Folder)?.role() {
+                    Role::Reserved { purpose: Purpose::Gone, .. } => {
+                        self.apply(Change::RemoveTree(&listed), &[&listed])
+                    }
+                    _ => Err(refusal.into()),
+                };
+            }
+            resolved => resolved?,
+        };
         let shape = from.stat().map_or(Shape::Either, |stat| stat.kind.into());
         let to = self.resolve(new_base, new_path, Links::Keep, shape)?;
         let is_to_itself = from.place() == to.place();
@@ -178,10 +192,17 @@ impl Call {
         Ok(())
     }
 
+    /// A guard's answer has a code of its own, so that a replacement in a tree can pass over the file.
     fn judge(&mut self, entry: &Entry) -> Result<()> {
         let verdict = self.gate.judge(self.resolver.view(), entry);
         self.note_outcome(&verdict, &[]);
-        verdict
+        match verdict {
+            Err(Fault::Refused(refusal @ Refusal::Guarded { guard, .. })) if !guard.hides() => {
+                self.trail.fail(refusal.for_guest(), Some(refusal));
+                Err(ErrorCode::NotPermitted.into())
+            }
+            verdict => verdict,
+        }
     }
 
     pub fn set_times(&mut self, handle: &Handle, accessed: NewTime, modified: NewTime) -> Result<()> {
@@ -238,7 +259,9 @@ impl Call {
     fn note_outcome<T>(&mut self, applied: &Result<T>, entries: &[&Entry]) {
         match applied {
             Ok(_) => entries.iter().for_each(|entry| self.touch(entry)),
-            Err(Fault::Refused(Refusal::WriteDenied(path))) => self.trail.refuse(|| path.clone()),
+            Err(Fault::Refused(Refusal::WriteDenied(path) | Refusal::Guarded { path: Some(path), .. })) => {
+                self.trail.refuse(|| path.clone())
+            }
             Err(_) => {}
         }
     }

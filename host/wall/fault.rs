@@ -7,6 +7,8 @@ use wasmtime_wasi::p2::bindings::sync::filesystem::types::ErrorCode;
 use super::sys;
 use crate::error::{Code, Error};
 
+const LIFT: &str = "If the task needs it, ask the person to lift that with --allow.";
+
 pub type Result<T> = std::result::Result<T, Fault>;
 
 pub enum Fault {
@@ -25,6 +27,23 @@ pub enum Refusal {
     Denied,
     #[error("The grant lets {0:?} be read, but not made, changed, moved or removed.")]
     WriteDenied(String),
+    /// It has no path if it is about something that the guest cannot see.
+    #[error("{}", guarded(*.guard, .path.as_deref()))]
+    Guarded { guard: Guard, path: Option<String> },
+    #[error("It holds something that {0} hides, which would be less safe at the new place. {LIFT}")]
+    Unguards(Guard),
+    #[error("It holds something that {0} hides, which cannot be taken along to another disk. {LIFT}")]
+    StaysBehind(Guard),
+    #[error(
+        "What {0} hides there could not be brought back, since no history is kept. The person can turn that on \
+         with --history, or lift the guard with --allow."
+    )]
+    NeedsHistory(Guard),
+    #[error(
+        "The ignore file {path:?} cannot be read ({why}), so nothing in its root is known to be safe to show. \
+         The person can mend it, or pass over it with --allow."
+    )]
+    IgnoreFile { path: String, why: String },
     #[error(
         "Links cannot be made here, nor moved to where they would lead out of the root or to a denied path."
     )]
@@ -50,6 +69,19 @@ pub enum Refusal {
          back, or the server restarted."
     )]
     RootGone(String),
+}
+
+/// A rule that holds in every grant. Each has the pattern or the ignore file that it comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Guard {
+    #[error("the built-in guard for secrets ({0})")]
+    Secret(&'static str),
+    #[error("the built-in guard for files that run unasked ({0})")]
+    RunsUnasked(&'static str),
+    #[error("the ignore file {0}")]
+    Listed(&'static str),
+    #[error("the built-in guard for ignore files ({0})")]
+    IgnoreFile(&'static str),
 }
 
 /// A limit was passed, or the call was cancelled.
@@ -79,6 +111,12 @@ impl Refusal {
             Self::WriteDenied(_) | Self::WiderThanSource | Self::WriteProtected | Self::Unremovable(_) => {
                 Code::ReadOnly
             }
+            Self::Guarded { guard, .. } if !guard.hides() => Code::ReadOnly,
+            Self::Guarded { .. }
+            | Self::Unguards(_)
+            | Self::StaysBehind(_)
+            | Self::NeedsHistory(_)
+            | Self::IgnoreFile { .. } => Code::Denied,
             Self::LinkLeavesRoot(_) => Code::OutsideRoot,
             Self::Quota(_) => Code::Quota,
             Self::RootGone(_) => Code::Io,
@@ -94,6 +132,23 @@ impl Refusal {
             _ => ErrorCode::Access,
         }
     }
+}
+
+impl Guard {
+    pub fn hides(self) -> bool {
+        matches!(self, Self::Secret(_) | Self::Listed(_))
+    }
+}
+
+fn guarded(guard: Guard, path: Option<&str>) -> String {
+    let verb = if guard.hides() { "hidden" } else { "kept from change" };
+    let Some(path) = path else { return format!("Something in it is {verb} by {guard}. {LIFT}") };
+    // A person may paste the flag into a shell, so it holds no name that a shell or a glob would act on.
+    let is_plain = !path.starts_with('-')
+        && path.chars().all(|character| character.is_alphanumeric() || "._-/".contains(character));
+    let anchor = if path.contains('/') { "" } else { "/" };
+    let lift = if is_plain { format!("{} {anchor}{path}", LIFT.trim_end_matches('.')) } else { LIFT.into() };
+    format!("{path:?} is {verb} by {guard}. {lift}")
 }
 
 impl Limit {

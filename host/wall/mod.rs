@@ -17,7 +17,7 @@
 //! change trail                     what can happen to a root; what the audit log is told
 //! resolve node                     a guest's path -> Entry, by way of the runtime; what is at a path
 //! lock                             one writer at a time, and the quota's tally that goes with the lock
-//! bounds seats cores               the open roots and the patterns; room for calls
+//! bounds seats cores               the open roots, the patterns and the guards; room for calls
 //! names stop                       reserved names; deadline and cancellation
 //! fault                            the ways to say no
 //! sys                              every system call and every Unix type
@@ -50,7 +50,9 @@ mod wasi;
 
 pub(crate) use self::bounds::Bounds;
 #[cfg(feature = "cli")]
-pub(crate) use self::bounds::{Patterns, Shape, list_items, real_as_far_as_it_exists};
+pub(crate) use self::bounds::{Guards, Patterns, list_items, real_as_far_as_it_exists};
+#[cfg(feature = "cli")]
+pub use self::bounds::{Shape, lists};
 pub(crate) use self::fault::Limit;
 #[cfg(feature = "cli")]
 pub(crate) use self::history::is_id;
@@ -67,6 +69,6 @@ pub(crate) use self::stop::Stop;
 pub(crate) use self::sys::start;
 #[cfg(feature = "cli")]
 pub(crate) use self::sys::{Disk, OwnFolder};
-pub(crate) use self::trail::Trail;
+pub(crate) use self::trail::{Changes, Trail};
 pub(crate) use self::undo::{Comparison, Difference, Selected, Undo, Version};
 pub(crate) use self::wasi::{State, is_allowed, linker};

@@ -22,6 +22,8 @@ pub struct Chunk {
 /// A folder that is being read: lazily, up to a limit, and without what the guest may not see.
 pub struct Listing {
     folder: Folder,
+    /// No move that the rules permit can make this wrong.
+    is_ordinary: bool,
     names: Box<dyn Iterator<Item = io::Result<(CString, Kind)>> + Send>,
     count: u64,
 }
@@ -56,8 +58,9 @@ pub fn read_link(entry: &Entry) -> Result<String> {
 }
 
 impl Listing {
-    pub fn new(folder: Folder) -> Result<Self> {
-        Ok(Self { names: Box::new(sys::names(folder.file())?), folder, count: 0 })
+    pub fn new(view: &View, folder: Folder) -> Result<Self> {
+        let is_ordinary = view.is_ordinary_folder(&folder.place()?);
+        Ok(Self { names: Box::new(sys::names(folder.file())?), folder, is_ordinary, count: 0 })
     }
 
     pub fn next(&mut self, view: &View) -> Result<Option<(String, Kind)>> {
@@ -75,7 +78,7 @@ impl Listing {
                 let Some(stat) = sys::stat_at(self.folder.file(), &name)? else { continue };
                 kind = stat.kind;
             }
-            if view.may_list(&self.folder, &name.to_string_lossy(), kind.into())? {
+            if view.may_list(&self.folder, self.is_ordinary, &name.to_string_lossy(), kind.into())? {
                 let name = name.into_string().map_err(|_| ErrorCode::IllegalByteSequence)?;
                 return Ok(Some((name, kind)));
             }

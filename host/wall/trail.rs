@@ -33,6 +33,23 @@ pub struct Changes {
     pub unlisted: u64,
     /// The call's id in the history.
     pub entry: Option<String>,
+    /// How many files that a guard hides were deleted, or would be by a dry run.
+    pub hidden_deleted: u64,
+    /// How many were left out of a copy.
+    pub hidden_left_out: u64,
+}
+
+impl Changes {
+    /// What the guest could not say, since it did not see it.
+    pub fn remark(&self) -> Option<String> {
+        let files = |count| format!("{count} hidden {}", if count == 1 { "file" } else { "files" });
+        let remarks =
+            [("The deletion also takes", self.hidden_deleted), ("The copy leaves out", self.hidden_left_out)];
+        let remarks = remarks.into_iter().filter(|(_, count)| *count > 0);
+        remarks
+            .map(|(start, count)| format!("{start} {}.", files(count)))
+            .reduce(|all, next| all + " " + &next)
+    }
 }
 
 impl Trail {

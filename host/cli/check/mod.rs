@@ -1,6 +1,7 @@
 //! `rootbound check`: what an agent could reach, and what is risky about it. It changes nothing.
 
 mod findings;
+mod guards;
 mod history;
 mod survey;
 
@@ -64,6 +65,10 @@ pub fn run(mut config: Config, token_file: Option<PathBuf>) -> Result<ExitCode> 
         ("roots", sandbox.roots().iter().map(describe).collect()),
         ("deny", config.deny.clone()),
         ("denyWrite", config.deny_write.clone()),
+        ("guards", guards::describe(config.json)),
+        ("allow", config.allow.clone()),
+        ("hidden", findings.hidden.clone()),
+        ("protected", findings.protected.clone()),
         ("quota", config.terms.quota.iter().map(|quota| ByteSize(quota.0).to_string()).collect()),
         ("history", history),
         ("tenants", config.tenants.iter().map(|(tenant, own)| overrides(tenant, own)).collect()),

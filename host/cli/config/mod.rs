@@ -32,6 +32,7 @@ pub struct Config {
     pub json: bool,
     pub deny: Vec<String>,
     pub deny_write: Vec<String>,
+    pub allow: Vec<String>,
     pub terms: Terms,
     pub tenants: BTreeMap<String, Terms>,
     pub http: Http,
@@ -87,6 +88,7 @@ impl Config {
                 "--deny-write",
                 "denyWrite",
             )?,
+            allow: [texts(keys.allow), flags.allow].concat(),
             terms: configured.with(flagged),
             tenants,
             http: keys.http,
@@ -204,6 +206,7 @@ impl Config {
         }
         grant = self.deny.iter().fold(grant, Grant::deny);
         grant = self.deny_write.iter().fold(grant, Grant::deny_write);
+        grant = self.allow.iter().fold(grant, Grant::allow);
         grant = self.protected.iter().fold(grant, Grant::protect);
         if let Some(Size(bytes)) = terms.max_bytes {
             grant = grant.max_bytes(bytes);

@@ -7,6 +7,8 @@ use serde_json::Value;
 use crate::config::Config;
 
 const MAX_PATTERNS: usize = 30;
+const GUARDS: &str = "Guards hide secrets and what agents' ignore files list, so no listing or search shows those. \
+    What git, editors, agents and shells run by themselves cannot be changed.";
 
 pub fn instructions(config: &Config, sandbox: &Sandbox) -> String {
     let roots = sandbox.roots();
@@ -35,6 +37,9 @@ pub fn instructions(config: &Config, sandbox: &Sandbox) -> String {
             "Paths that start with a mount's name lead to that folder: {}.",
             mounts.join(", ")
         ));
+    }
+    if config.allow != ["*"] {
+        lines.push(GUARDS.into());
     }
     if roots.iter().any(|root| root.writable) {
         lines.extend(protected_paths(config, sandbox));

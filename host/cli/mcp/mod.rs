@@ -29,6 +29,8 @@ use crate::config::Config;
 /// In plain text, a file's last line can pass for a note or a cursor. So for a whole read, the packages
 /// set this in the call's `_meta`.
 const WANTS_JSON: &str = "rootbound/json";
+/// The packages set this for a program's own reads and writes, which need no model's pages and hold no slips.
+const IS_TYPED: &str = "rootbound/typed";
 
 /// Whose request it is, and how their call is run. The transport attaches one to each request.
 pub trait Caller: Send + Sync + 'static {
@@ -83,10 +85,7 @@ impl<C: Caller> Server<C> {
             let user_agent = context.extensions.get::<Parts>()?.headers.get(USER_AGENT)?;
             clients::page_limit(user_agent.to_str().ok()?)
         };
-        match by_name().or_else(by_user_agent) {
-            Some(limit) => internal::with_pages(sandbox, limit.bytes, limit.lines),
-            None => sandbox.clone(),
-        }
+        clients::fit(sandbox, by_name().or_else(by_user_agent))
     }
 }
 
@@ -124,10 +123,15 @@ impl<C: Caller> ServerHandler for Server<C> {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let caller = Self::caller(&context)?.clone();
-        let mut sandbox = Self::fit_to_client(caller.sandbox(), &context);
-        let wants_json = context.meta.get(WANTS_JSON).is_some_and(|value| value == true);
+        let is_set = |flag: &str| context.meta.get(flag).is_some_and(|value| value == true);
+        let mut sandbox = if is_set(IS_TYPED) {
+            internal::with_setting(caller.sandbox().clone(), "asIs", true)
+        } else {
+            Self::fit_to_client(caller.sandbox(), &context)
+        };
+        let wants_json = is_set(WANTS_JSON);
         if wants_json {
-            sandbox = internal::with_json(&sandbox);
+            sandbox = internal::with_setting(sandbox, "json", true);
         }
         let call = Call {
             sandbox,

@@ -5,6 +5,7 @@
 
 mod backlog;
 mod input;
+mod lanes;
 mod line;
 mod output;
 
@@ -17,26 +18,16 @@ use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
 use rmcp::{RoleServer, ServiceExt};
 use rootbound::{Error, Output, Runtime, RuntimeBuilder, Sandbox, internal};
-use tokio::sync::{Semaphore, mpsc};
+use tokio::sync::mpsc;
 
 use self::backlog::Charge;
 use self::input::Input;
+use self::lanes::{Lanes, MAX_READING};
 use self::output::Answers;
 use crate::config::Config;
 use crate::mcp::message::ENVELOPE;
 use crate::mcp::{Call, Caller, Server};
 use crate::sys::allocator;
-
-/// Further reading calls wait, so that a burst cannot take all memory.
-const MAX_READING: usize = 8;
-
-/// Reads and writes wait in separate queues, so that a held lock stops only the writes.
-struct Lanes {
-    sandbox: Sandbox,
-    reading: Semaphore,
-    /// It has one permit and is fair, so writes apply in the order in which they were sent.
-    writing: Semaphore,
-}
 
 /// One request.
 struct Local {
@@ -57,7 +48,7 @@ pub fn with_seats(runtime: RuntimeBuilder) -> RuntimeBuilder {
 
 pub fn serve(runtime: Runtime, sandbox: Sandbox, config: &Config) -> Result<()> {
     allocator::return_large_blocks();
-    let lanes = Arc::new(Lanes { sandbox, reading: Semaphore::new(MAX_READING), writing: Semaphore::new(1) });
+    let lanes = Arc::new(Lanes::new(sandbox));
     let answers = Arc::new(Answers::default());
     let (messages, received) = mpsc::channel(1);
     let input = Input {
@@ -86,8 +77,7 @@ impl Caller for Local {
     }
 
     async fn call(self: Arc<Self>, call: Call) -> Option<Result<Output, Error>> {
-        let lane = if call.writes() { &self.lanes.writing } else { &self.lanes.reading };
-        let _turn = lane.acquire().await;
+        let _turn = self.lanes.wait_for_turn(call.writes()).await;
         let Call { sandbox, tool, parsed_arguments } = call;
         // The charge goes with the call, so the server does not end while a cancelled one cleans up.
         let request = self.clone();

@@ -1,13 +1,19 @@
 //! A grant with its roots checked and opened. They stay open, so no later rename can redirect them.
 
 mod exposure;
+mod guards;
+mod host_paths;
 mod patterns;
 mod readings;
 mod root;
 mod sharing;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+pub use self::guards::Guards;
+#[cfg(feature = "cli")]
+pub use self::guards::lists;
 pub use self::patterns::{Patterns, Shape};
 #[cfg(feature = "cli")]
 pub use self::readings::list_items;
@@ -28,6 +34,9 @@ pub struct Bounds {
     pub warnings: Vec<String>,
     pub(super) deny: Patterns,
     pub(super) deny_write: Patterns,
+    allow: Arc<Patterns>,
+    /// Whether `allow` lifts every guard, so that none needs to be asked.
+    pub(super) allows_all: bool,
     pub(super) quota: Option<u64>,
 }
 
@@ -45,6 +54,7 @@ impl Bounds {
         let mut warnings = Vec::new();
         let mut deny = Patterns::new("deny", &grant.deny, &roots, &mut warnings)?;
         let deny_write = Patterns::new("deny-write", &grant.deny_write, &roots, &mut warnings)?;
+        let allow = Arc::new(Patterns::new("allow", &grant.allow, &roots, &mut warnings)?);
         for root in &roots {
             check_name(&root.name, &deny)?;
         }
@@ -69,7 +79,19 @@ impl Bounds {
                 root.settle_history_key(&history.folder);
             }
         }
-        Ok(Self { roots, limits: grant.limits_in_force(), warnings, deny, deny_write, quota: grant.quota })
+        let (limits, allows_all) = (grant.limits_in_force(), grant.allow == ["*"]);
+        Ok(Self { roots, limits, warnings, deny, deny_write, allow, allows_all, quota: grant.quota })
+    }
+
+    /// The guards of a root, as its ignore files are now.
+    pub(super) fn guards(&self, root: usize) -> Arc<Guards> {
+        self.roots[root].guards.get(&self.roots[root], &self.allow)
+    }
+
+    /// The guards that the folder `real` would have as the root `name`.
+    #[cfg(feature = "cli")]
+    pub fn guards_of_folder(&self, name: &str, real: &Path) -> Guards {
+        Guards::of_folder(name, real, &self.allow)
     }
 
     /// The bounds of one of the operator's folders, in which no guest runs. They are good only for its lock.

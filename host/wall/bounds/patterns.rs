@@ -1,4 +1,4 @@
-//! The paths that `deny` or `denyWrite` names. This compares names, and is not what confines.
+//! The paths that `deny`, `denyWrite` or `allow` names. This compares names, and is not what confines.
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
@@ -26,7 +26,9 @@ struct Compiled {
 /// What a path stands for. Some patterns match only folders.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Shape {
+    /// Anything but a folder or a link.
     File,
+    /// A real folder.
     Folder,
     /// A link, or nothing yet. It matches if a file or a folder of that name would.
     Either,
@@ -95,6 +97,16 @@ impl Patterns {
     pub fn covers(&self, path: &str, shape: Shape) -> bool {
         let mut ancestors = path.match_indices('/').map(|(end, _)| &path[..end]);
         ancestors.any(|folder| self.matches(folder, Shape::Folder)) || self.matches(path, shape)
+    }
+
+    /// Like [`Self::covers`], for patterns that open the grant: an exception wins wherever on the way it matches.
+    pub fn lifts(&self, path: &str, shape: Shape) -> bool {
+        let Some(compiled) = &self.compiled else { return false };
+        let folded = fold(path);
+        let ancestors = folded.match_indices('/').map(|(end, _)| (&folded[..end], true));
+        let mut on_the_way = ancestors.chain([(&*folded, shape != Shape::File)]);
+        self.covers(path, shape)
+            && !on_the_way.any(|(path, is_folder)| compiled.folded.matched(path, is_folder).is_whitelist())
     }
 
     /// Whether a link at this path would give a matching name to a file that has another.

@@ -35,6 +35,16 @@ pub fn of(pattern: &str, roots: &[Root]) -> Readings {
     readings
 }
 
+/// The readings of a line in an ignore file. Its author's program may have taken braces or a backslash as plain.
+pub fn of_listed(line: &str) -> Vec<String> {
+    let mut readings = vec![anchored(line)];
+    if !line.starts_with(['!', '#', '\\']) {
+        readings.push(with_plain_brackets(&anchored(&line.replace('\\', "/"))));
+        readings.dedup();
+    }
+    readings
+}
+
 /// An absolute path is refused, since it could as well be a pattern that starts at the root.
 pub fn refuse_host_path(pattern: &str, roots: &[Root]) -> Result<(), String> {
     match in_roots(Path::new(pattern), roots).next() {

@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 use std::fs::File;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
+use super::guards::Latest;
+use super::host_paths::below;
 use super::sharing::{Sharing, Use, has_lock_file};
 use crate::error::SetupError;
 use crate::grant::Folder;
@@ -31,6 +33,9 @@ pub struct Root {
     pub(in crate::wall) id: Id,
     /// The folders in it that have been cleared of leftover temporary files.
     pub(in crate::wall) swept: Mutex<HashSet<Id>>,
+    /// How many calls are waiting for its lock, or for that of a folder in it.
+    pub(in crate::wall) waiters: AtomicUsize,
+    pub(super) guards: Latest,
 }
 
 impl Root {
@@ -52,6 +57,8 @@ impl Root {
                 folder,
                 id,
                 swept: Mutex::default(),
+                waiters: AtomicUsize::new(0),
+                guards: Latest::default(),
             })
         };
         open().map_err(|source| SetupError::Io {
@@ -122,22 +129,45 @@ impl Root {
         }
     }
 
+    #[cfg(feature = "cli")]
+    pub fn is_waited_for(&self) -> bool {
+        self.waiters.load(Ordering::Relaxed) > 0
+    }
+
+    /// git's `core.ignorecase`, if the root is a repository. The guest cannot read it, since git's config is a secret.
+    pub fn git_ignores_case(&self) -> Option<bool> {
+        let config = sys::open_file(&sys::open_folder(&self.folder, ".git").ok()?, "config").ok()?;
+        let config = std::io::read_to_string(config.take(1 << 20)).ok()?;
+        Some(
+            config
+                .to_ascii_lowercase()
+                .replace([' ', '\t'], "")
+                .lines()
+                .any(|line| line == "ignorecase=true"),
+        )
+    }
+
     pub(super) fn overlaps(&self, other: &Self) -> bool {
-        self.id == other.id || self.real.starts_with(&other.real) || other.real.starts_with(&self.real)
+        below(&self.real, &other.real).is_some() || below(&other.real, &self.real).is_some()
     }
 
     /// A path in this root as the agent sees it.
     pub(in crate::wall) fn shown(&self, path: &str) -> String {
-        match (self.name.as_str(), path.trim_end_matches('/')) {
-            (name, "") => name.into(),
-            (".", path) => path.into(),
-            (name, path) => format!("{name}/{path}"),
-        }
+        shown(&self.name, path)
     }
 
     pub(super) fn spelling_inside(&self, path: &Path) -> Option<String> {
         let rest = path.strip_prefix(&self.real).or_else(|_| path.strip_prefix(&self.given)).ok()?;
         Some(self.shown(rest.to_str()?))
+    }
+}
+
+/// A path in the root `name` as the agent sees it.
+pub fn shown(name: &str, path: &str) -> String {
+    match (name, path.trim_end_matches('/')) {
+        (name, "") => name.into(),
+        (".", path) => path.into(),
+        (name, path) => format!("{name}/{path}"),
     }
 }
 

@@ -23,8 +23,9 @@ use super::change::{Author, Change};
 use super::fault::Result;
 use super::history::{Ending, Recorder};
 use super::lock::Tallies;
+use super::names::Purpose;
 use super::resolve::{Access, Entry, Place, Resolver, Role, View};
-use super::rules::{Ledger, Rules, Sources};
+use super::rules::{Hidden, Ledger, Rules, Sources, check_copy};
 use super::stop::{Cancel, Stop};
 use super::sys::{Id, Kind};
 use super::trail::Changes;
@@ -93,13 +94,24 @@ impl Gate {
     }
 
     /// Changes nothing, and fails if the grant protects `entry` or a part of it.
-    pub fn judge(&self, view: &View, entry: &Entry) -> Result<()> {
-        self.rules.judge(view, entry)
+    pub fn judge(&mut self, view: &View, entry: &Entry) -> Result<()> {
+        let hidden = self.rules.judge(view, entry)?;
+        self.accept_loss(&hidden)
+    }
+
+    fn accept_loss(&mut self, hidden: &Hidden) -> Result<()> {
+        hidden.require_history(self.recorder.is_on())?;
+        if hidden.precious.is_some() {
+            self.recorder.require();
+        }
+        self.changes.hidden_deleted += hidden.files;
+        Ok(())
     }
 
     /// Permits a change, clears its way and charges it.
     fn admit(&mut self, view: &View, change: Change<'_>) -> Result<()> {
-        self.rules.permit(view, change)?;
+        let hidden = self.rules.permit(view, change)?;
+        self.accept_loss(&hidden)?;
         leftovers::clear_the_way(view, change)?;
         if self.author == Author::Undo {
             return Ok(());
@@ -109,6 +121,10 @@ impl Gate {
             && let Role::Reserved { purpose, .. } = entry.role()
             && let Some((source, place)) = self.sources.named_by(*purpose, kind)
         {
+            if let Some(folder) = &source.folder {
+                let is_move = matches!(purpose, Purpose::Copy { is_move: true, .. });
+                self.changes.hidden_left_out += check_copy(view, folder, place, is_move)?;
+            }
             self.ledger.foresee_copy(view, source, place, count)?;
         }
         self.ledger.charge(view, change, count)

@@ -24,6 +24,8 @@ pub struct Recorder {
     are_reverts_recorded: bool,
     /// Whether the change that is under way was recorded.
     is_recording: bool,
+    /// Whether the call has deleted something that only a history can make safe to delete.
+    is_relied_on: bool,
     failure: Option<std::io::Error>,
 }
 
@@ -41,6 +43,11 @@ impl Recorder {
 
     pub fn is_on(&self) -> bool {
         self.stores.is_some()
+    }
+
+    /// Makes the history a required one for the rest of the call.
+    pub fn require(&mut self) {
+        self.is_relied_on = true;
     }
 
     /// Puts on disk what is needed to take `change` back. Only a required history refuses it.
@@ -100,7 +107,8 @@ impl Recorder {
 
     /// An undo that went unrecorded could not be undone, and could be done twice.
     fn is_required(&self) -> bool {
-        self.caller.is_undo || self.stores.as_ref().is_some_and(|stores| stores.settings.is_required)
+        let is_set = self.stores.as_ref().is_some_and(|stores| stores.settings.is_required);
+        is_set || self.caller.is_undo || self.is_relied_on
     }
 
     fn record(

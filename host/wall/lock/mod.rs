@@ -10,6 +10,7 @@ mod tally;
 use std::collections::{BTreeMap, HashMap};
 use std::fs::{File, TryLockError};
 use std::io;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use self::folder::{Attempt, FolderLock};
@@ -46,8 +47,9 @@ impl WriteLock {
         // It is all or none, because whoever holds one of them may be about to enter another.
         let lock =
             |(_, root): &(usize, &Root)| Ok((root.id, FolderLock::of_root(root, bounds.quota.is_some())?));
-        let held: HashMap<_, _> = wait_for(stop, || roots.iter().map(lock).collect())?
-            .map_err(|error| Error::new(Code::Io, format!("the root could not be locked: {error}")))?;
+        let held: HashMap<_, _> =
+            wait_for(roots.first().map(|(_, root)| *root), stop, || roots.iter().map(lock).collect())?
+                .map_err(|error| Error::new(Code::Io, format!("the root could not be locked: {error}")))?;
 
         let roots: BTreeMap<_, _> = roots.into_iter().map(|(index, root)| (index, root.id)).collect();
         let found: Tallies =
@@ -88,7 +90,7 @@ impl Locks {
             return Ok(());
         }
         // What cannot be opened or locked at all is nobody's root.
-        if let Ok(lock) = wait_for(stop, || FolderLock::of_inner(root, parent, name))? {
+        if let Ok(lock) = wait_for(Some(root), stop, || FolderLock::of_inner(root, parent, name))? {
             // If it is a root with a quota, its next writer has to count.
             lock.take_tally();
             held.insert(id, lock);
@@ -108,10 +110,18 @@ impl Locks {
     }
 }
 
-fn wait_for<T>(stop: &Stop, mut attempt: impl FnMut() -> Attempt<T>) -> Result<io::Result<T>, Limit> {
-    stop.wait_for(|| match attempt() {
+/// The call counts among the waiters of `root` meanwhile.
+fn wait_for<T>(
+    root: Option<&Root>,
+    stop: &Stop,
+    mut attempt: impl FnMut() -> Attempt<T>,
+) -> Result<io::Result<T>, Limit> {
+    root.map(|root| root.waiters.fetch_add(1, Ordering::Relaxed));
+    let waited = stop.wait_for(|| match attempt() {
         Ok(locked) => Some(Ok(locked)),
         Err(TryLockError::Error(error)) => Some(Err(error)),
         Err(TryLockError::WouldBlock) => None,
-    })
+    });
+    root.map(|root| root.waiters.fetch_sub(1, Ordering::Relaxed));
+    waited
 }

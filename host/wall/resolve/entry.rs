@@ -1,5 +1,5 @@
 //! What the resolver hands out. The fields are private to it, so holding one of these proves that
-//! the runtime confined its path and that no deny pattern matched it.
+//! the runtime confined its path and that no deny pattern or guard hides it.
 
 use std::fs::File;
 use std::sync::Arc;

@@ -14,7 +14,7 @@ use super::place::Place;
 use super::runtime;
 use super::view::View;
 use crate::wall::bounds::Shape;
-use crate::wall::fault::{Fault, Refusal, Result};
+use crate::wall::fault::{Fault, Guard, Refusal, Result};
 use crate::wall::sys::{self, Id, Kind, Stat};
 
 /// As many links as Linux follows.
@@ -33,6 +33,7 @@ pub struct Lookup<'a> {
     start: &'a Place,
     /// The last link that was followed, for the advice if the runtime refuses it.
     last_link: Option<Link>,
+    admits_listed_folder: bool,
 }
 
 struct Link {
@@ -50,7 +51,12 @@ struct Found {
 
 impl<'a> Lookup<'a> {
     pub fn new(view: &'a View, base: &'a Dir, start: &'a Place) -> Self {
-        Self { view, base, start, last_link: None }
+        Self { view, base, start, last_link: None, admits_listed_folder: false }
+    }
+
+    /// Lets the last name be that of a folder which an ignore file hides.
+    pub fn admitting_listed_folder(self) -> Self {
+        Self { admits_listed_folder: true, ..self }
     }
 
     pub fn run(mut self, path: &str, links: Links, if_missing: Shape) -> Result<Entry> {
@@ -62,6 +68,7 @@ impl<'a> Lookup<'a> {
 
     fn follow(&mut self, path: &str, links: Links, if_missing: Shape) -> Result<Entry> {
         let wants_folder = path.ends_with('/');
+        let if_missing = if wants_folder { Shape::Folder } else { if_missing };
         let mut path = Cow::Borrowed(path);
         let mut aliases = Vec::new();
         for _ in 0..MAX_LINKS {
@@ -70,11 +77,18 @@ impl<'a> Lookup<'a> {
             let stat = found.as_ref().ok().and_then(|found| found.stat);
             let shape = stat.map_or(if_missing, |stat| stat.kind.into());
             // This comes first, so that a denied path is denied whether or not it exists.
-            aliases.extend(self.admit_as_written(&parents, name, shape)?);
+            if !parents.is_empty() || shape == Shape::Either || found.is_err() {
+                match self.admit_as_written(&parents, name, shape) {
+                    // Lifting the guard would not help a path that leads out.
+                    Err(Fault::Refused(Refusal::Guarded { .. }))
+                        if matches!(found, Err(Fault::Failed(ErrorCode::NotPermitted))) => {}
+                    written => aliases.extend(written?),
+                }
+            }
             let Found { dir, place, .. } = found?;
             self.view.check_length(place.path.len())?;
             if name != "." {
-                self.view.admit(&place, shape)?;
+                self.admit_last(&place, shape)?;
             }
             let kind = stat.map(|stat| stat.kind);
             if kind == Some(Kind::Link) && links == Links::Follow {
@@ -90,6 +104,17 @@ impl<'a> Lookup<'a> {
             return Ok(Entry { dir, name: name.into(), stat, place, role, wants_folder, aliases });
         }
         Err(ErrorCode::Loop.into())
+    }
+
+    fn admit_last(&self, place: &Place, shape: Shape) -> Result<()> {
+        match self.view.admit(place, shape) {
+            Err(Fault::Refused(Refusal::Guarded { guard: Guard::Listed(_), .. }))
+                if self.admits_listed_folder && shape == Shape::Folder =>
+            {
+                Ok(())
+            }
+            admitted => admitted,
+        }
     }
 
     fn find(&mut self, parents: &str, name: &str) -> Result<Found> {
@@ -157,24 +182,27 @@ impl<'a> Lookup<'a> {
     }
 
     /// Patterns are about paths as the agent sees them, so they hold for a path through a link too.
-    /// Returns the path as it was written, if a pattern could have a use for it.
+    /// Returns the path as it was written, unless that leaves its start.
     fn admit_as_written(&self, parents: &str, name: &str, shape: Shape) -> Result<Option<Place>> {
-        if self.view.bounds.deny.is_empty() && self.view.bounds.deny_write.is_empty() {
+        if parents.starts_with('/') {
             return Ok(None);
         }
         let mut place = self.start.clone();
-        let folders = parents.split('/').map(|name| (name, Shape::Folder));
-        for (name, shape) in folders.chain([(name, shape)]) {
-            match name {
+        for folder in parents.split('/') {
+            match folder {
                 "" | "." => {}
                 ".." if place == *self.start => return Ok(None),
                 ".." => place.pop(),
-                name => {
+                folder => {
                     self.view.stop.check()?;
-                    place.push(name);
-                    self.view.admit(&place, shape)?;
+                    place.push(folder);
+                    self.view.admit(&place, Shape::Folder)?;
                 }
             }
+        }
+        if name != "." {
+            place.push(name);
+            self.admit_last(&place, shape)?;
         }
         Ok(Some(place))
     }

@@ -1,6 +1,6 @@
 //! From a guest's path to an [`Entry`]: one name in a folder that the runtime has opened.
 //!
-//! The runtime alone decides what is inside the root. This adds the deny patterns, and decides
+//! The runtime alone decides what is inside the root. This adds the deny patterns and the guards, and decides
 //! whether an entry is the user's or a temporary one.
 
 mod entry;
@@ -22,7 +22,7 @@ use self::lookup::Lookup;
 pub use self::place::Place;
 use self::place::Tracker;
 pub use self::view::View;
-use super::bounds::{Bounds, Shape};
+use super::bounds::{Bounds, Guards, Shape};
 use super::fault::{Refusal, Result};
 use super::lock::Locks;
 use super::stop::Stop;
@@ -48,6 +48,12 @@ impl Resolver {
         Self { view: View::new(bounds, stop, locks), tracker: Tracker::default(), in_place: Vec::new() }
     }
 
+    /// The same for a person, whom the guards do not bind.
+    pub fn without_guards(mut self) -> Self {
+        self.view.guards.clear();
+        self
+    }
+
     pub fn view(&self) -> &View {
         &self.view
     }
@@ -68,12 +74,28 @@ impl Resolver {
 
     /// `if_missing` is what the caller would make there.
     pub fn resolve(&mut self, base: &Folder, path: &str, links: Links, if_missing: Shape) -> Result<Entry> {
+        self.look_up(base, path, |lookup| lookup.run(path, links, if_missing))
+    }
+
+    /// Resolves a folder that only an ignore file hides. The caller may do nothing with it but delete it whole.
+    pub fn resolve_listed_folder(&mut self, base: &Folder, path: &str) -> Result<Entry> {
+        self.look_up(base, path, |lookup| {
+            lookup.admitting_listed_folder().run(path, Links::Keep, Shape::Either)
+        })
+    }
+
+    fn look_up(
+        &mut self,
+        base: &Folder,
+        path: &str,
+        run: impl FnOnce(Lookup<'_>) -> Result<Entry>,
+    ) -> Result<Entry> {
         let start = self.enter(base)?;
         self.view.check_length(start.path.len() + usize::from(!start.path.is_empty()) + path.len())?;
         if path.is_empty() {
             return Err(ErrorCode::NoEntry.into());
         }
-        let mut entry = Lookup::new(&self.view, &base.dir, &start).run(path, links, if_missing)?;
+        let mut entry = run(Lookup::new(&self.view, &base.dir, &start))?;
         // A folder that was opened through a link gives that name to what it holds, too.
         if let Some(below) = entry.place.below(&start) {
             let inherited: Vec<_> = base.aliases.iter().map(|alias| alias.join(below)).collect();
@@ -101,6 +123,7 @@ impl Resolver {
                 return Err(Refusal::RootGone(root.name.clone()).into());
             }
             root.look_for_writer();
+            self.view.guards(place.root).map_or(Ok(()), Guards::require_readable)?;
             self.in_place.push(place.root);
         }
         Ok(place)

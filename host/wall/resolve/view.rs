@@ -1,13 +1,13 @@
-//! What one call may know of: no denied path, and no temporary file but its own.
+//! What one call may know of: no denied or hidden path, and no temporary file but its own.
 
 use std::fs::File;
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::entry::{Folder, Role};
 use super::place::{Place, Tracked};
-use crate::wall::bounds::{Bounds, Shape};
-use crate::wall::fault::{Limit, Refusal, Result};
+use crate::wall::bounds::{Bounds, Guards, Shape};
+use crate::wall::fault::{Guard, Limit, Refusal, Result};
 use crate::wall::lock::Locks;
 use crate::wall::names;
 use crate::wall::stop::Stop;
@@ -20,11 +20,14 @@ pub struct View {
     pub(super) locks: Option<Locks>,
     /// This call's temporary files and folders.
     pub(super) temps: Vec<(Id, Tracked)>,
+    /// Each root's guards, as they were when the call first came there. A person's undo has none.
+    pub(super) guards: Vec<OnceLock<Arc<Guards>>>,
 }
 
 impl View {
     pub(super) fn new(bounds: Arc<Bounds>, stop: Stop, locks: Option<Locks>) -> Self {
-        Self { bounds, stop, locks, temps: Vec::new() }
+        let guards = vec![OnceLock::new(); if bounds.allows_all { 0 } else { bounds.roots.len() }];
+        Self { bounds, stop, locks, temps: Vec::new(), guards }
     }
 
     /// The path as the agent sees it.
@@ -32,9 +35,32 @@ impl View {
         self.bounds.roots[place.root].shown(&place.path)
     }
 
-    /// Refuses a history's folder, and a place that a deny pattern matches. The caller asks about each
-    /// folder above it too.
+    pub fn guards(&self, root: usize) -> Option<&Guards> {
+        Some(self.guards.get(root)?.get_or_init(|| self.bounds.guards(root)))
+    }
+
+    /// Refuses a place that is denied or hidden. The caller asks about each folder above it too.
     pub fn admit(&self, place: &Place, shape: Shape) -> Result<()> {
+        self.check_deny(place, shape)?;
+        let guards = self.guards(place.root).filter(|_| !names::is_reserved(place.name()));
+        match guards.and_then(|guards| guards.hiding_in_visible_folder(&place.path, shape)) {
+            Some(guard) => Err(Refusal::Guarded { guard, path: Some(self.shown(place)) }.into()),
+            None => Ok(()),
+        }
+    }
+
+    /// The guard that hides this place or a folder above it.
+    pub fn hiding(&self, place: &Place, shape: Shape) -> Option<Guard> {
+        self.guards(place.root)?.hiding(&place.path, shape)
+    }
+
+    /// The guard that protects this place or a folder above it from change.
+    pub fn protecting(&self, place: &Place, shape: Shape) -> Option<Guard> {
+        self.guards(place.root)?.protecting(&place.path, shape)
+    }
+
+    /// Refuses a history's folder, and a place that a deny pattern matches.
+    pub fn check_deny(&self, place: &Place, shape: Shape) -> Result<()> {
         let deny = &self.bounds.deny;
         let name = place.name();
         if names::is_history(name) {
@@ -47,11 +73,19 @@ impl View {
         Err(Refusal::Denied.into())
     }
 
-    pub fn may_list(&self, folder: &Folder, name: &str, shape: Shape) -> Result<bool> {
+    /// Whether an entry of `folder` can be denied or hidden only if it has the name of a secret.
+    pub fn is_ordinary_folder(&self, folder: &Place) -> bool {
+        self.bounds.deny.is_empty()
+            && self.guards(folder.root).is_none_or(|guards| guards.is_ordinary_folder(&folder.path))
+    }
+
+    /// `is_ordinary` is what [`Self::is_ordinary_folder`] says of `folder`. It spares most entries the full check.
+    pub fn may_list(&self, folder: &Folder, is_ordinary: bool, name: &str, shape: Shape) -> Result<bool> {
         if names::is_reserved(name) || names::is_history(name) {
             return Ok(false);
         }
-        Ok(self.bounds.deny.is_empty() || self.admit(&folder.place()?.join(name), shape).is_ok())
+        let is_plain = is_ordinary && !Guards::may_name_secret(name);
+        Ok(is_plain || self.admit(&folder.place()?.join(name), shape).is_ok())
     }
 
     /// Whether a deny-write pattern matches this place or a folder above it.

@@ -1,5 +1,7 @@
-//! Paths that can be read, but not made, changed, moved or removed.
+//! Paths that can be read, but not made, changed, moved or removed: by `denyWrite`, or by a guard.
 
+use super::guards;
+use crate::wall::bounds::Shape;
 use crate::wall::fault::{Refusal, Result};
 use crate::wall::resolve::{Entry, Handle, Place, Role, View};
 use crate::wall::sys::Kind;
@@ -8,32 +10,29 @@ const MAX_LINK_ENDS: usize = 64;
 
 #[derive(Default)]
 pub struct DenyWrite {
-    /// Where the protected links that this call has read end, each with the link's own place. A guest
+    /// Where the protected links that this call has read end, each with the link's refusal. A guest
     /// follows a link itself, so as to replace the file and keep the link.
     link_ends: Vec<LinkEnd>,
 }
 
 struct LinkEnd {
-    link: Place,
+    refusal: Refusal,
     end: Place,
 }
 
 impl DenyWrite {
     /// Refuses a change that would make, alter or remove a `kind` of thing at `entry`.
     pub fn check(&self, view: &View, entry: &Entry, kind: Kind) -> Result<()> {
-        if view.bounds.deny_write.is_empty() {
-            return Ok(());
-        }
         match entry.role() {
             // These are checked under their real names, when they get them.
             Role::Temporary | Role::InTemporary { .. } => Ok(()),
             // A pattern such as `.*` must not stop every write.
             Role::Reserved { is_ours: true, .. } => {
-                entry.places().try_for_each(|place| check_place(view, &place.parent(), Kind::Folder))
+                entry.places().try_for_each(|place| check_both(view, &place.parent(), Kind::Folder))
             }
             Role::Reserved { .. } | Role::Ordinary => {
-                entry.places().try_for_each(|place| check_place(view, place, kind))?;
-                self.check_link_ends(view, entry.place())
+                entry.places().try_for_each(|place| check_both(view, place, kind))?;
+                self.check_link_ends(entry.place())
             }
         }
     }
@@ -43,24 +42,36 @@ impl DenyWrite {
         if view.is_temporary(&place) {
             return Ok(());
         }
-        [&place].into_iter().chain(handle.aliases()).try_for_each(|place| check_place(view, place, kind))
+        [&place].into_iter().chain(handle.aliases()).try_for_each(|place| check_both(view, place, kind))
     }
 
     pub fn note_link(&mut self, view: &View, link: &Entry, end: &Entry) {
-        let is_protected = link.places().any(|place| view.is_write_denied(place, Kind::Link));
-        if is_protected && self.link_ends.len() < MAX_LINK_ENDS {
-            self.link_ends.push(LinkEnd { link: link.place().clone(), end: end.place().clone() });
+        let refusal = link.places().find_map(|place| {
+            let path = view.shown(place);
+            if view.is_write_denied(place, Kind::Link) {
+                return Some(Refusal::WriteDenied(path));
+            }
+            Some(Refusal::Guarded { guard: view.protecting(place, Shape::Either)?, path: Some(path) })
+        });
+        if let Some(refusal) = refusal.filter(|_| self.link_ends.len() < MAX_LINK_ENDS) {
+            self.link_ends.push(LinkEnd { refusal, end: end.place().clone() });
         }
     }
 
-    fn check_link_ends(&self, view: &View, place: &Place) -> Result<()> {
+    fn check_link_ends(&self, place: &Place) -> Result<()> {
         match self.link_ends.iter().find(|link| link.end == *place) {
-            Some(LinkEnd { link, .. }) => Err(Refusal::WriteDenied(view.shown(link)).into()),
+            Some(link) => Err(link.refusal.clone().into()),
             None => Ok(()),
         }
     }
 }
 
+fn check_both(view: &View, place: &Place, kind: Kind) -> Result<()> {
+    check_place(view, place, kind)?;
+    guards::check_place(view, place, kind)
+}
+
+/// Asks only the operator's patterns.
 pub fn check_place(view: &View, place: &Place, kind: Kind) -> Result<()> {
     // A link above a match decides which file has the matching name.
     let redirects = kind == Kind::Link && view.bounds.deny_write.is_above_match(&view.shown(place));

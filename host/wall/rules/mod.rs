@@ -1,6 +1,7 @@
 //! Whether a change may happen. Nothing here changes a root.
 
 mod deny_write;
+mod guards;
 mod ledger;
 mod modes;
 mod moves;
@@ -10,6 +11,7 @@ mod usage;
 use wasmtime_wasi::p2::bindings::sync::filesystem::types::ErrorCode;
 
 use self::deny_write::DenyWrite;
+pub use self::guards::{Hidden, check_copy};
 pub use self::ledger::{ENTRY_COST, Ledger, cost};
 pub use self::modes::{Source, Sources};
 pub use self::moves::check_reach;
@@ -35,10 +37,11 @@ impl Rules {
         Self { author, deny_write: DenyWrite::default() }
     }
 
-    pub fn permit(&self, view: &View, change: Change<'_>) -> Result<()> {
+    /// Returns what the change would delete that a guard hides.
+    pub fn permit(&self, view: &View, change: Change<'_>) -> Result<Hidden> {
         view.stop.check()?;
         require_writable_preopen(change)?;
-        match change {
+        let permitted = match change {
             Change::Make { entry, kind } => {
                 if entry.stat().is_some() {
                     return Err(ErrorCode::Exist.into());
@@ -65,7 +68,9 @@ impl Rules {
                 self.permit_rename(view, from, to)
             }
             Change::Remove { entry, .. } => self.deny_write.check(view, entry, own_stat(entry)?.kind),
-            Change::RemoveTree(entry) | Change::SetAside { entry, .. } => self.permit_removal(view, entry),
+            Change::RemoveTree(entry) | Change::SetAside { entry, .. } => {
+                return self.permit_removal(view, entry);
+            }
             Change::Put { entry, .. } => self.permit_put(view, entry),
             Change::SetTimes { handle, .. } => self.permit_set_times(view, handle),
             Change::MakeLink { entry, .. } if self.author == Author::Undo => {
@@ -73,18 +78,19 @@ impl Rules {
             }
             Change::SetAttributes { .. } if self.author == Author::Undo => Ok(()),
             Change::MakeLink { .. } | Change::SetAttributes { .. } => Err(ErrorCode::NotPermitted.into()),
-        }
+        };
+        permitted.map(|()| Hidden::default())
     }
 
     /// Answers a guest that asks, ahead of any change, whether the grant protects `entry` or a part of it.
-    pub fn judge(&self, view: &View, entry: &Entry) -> Result<()> {
+    pub fn judge(&self, view: &View, entry: &Entry) -> Result<Hidden> {
         if !entry.is_in_writable_preopen() {
             return Err(ErrorCode::NotPermitted.into());
         }
         let to_be_made = if entry.wants_folder() { Kind::Folder } else { Kind::File };
         match entry.stat().map(|stat| stat.kind) {
             Some(Kind::Folder) => self.permit_removal(view, entry),
-            Some(kind) => self.deny_write.check(view, entry, kind),
+            Some(kind) => self.deny_write.check(view, entry, kind).map(|()| Hidden::default()),
             None => self.deny_write.check(view, entry, to_be_made).and(Err(ErrorCode::NoEntry.into())),
         }
     }
@@ -114,7 +120,7 @@ impl Rules {
         Ok(())
     }
 
-    fn permit_removal(&self, view: &View, entry: &Entry) -> Result<()> {
+    fn permit_removal(&self, view: &View, entry: &Entry) -> Result<Hidden> {
         self.deny_write.check(view, entry, own_stat(entry)?.kind)?;
         removal::check(view, entry)
     }

@@ -25,7 +25,7 @@ pub struct Source {
     /// The group that the mode's group bits are for. With an access list, there is none.
     group: Option<u32>,
     pub(super) size: u64,
-    pub(super) folder: Option<Arc<File>>,
+    pub folder: Option<Arc<File>>,
 }
 
 impl Sources {

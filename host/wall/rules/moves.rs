@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 
-use super::deny_write;
+use super::{deny_write, guards};
 use crate::wall::change::Author;
 use crate::wall::fault::{Fault, Limit, Refusal, Result};
 use crate::wall::resolve::{Entry, Place, Role, View};
@@ -55,6 +55,7 @@ impl Move<'_> {
         if self.author == Author::Undo {
             return Ok(());
         }
+        self.check_guards(relative, kind)?;
         let old = self.from.place().join(relative);
         let new = self.to.place().join(relative);
         // A tree that another program made too deep can still be renamed, or moved up.
@@ -66,8 +67,24 @@ impl Move<'_> {
         let Some(target) = link else { return Ok(()) };
         let gets_higher = old.root != new.root || new.depth() < old.depth();
         let leads_out = gets_higher && levels_up(target.to_bytes()) > new.depth();
-        if leads_out || self.view.bounds.deny.is_above_match(&self.view.shown(&new)) {
+        let is_above_guarded = relative == "."
+            && self.view.guards(new.root).is_some_and(|guards| guards.is_above_match(&new.path));
+        if leads_out || is_above_guarded || self.view.bounds.deny.is_above_match(&self.view.shown(&new)) {
             return Err(Refusal::Link.into());
+        }
+        Ok(())
+    }
+
+    /// What goes to a temporary name is judged when it gets its real one.
+    fn check_guards(&self, relative: &str, kind: Kind) -> Result<()> {
+        if *self.to.role() != Role::Ordinary {
+            return Ok(());
+        }
+        let is_users = *self.from.role() == Role::Ordinary;
+        for old in self.from.places().map(|place| is_users.then(|| place.join(relative))) {
+            for new in self.to.places() {
+                guards::check_move(self.view, old.as_ref(), &new.join(relative), kind)?;
+            }
         }
         Ok(())
     }
@@ -77,7 +94,7 @@ impl Move<'_> {
             return Ok(());
         }
         for place in top.places().map(|place| place.join(relative)) {
-            self.view.admit(&place, kind.into())?;
+            self.view.check_deny(&place, kind.into())?;
             deny_write::check_place(self.view, &place, kind)?;
         }
         Ok(())

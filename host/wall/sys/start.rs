@@ -29,6 +29,15 @@ pub fn open_root(path: &Path) -> io::Result<File> {
     Ok(rustix::fs::open(path, flags, Mode::empty())?.into())
 }
 
+/// Opens a file by a path that has no link in it. Merely opening a device can act on it.
+pub fn open_regular_file(path: &Path) -> io::Result<File> {
+    if !path.metadata()?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    Ok(rustix::fs::open(path, flags, Mode::empty())?.into())
+}
+
 /// A write into the root is reported as being on disk, so the root must be too.
 pub fn make_root(path: &Path) -> io::Result<()> {
     std::fs::create_dir(path)?;

@@ -53,7 +53,8 @@ enum Replay {
 impl Comparison {
     pub fn new(stores: &Stores, bounds: &Arc<Bounds>, selection: &Selection) -> Result<Self, HistoryError> {
         let mut selected = Selected::new(stores, bounds, selection)?;
-        let resolver = Resolver::new(bounds.clone(), Stop::new(Duration::MAX, Cancel::default()), None);
+        let resolver =
+            Resolver::new(bounds.clone(), Stop::new(Duration::MAX, Cancel::default()), None).without_guards();
         let mut comparison = Self {
             resolver,
             differences: Vec::new(),

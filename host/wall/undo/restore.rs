@@ -54,7 +54,8 @@ impl Restorer {
     /// It has no deadline: its work is as large as what the history has kept, and must not end half done.
     pub fn new(bounds: &Arc<Bounds>, locks: &Locks, cancel: &Cancel, recorder: Recorder) -> Self {
         let resolver =
-            Resolver::new(bounds.clone(), Stop::new(Duration::MAX, cancel.clone()), Some(locks.clone()));
+            Resolver::new(bounds.clone(), Stop::new(Duration::MAX, cancel.clone()), Some(locks.clone()))
+                .without_guards();
         Self { resolver, gate: Gate::new(bounds, Author::Undo, recorder) }
     }
 
