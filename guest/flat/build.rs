@@ -72,7 +72,7 @@ fn flat_params(tool: &Definition) -> Vec<Param> {
         Type::Records(fields) => fields,
         _ => std::slice::from_ref(param),
     };
-    tool.params.iter().flat_map(fields).filter(|param| param.is_flat).copied().collect()
+    tool.params.iter().flat_map(fields).filter(|param| param.is_listed).copied().collect()
 }
 
 /// cargo-component leaves comments out of a component. `wit-parser`'s own encoder is no help: it files

@@ -1,5 +1,5 @@
-//! What every layer of tools needs, in plain Rust: definitions, lenient arguments, pages, cursors
-//! and errors. It knows nothing of WIT bindings or of files.
+//! What every layer of tools needs, in plain Rust: definitions, lenient arguments, pages, cursors,
+//! errors, and the judge of slips. It knows nothing of WIT bindings or of files.
 
 mod arguments;
 mod cursor;
@@ -7,6 +7,7 @@ mod error;
 mod output;
 mod page;
 mod settings;
+pub mod slips;
 mod tool;
 mod toolbox;
 

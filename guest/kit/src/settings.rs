@@ -12,14 +12,19 @@ pub struct Settings {
     pub max_chars: Option<usize>,
     pub page_bytes: Option<usize>,
     pub page_lines: Option<usize>,
+    pub image_bytes: Option<usize>,
     pub json: bool,
     pub read_only: bool,
     pub in_place: bool,
+    /// Whether a program makes the call, whose text is not judged for slips.
+    pub as_is: bool,
     pub tools: Option<Vec<String>>,
     /// Pairs of a preopen's name and an absolute path that leads to it.
     pub aliases: Vec<(String, String)>,
     /// The names of the preopens that no call may change.
     pub read_only_roots: Vec<String>,
+    /// git's `core.ignorecase`, for each preopen whose host knows it.
+    pub git_ignores_case: Vec<(String, bool)>,
     /// What has been done of this call ahead, in order.
     pub parts: Vec<String>,
 }
@@ -31,12 +36,15 @@ impl Default for Settings {
             max_chars: None,
             page_bytes: None,
             page_lines: None,
+            image_bytes: None,
             json: false,
             read_only: false,
             in_place: false,
+            as_is: false,
             tools: None,
             aliases: Vec::new(),
             read_only_roots: Vec::new(),
+            git_ignores_case: Vec::new(),
             parts: Vec::new(),
         }
     }
@@ -61,10 +69,12 @@ impl Settings {
                 "maxChars" => settings.max_chars = Some(count()?),
                 "pageBytes" => settings.page_bytes = Some(count()?),
                 "pageLines" => settings.page_lines = Some(count()?),
+                "imageBytes" => settings.image_bytes = Some(count()?),
                 "part" => settings.parts.push(value.clone()),
                 "json" => settings.json = flag()?,
                 "readOnly" => settings.read_only = flag()?,
                 "inPlace" => settings.in_place = flag()?,
+                "asIs" => settings.as_is = flag()?,
                 "tools" => settings.tools = Some(value.split(',').map(|tool| tool.trim().into()).collect()),
                 _ if is_of_the_wall(name) => {
                     return Err(Error::invalid(format!(
@@ -76,6 +86,7 @@ impl Settings {
                 _ => match name.split_once(':') {
                     Some(("alias", root)) => settings.aliases.push((root.into(), value.clone())),
                     Some(("readOnly", root)) if flag()? => settings.read_only_roots.push(root.into()),
+                    Some(("ignoreCase", root)) => settings.git_ignores_case.push((root.into(), flag()?)),
                     _ => {}
                 },
             }

@@ -27,6 +27,7 @@ mod template;
 #[cfg(test)]
 mod tests;
 
+use rootbound_kit::slips::{Old, judge};
 use rootbound_kit::{Call, Code, Effect, Error, Page, Record, Result, Tool, arguments, excerpt, remarks};
 
 use self::body::Body;
@@ -58,6 +59,8 @@ arguments! {
         template: Option<&'a str>,
         /// Replace an existing report
         overwrite: bool,
+        #[unlisted]
+        as_is: bool,
     }
 }
 
@@ -79,12 +82,16 @@ pub const TOOL: Tool<Env> = Tool {
 };
 
 fn run(env: &Env, call: &Call<'_>) -> Result<Page> {
-    let Arguments { title, sections, path, topic, author, language, paper, template, overwrite } =
+    let Arguments { title, sections, path, topic, author, language, paper, template, overwrite, as_is } =
         call.arguments();
     let [path, topic, author, language, paper, template] = [path, topic, author, language, paper, template]
         .map(|text| text.filter(|text| !text.trim().is_empty()));
     let pieces = sections.iter().flat_map(|section| [section.heading, section.markdown]);
     check_sizes(call, pieces.chain([title]).chain(author))?;
+    for section in sections.iter().filter(|_| !as_is && !call.settings.as_is) {
+        judge("section.md", Old::Text(""), section.markdown)
+            .map_err(|error| Error::new(error.code, format!("no report was written: {}", error.message)))?;
+    }
     let front = Front { title, author, language: language.map(Language::new).transpose()? };
     let paper = paper.map(Size::of_paper).transpose()?;
 

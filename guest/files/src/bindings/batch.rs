@@ -6,8 +6,9 @@ use crate::{change, patch};
 
 impl Guest for Files {
     fn apply_patch(settings: Pairs, patch: String, dry_run: bool) -> Result<Patched, Error> {
-        let patched =
-            answer(&settings, |settings, roots| patch::apply_patch(roots, settings, &patch, dry_run))?;
+        let patched = answer(&settings, |settings, roots| {
+            patch::apply_patch(roots, settings, &patch, dry_run, change::Slips::Written)
+        })?;
         let convert = |file: patch::PatchedFile| PatchedFile {
             action: file.action.into(),
             path: file.path,
@@ -32,6 +33,7 @@ impl Guest for Files {
             globs: glob.as_slice(),
             literal: wanted.literal,
             ignore_case: wanted.ignore_case,
+            multiline: false,
             include_ignored: wanted.include_ignored,
         };
         let replaced =

@@ -126,6 +126,7 @@ impl Guest for Files {
             globs: glob.as_slice(),
             literal: query.literal,
             ignore_case: query.ignore_case,
+            multiline: false,
             context: query.context.into(),
             include_ignored: query.include_ignored,
             encoding: None,

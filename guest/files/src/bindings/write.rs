@@ -1,6 +1,6 @@
 use super::exports::rootbound::files::write::{Edit, Guest, Mode};
 use super::{Error, Files, Pairs, answer};
-use crate::change::{self, Content};
+use crate::change::{self, Content, Slips};
 
 impl Guest for Files {
     fn write_file(
@@ -17,8 +17,15 @@ impl Guest for Files {
         };
         answer(&settings, |settings, roots| {
             let content = Content::Bytes(&content);
-            change::write_file(settings, &roots.locate_new(&path)?, content, mode, if_hash.as_deref())
-                .map(drop)
+            change::write_file(
+                settings,
+                &roots.locate_new(&path)?,
+                content,
+                mode,
+                if_hash.as_deref(),
+                Slips::Written,
+            )
+            .map(drop)
         })
     }
 
@@ -37,7 +44,16 @@ impl Guest for Files {
         let edits: Vec<_> = edits.collect();
         answer(&settings, |settings, roots| {
             let place = roots.locate(&path)?;
-            Ok(change::edit_file(settings, &place, &edits, None, dry_run, if_hash.as_deref())?.diff)
+            Ok(change::edit_file(
+                settings,
+                &place,
+                &edits,
+                None,
+                dry_run,
+                if_hash.as_deref(),
+                Slips::Written,
+            )?
+            .diff)
         })
     }
 

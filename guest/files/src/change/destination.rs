@@ -3,7 +3,7 @@
 use rootbound_kit::{Code, Error, Result};
 
 use super::folders::require_own_name;
-use crate::fs::{Kind, PathFlags, Place, skeleton};
+use crate::fs::{Kind, PathFlags, Place, printable, skeleton};
 
 pub fn check(source: &Place<'_>, kind: Kind, destination: &Place<'_>, overwrite: bool) -> Result<()> {
     let is_folder = kind == Kind::Directory;
@@ -44,9 +44,18 @@ pub fn check(source: &Place<'_>, kind: Kind, destination: &Place<'_>, overwrite:
             refuse(Code::IS_DIRECTORY, &format!("was given with a final slash. {advice}"))
         }
         Some(Kind::Directory) if !overwrite => Err(into_folder(source, destination, Code::ALREADY_EXISTS)),
-        Some(_) if !overwrite => {
-            refuse(Code::ALREADY_EXISTS, "already exists. Choose another name, or set `overwrite`.")
-        }
+        Some(_) if !overwrite && has_ending(source) && !has_ending(destination) => refuse(
+            Code::ALREADY_EXISTS,
+            &format!(
+                "already exists, and is a file, not a folder. To put {source} in a folder, choose another name for the \
+                 folder, and end the destination with /{}.",
+                printable(source.name())
+            ),
+        ),
+        Some(_) if !overwrite => refuse(
+            Code::ALREADY_EXISTS,
+            "already exists. Choose another name, or set `overwrite` if what it holds may be lost.",
+        ),
         _ if is_folder && holds_destination() => refuse(Code::INVALID_ARGUMENT, "lies inside the source."),
         Some(Kind::Directory) if destination.names().next().is_some() => {
             require_own_name(destination)?;
@@ -66,6 +75,11 @@ pub fn is_respelling(source: &Place<'_>, destination: &Place<'_>) -> bool {
         && destination.look(false).is_ok_and(|stat| stat.is_some())
         // Inodes cannot tell: on some of these disks, each spelling has its own.
         && folder.names().filter(|name| spellings.contains(&name.as_str())).count() == 1
+}
+
+/// A destination without one, for a source that has one, was likely meant as a folder.
+fn has_ending(place: &Place<'_>) -> bool {
+    place.name().trim_start_matches('.').contains('.')
 }
 
 fn into_folder(source: &Place<'_>, folder: &Place<'_>, code: Code) -> Error {

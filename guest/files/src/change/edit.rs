@@ -5,6 +5,7 @@ use rootbound_kit::{Error, Result, Settings, remarks};
 use super::diff::Diff;
 use super::editable::{Editable, read_to_edit};
 use super::replace::{Edit, replace};
+use super::slips::Slips;
 use super::write::rewrite;
 use crate::fs::Place;
 use crate::read::{hash, require_hash};
@@ -25,6 +26,7 @@ pub fn edit_file(
     encoding: Option<Codec>,
     dry_run: bool,
     if_hash: Option<&str>,
+    slips: Slips,
 ) -> Result<Edited> {
     if !(1..=MAX_EDITS).contains(&edits.len()) {
         return Err(Error::invalid(format!("`edits` must hold 1 to {MAX_EDITS} edits.")));
@@ -44,6 +46,7 @@ pub fn edit_file(
             Error::new(error.code, format!("{place} was not changed: {which}{}{guess}", error.message))
         })?;
     }
+    slips.check(place, file.codec(), body, &edited)?;
     let mut how_stored = None;
     if !dry_run && edited != body {
         how_stored = rewrite(settings, &place.link_target()?, &[file.mark(), &edited].concat())?;

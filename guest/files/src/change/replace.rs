@@ -1,15 +1,12 @@
 //! One edit of a text's bytes. It is found in the decoded text and made in the bytes.
 
-use std::borrow::Cow;
-
-use memchr::memmem::{self, Finder};
-use rootbound_kit::{Code, Error, Result, remarks};
+use memchr::memmem::Finder;
+use rootbound_kit::{Code, Error, Result};
 
 use super::diff::{Changes, Diff};
 use super::editable::{Splicer, shared_ends};
-use super::lookalike::lookalike;
-use super::nearest::nearest;
-use crate::text::Codec;
+use super::nearest::advise;
+use crate::text::{Codec, Unified};
 
 const MAX_LISTED_MATCHES: usize = 10;
 
@@ -19,31 +16,6 @@ pub struct Edit<'a> {
     pub replace_all: bool,
 }
 
-/// A text as it is searched: with LF for CRLF, unless the edit spells its line ends out.
-struct View<'a> {
-    text: Cow<'a, str>,
-    /// The offsets in `text` of the line feeds that lost a CR.
-    crlf: Vec<usize>,
-}
-
-impl<'a> View<'a> {
-    fn new(text: &'a str, is_exact: bool) -> Self {
-        let pairs = memmem::find_iter(text.as_bytes(), "\r\n").take_while(|_| !is_exact);
-        let crlf: Vec<_> = pairs.enumerate().map(|(earlier, at)| at - earlier).collect();
-        Self { text: if crlf.is_empty() { text.into() } else { text.replace("\r\n", "\n").into() }, crlf }
-    }
-
-    /// The same place in the original. Before a line feed means before its CR too.
-    fn original(&self, at: usize) -> usize {
-        at + self.crlf.partition_point(|line_feed| *line_feed < at)
-    }
-
-    /// The line feed that ends the line at `at`, or for a last line without one, the one before.
-    fn line_feed_near(&self, at: usize) -> Option<usize> {
-        self.text[at..].find('\n').map(|distance| at + distance).or_else(|| self.text.rfind('\n'))
-    }
-}
-
 pub fn replace(bytes: &[u8], codec: Codec, edit: &Edit<'_>, diff: &mut Diff) -> Result<Vec<u8>> {
     if edit.old_text.is_empty() {
         return Err(Error::invalid("`old_text` is empty. Quote text to replace, or append with write_file."));
@@ -51,13 +23,12 @@ pub fn replace(bytes: &[u8], codec: Codec, edit: &Edit<'_>, diff: &mut Diff) -> 
     let (text, _) = codec.decode(bytes);
     let spells_out_cr = edit.old_text.contains('\r');
     let is_exact = spells_out_cr && text.contains(edit.old_text);
-    let view = View::new(&text, is_exact);
+    let view = Unified::new(text.as_bytes(), is_exact);
     let unify = |text: &str| if is_exact { text.to_owned() } else { text.replace("\r\n", "\n") };
     let old = unify(edit.old_text);
-    let new =
-        if spells_out_cr || !view.crlf.is_empty() { unify(edit.new_text) } else { edit.new_text.into() };
+    let new = if spells_out_cr || view.has_crlf() { unify(edit.new_text) } else { edit.new_text.into() };
     let finder = Finder::new(&old);
-    check_matches(&view.text, &finder, edit.replace_all, &old)?;
+    check_matches(&view.bytes, &finder, edit.replace_all, &old)?;
 
     let (kept_start, kept_end) = shared_ends(&old, &new);
     let with_lf = &new[kept_start..new.len() - kept_end];
@@ -66,15 +37,11 @@ pub fn replace(bytes: &[u8], codec: Codec, edit: &Edit<'_>, diff: &mut Diff) -> 
 
     let mut splicer = Splicer::new(codec, bytes, text.as_bytes());
     let mut changes = Changes::default();
-    let (mut line_end, mut is_crlf) = (None, false);
-    for found in finder.find_iter(view.text.as_bytes()) {
+    let mut is_crlf_at = view.crlf_finder();
+    for found in finder.find_iter(&view.bytes) {
         let start = found + kept_start;
-        if !view.crlf.is_empty() && line_end.is_none_or(|end| end < start) {
-            let line_feed = view.line_feed_near(start);
-            is_crlf = line_feed.is_some_and(|at| view.crlf.binary_search(&at).is_ok());
-            line_end = Some(line_feed.filter(|at| *at >= start).unwrap_or(usize::MAX));
-        }
-        let span = view.original(start)..view.original(found + old.len() - kept_end);
+        let is_crlf = is_crlf_at(start);
+        let span = view.original(start..found + old.len() - kept_end);
         splicer.replace(span.clone(), &encoded[usize::from(is_crlf)])?;
         changes.add(&text, span, if is_crlf { with_crlf.len() } else { with_lf.len() });
     }
@@ -83,20 +50,19 @@ pub fn replace(bytes: &[u8], codec: Codec, edit: &Edit<'_>, diff: &mut Diff) -> 
     Ok(edited)
 }
 
-fn check_matches(text: &str, finder: &Finder<'_>, replace_all: bool, old: &str) -> Result<()> {
+fn check_matches(text: &[u8], finder: &Finder<'_>, replace_all: bool, old: &str) -> Result<()> {
     // Overlapping matches count: `aa` is not unique in `aaa`.
-    let after = |at: usize| finder.find(&text.as_bytes()[at..]).map(|distance| at + distance);
+    let after = |at: usize| finder.find(&text[at..]).map(|distance| at + distance);
     let found: Vec<_> =
         std::iter::successors(after(0), |at| after(at + 1)).take(MAX_LISTED_MATCHES + 1).collect();
     if found.is_empty() {
-        let advice = remarks([lookalike(text, old, "`old_text`"), nearest(text, old)]);
-        let advice = advice.unwrap_or_else(|| "Nothing resembles it. Read the file again.".into());
+        let advice = advise(&String::from_utf8_lossy(text), old, "`old_text`");
         return Err(Error::new(Code::NO_MATCH, format!("`old_text` is not in the file. {advice}")));
     }
     if found.len() == 1 || replace_all {
         return Ok(());
     }
-    let line = |at: &usize| (Codec::UTF_8.count_line_ends(&text.as_bytes()[..*at]) + 1).to_string();
+    let line = |at: &usize| (Codec::UTF_8.count_line_ends(&text[..*at]) + 1).to_string();
     let lines: Vec<_> = found.iter().take(MAX_LISTED_MATCHES).map(line).collect();
     let more = if found.len() > lines.len() { " and more" } else { "" };
     let message = format!(

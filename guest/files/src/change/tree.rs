@@ -23,7 +23,16 @@ pub struct Deleted {
 }
 
 pub fn delete_tree(roots: &Roots, place: &Place<'_>, dry_run: bool) -> Result<Deleted> {
-    match Kind::of(&place.stat(false)?) {
+    let stat = match place.stat(false) {
+        // Rootbound's host may delete a folder that it hides, if only an ignore file lists it.
+        Err(error) if error.code == Code::DENIED => {
+            require_own_name(place)?;
+            place.ask_host(true).map_err(|_| error)?;
+            return remove(place, dry_run).map(|()| Deleted { folders: 1, ..Deleted::default() });
+        }
+        stat => stat?,
+    };
+    match Kind::of(&stat) {
         Kind::Directory => require_own_name(place)?,
         Kind::Link => {
             return Err(
@@ -35,10 +44,13 @@ pub fn delete_tree(roots: &Roots, place: &Place<'_>, dry_run: bool) -> Result<De
         }
     }
     let deleted = survey(roots, place)?;
-    if dry_run || !place.root.writable() {
-        return place.require_unprotected(true).map(|()| deleted).map_err(unchanged);
-    }
+    remove(place, dry_run).map(|()| deleted)
+}
 
+fn remove(place: &Place<'_>, dry_run: bool) -> Result<()> {
+    if dry_run || !place.root.writable() {
+        return place.require_unprotected(true).map_err(unchanged);
+    }
     let names = (0..MAX_ATTEMPTS).map(|attempt| place.parent().join(&format!("{TEMP_PREFIX}gone-{attempt}")));
     let mut free = names.filter(|gone| !gone.look(false).is_ok_and(|stat| stat.is_some()));
     let gone = free.next().ok_or_else(|| place.failure(ErrorCode::Exist))?;
@@ -46,8 +58,7 @@ pub fn delete_tree(roots: &Roots, place: &Place<'_>, dry_run: bool) -> Result<De
     if gone.look(false)?.is_some() {
         finish_by_guest(place, &gone)?;
     }
-    sync_parent(place)?;
-    Ok(deleted)
+    sync_parent(place)
 }
 
 fn survey(roots: &Roots, place: &Place<'_>) -> Result<Deleted> {

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use rootbound_kit::{Code, Result, Settings, remarks};
 
 use super::folders::{sync_parent, with_folder};
+use super::slips::Slips;
 use super::staged::{Failure, Purpose, replace_file};
 use super::{in_place, replaced};
 use crate::fs::{Contents, DescriptorFlags, DescriptorStat, ErrorCode, File, Kind, OpenFlags, Place};
@@ -37,6 +38,7 @@ pub fn write_file(
     content: Content<'_>,
     mode: Mode,
     if_hash: Option<&str>,
+    slips: Slips,
 ) -> Result<Written> {
     let size = match content {
         Content::Text(text, _) => text.len(),
@@ -59,6 +61,10 @@ pub fn write_file(
         return Err(
             place.error(Code::ALREADY_EXISTS, "already exists. Choose another name, or overwrite it.")
         );
+    }
+
+    if let Content::Text(text, _) = content {
+        slips.check_write(&target, text, mode == Mode::Append)?;
     }
 
     let appended_to = existing.filter(|stat| mode == Mode::Append && stat.size > 0);

@@ -19,6 +19,7 @@ pub struct Query<'a> {
     pub globs: &'a [&'a str],
     pub literal: bool,
     pub ignore_case: bool,
+    pub multiline: bool,
     pub context: u64,
     pub include_ignored: bool,
     pub encoding: Option<Codec>,

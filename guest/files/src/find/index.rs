@@ -2,17 +2,30 @@
 
 /// An entry starts with two times and six other numbers.
 const STAT_LENGTH: usize = 40;
+/// SHA-1 and SHA-256.
+const HASH_LENGTHS: [usize; 2] = [20, 32];
+const PATH_LENGTH: usize = 0xFFF;
 const HAS_MORE_FLAGS: u16 = 0x4000;
 /// In version 4, a small file can spell out very long paths.
 const MAX_PATH_BYTES: usize = 64 << 20;
 
 /// The paths are sorted. Of a damaged index, this gives those before the damage.
-pub fn tracked_paths(index: &[u8], hash_length: usize) -> Vec<Vec<u8>> {
+pub fn tracked_paths(index: &[u8]) -> Vec<Vec<u8>> {
     let Some(([b'D', b'I', b'R', b'C', 0, 0, 0, version @ 2..=4, count @ ..], mut rest)) =
         index.split_first_chunk::<12>()
     else {
         return Vec::new();
     };
+    // Only git's config says which hash it is, but an entry's flags repeat the length of its path.
+    let fits = |hash_length: &usize| {
+        let flags = rest.get(STAT_LENGTH + hash_length..).and_then(<[u8]>::first_chunk);
+        let path = entry(rest, *hash_length, (*version == 4).then_some(&[]));
+        flags.zip(path).is_some_and(|(flags, (path, _))| {
+            !path.is_empty()
+                && usize::from(u16::from_be_bytes(*flags)) & PATH_LENGTH == path.len().min(PATH_LENGTH)
+        })
+    };
+    let Some(hash_length) = HASH_LENGTHS.into_iter().find(fits) else { return Vec::new() };
     let mut paths: Vec<Vec<u8>> = Vec::new();
     let mut total = 0;
     for _ in 0..u32::from_be_bytes(*count) {

@@ -28,7 +28,7 @@ pub use covered::Covered;
 pub use documents::{Document, DocumentText, Documents, Supply};
 pub use grep::{Hit, Progress, Query, Report, grep, grep_on, other_reading, tree_search};
 pub use list::{Globs, glob, list};
-pub use matcher::Matcher;
+pub use matcher::{Matcher, lines_around};
 pub use near::near_misses;
 pub use search::MAX_LINE;
 pub use skipped::{Reason, Skipped};

@@ -14,20 +14,24 @@ pub struct Syntax<'a> {
     pub pattern: &'a str,
     pub ignore_case: bool,
     pub crlf: bool,
+    /// Whether a match may span lines. Even then, `.` matches a line feed only after `(?s)`.
+    pub multiline: bool,
 }
 
 impl Syntax<'_> {
     pub fn parse(&self) -> Result<Hir> {
         let mut parser = regex_syntax::ParserBuilder::new();
-        parser.utf8(false).multi_line(true).dot_matches_new_line(true).nest_limit(MAX_NESTING);
+        parser.utf8(false).multi_line(true).dot_matches_new_line(!self.multiline).nest_limit(MAX_NESTING);
         parser.case_insensitive(self.ignore_case).crlf(self.crlf);
         let parsed = parser.build().parse(self.pattern).map_err(|error| match error {
             regex_syntax::Error::Parse(error) => unusable(error.kind()),
             regex_syntax::Error::Translate(error) => unusable(error.kind()),
             error => unusable(&error),
         })?;
-        if spells_out_line_feed(&parsed) {
-            return Err(unusable(&r"a line feed (\n) is not allowed in it"));
+        if !self.multiline && spells_out_line_feed(&parsed) {
+            return Err(Error::invalid(
+                r"the pattern has a line feed (\n). Set `multiline` to let a match span lines.",
+            ));
         }
         Ok(parsed)
     }
@@ -47,7 +51,7 @@ impl Syntax<'_> {
     }
 }
 
-/// For single lines. States are made as they are needed: making all of them takes milliseconds for a `\w`.
+/// States are made as they are needed: making all of them takes milliseconds for a `\w`.
 pub fn compile(parsed: &Hir) -> Result<meta::Regex> {
     let limits = meta::Config::new().nfa_size_limit(Some(MAX_PROGRAM)).hybrid_cache_capacity(MAX_PROGRAM);
     let config = limits.utf8_empty(false).dfa(false);
@@ -66,6 +70,6 @@ fn spells_out_line_feed(pattern: &Hir) -> bool {
 
 fn unusable(why: &dyn std::fmt::Display) -> Error {
     Error::invalid(format!(
-        "the pattern cannot be used: {why}. It is a regular expression within one line; set `literal` for plain text."
+        "the pattern cannot be used: {why}. It is a regular expression; set `literal` for plain text."
     ))
 }

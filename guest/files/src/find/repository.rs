@@ -17,14 +17,13 @@ type Paths = Vec<Vec<u8>>;
 
 thread_local! {
     /// An index ends with its own checksum, which its stamp covers. A few are kept, for submodules.
-    static INDEXES: Memo<(Stamp, usize), Paths, 4> = const { Memo::new() };
+    static INDEXES: Memo<Stamp, Paths, 4> = const { Memo::new() };
 }
 
 pub struct Repository<'a> {
     git_folder: Option<Place<'a>>,
     pub excludes: Vec<Pattern>,
     pub ignores_case: bool,
-    hash_length: usize,
     /// It is read when a rule first matches.
     tracked: OnceCell<Rc<Paths>>,
 }
@@ -33,6 +32,7 @@ impl<'a> Repository<'a> {
     /// Returns `None` if there is no `.git` after `prefix`.
     pub fn open(roots: &'a Roots, prefix: &str) -> Option<Self> {
         let dot_git = roots.locate(&format!("{prefix}.git")).ok()?;
+        let configured = dot_git.root.git_ignores_case.filter(|_| dot_git.path == ".git");
         let git_folder = match Kind::of(&dot_git.look(true).ok()??) {
             Kind::Directory => Some(dot_git),
             // In a submodule or a worktree, this is a file that says where the folder is.
@@ -42,15 +42,13 @@ impl<'a> Repository<'a> {
             follow(roots, folder, &read(&folder.join("commondir"), MAX_SMALL_FILE), "")
                 .unwrap_or(folder.clone())
         });
-        let read_shared =
-            |name| shared.as_ref().map(|folder| read(&folder.join(name), MAX_SMALL_FILE)).unwrap_or_default();
-        let config =
-            String::from_utf8_lossy(&read_shared("config")).to_ascii_lowercase().replace([' ', '\t'], "");
-        let is_set = |setting: &str| config.lines().any(|line| line == setting);
+        let excludes = shared.as_ref().map(|folder| read(&folder.join("info/exclude"), MAX_SMALL_FILE));
+        // git's config is a secret. Unless the host has read it, the disk is tried as `git init` tries it.
+        let has_lower_case_head =
+            |folder: &Place<'_>| folder.join("head").look(false).is_ok_and(|stat| stat.is_some());
         Some(Self {
-            excludes: parse_rules(&read_shared("info/exclude")),
-            ignores_case: is_set("ignorecase=true"),
-            hash_length: if is_set("objectformat=sha256") { 32 } else { 20 },
+            excludes: parse_rules(&excludes.unwrap_or_default()),
+            ignores_case: configured.unwrap_or_else(|| shared.as_ref().is_some_and(has_lower_case_head)),
             git_folder,
             tracked: OnceCell::new(),
         })
@@ -68,8 +66,8 @@ impl<'a> Repository<'a> {
 
     fn read_index(&self) -> Option<Rc<Paths>> {
         let index = open(&self.git_folder.as_ref()?.join("index"))?;
-        let key = (index.stamp().ok()?, self.hash_length);
-        let parse = || index.read(0, MAX_INDEX).map(|bytes| tracked_paths(&bytes, self.hash_length));
+        let key = index.stamp().ok()?;
+        let parse = || index.read(0, MAX_INDEX).map(|bytes| tracked_paths(&bytes));
         INDEXES.with(|memo| memo.get_or_make(key, parse)).ok()
     }
 }

@@ -16,10 +16,12 @@ use crate::text::{Codec, Format, HEAD, Text, window};
 
 const CHUNK: usize = 2 * HEAD;
 pub const MAX_LINE: usize = 8 << 20;
+/// A file is one chunk if a match may span lines.
+const MAX_WHOLE: u64 = 16 << 20;
 
 thread_local! {
-    /// By pattern, `literal` and `ignore_case`.
-    static MATCHERS: Memo<(String, bool, bool), Matcher, 1> = const { Memo::new() };
+    /// By pattern, `literal`, `ignore_case` and `multiline`.
+    static MATCHERS: Memo<(String, [bool; 3]), Matcher, 1> = const { Memo::new() };
 }
 
 /// Where to search again from, and the first line that has not been reported.
@@ -62,9 +64,10 @@ struct Pass {
 
 impl<'a> Search<'a> {
     pub fn new(query: &'a Query<'a>, budget: u64, sink: &'a mut dyn FnMut(Hit<'_>) -> Flow) -> Result<Self> {
-        let Query { pattern, literal, ignore_case, .. } = *query;
-        let make = || Matcher::new(pattern, literal, ignore_case);
-        let matcher = MATCHERS.with(|memo| memo.get_or_make((pattern.into(), literal, ignore_case), make))?;
+        let Query { pattern, literal, ignore_case, multiline, .. } = *query;
+        let make = || Matcher::new(pattern, literal, ignore_case, multiline);
+        let matcher = MATCHERS
+            .with(|memo| memo.get_or_make((pattern.into(), [literal, ignore_case, multiline]), make))?;
         Ok(Self { matcher, query, sink, budget, guessed: None, document: None })
     }
 
@@ -94,6 +97,11 @@ impl<'a> Search<'a> {
             skipped.add(if is_searchable { Reason::Document } else { Reason::Binary }, &file.shown);
             return Ok(Ending::Done);
         };
+        let whole_size = self.query.multiline.then(|| file.stat()).transpose()?.map(|stat| stat.size);
+        if whole_size.is_some_and(|size| size > MAX_WHOLE) {
+            skipped.add(Reason::TooLarge, &file.shown);
+            return Ok(Ending::Done);
+        }
         let (Anchor(mut offset, line, matches), unreported) = match resume {
             Some(Resume(stamp, anchor, unreported)) => {
                 file.require_continuation(stamp).map(|()| (anchor, unreported))?
@@ -117,7 +125,11 @@ impl<'a> Search<'a> {
             if self.budget == 0 && again_from.0 > first_offset {
                 return stop(again_from, &pass);
             }
-            let Some((chunk, ends_file)) = whole_lines(file, &text, offset, head.take())? else {
+            let read = match whole_size {
+                Some(size) => Some((file.read(offset, size as usize)?, true)),
+                None => whole_lines(file, &text, offset, head.take())?,
+            };
+            let Some((chunk, ends_file)) = read else {
                 skipped.add(Reason::LongLine, &format!("{}:{}", file.shown, pass.line));
                 let next_line = pass.line + 1;
                 lines::advance(file, &text, (&mut offset, &mut pass.line), (u64::MAX, next_line))?;
@@ -212,8 +224,14 @@ impl<'a> Search<'a> {
         anchor: Anchor,
         pass: &mut Pass,
     ) -> std::result::Result<(), Anchor> {
+        let matcher = self.matcher.clone();
+        let lines = &*matcher.unify(lines).bytes;
+        if matcher.spans_lines() && self.query.report == Report::Counts {
+            pass.matches += matcher.matches(lines).count() as u64;
+            return Ok(());
+        }
         let mut from = 0;
-        while let Some(found) = self.matcher.next(lines, from) {
+        for found in matcher.matching_lines(lines) {
             pass.matches += 1;
             match self.query.report {
                 Report::Files => return Ok(()),

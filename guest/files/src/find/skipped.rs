@@ -22,6 +22,8 @@ pub enum Reason {
     BadName,
     TooDeep,
     LongLine,
+    TooLarge,
+    Guarded,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -41,6 +43,8 @@ impl Reason {
             Self::BadName => "with a non-UTF-8 name, in",
             Self::TooDeep => "over 100 folders deep",
             Self::LongLine => "line over 8 MiB long",
+            Self::Guarded => "matching but guarded",
+            Self::TooLarge => "over 16 MiB, too large for `multiline`",
         }
     }
 
@@ -48,6 +52,7 @@ impl Reason {
         match self {
             Self::Ignored => " include_ignored adds the ignored.",
             Self::Document => " `documents` searches PDF and office files.",
+            Self::Guarded => " The person can lift a guard with --allow.",
             _ => "",
         }
     }

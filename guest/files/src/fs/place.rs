@@ -65,19 +65,7 @@ impl Kind {
 
 impl<'a> Place<'a> {
     pub(super) fn new(roots: &'a Roots, root: &'a Root, path: &str) -> Self {
-        // The runtime stops at a missing folder. Dropping `missing/..` lets it judge the rest, so
-        // that no folder is made for a path that then leads out.
-        let is_missing = |names: &[&str]| {
-            root.preopen.stat_at(PathFlags::empty(), &names.join("/")).err() == Some(ErrorCode::NoEntry)
-        };
-        let mut names: Vec<&str> = Vec::new();
-        for name in steps(path) {
-            if name == ".." && names.last().is_some_and(|last| *last != "..") && is_missing(&names) {
-                names.pop();
-            } else {
-                names.push(name);
-            }
-        }
+        let names: Vec<_> = steps(path).collect();
         let wants_directory = path.ends_with('/') || path.ends_with("/.");
         Self {
             roots,
@@ -85,6 +73,31 @@ impl<'a> Place<'a> {
             path: if names.is_empty() { ".".into() } else { names.join("/") },
             wants_directory,
         }
+    }
+
+    /// As in a shell, `missing/..` leads nowhere. Taken as the folder above, a misspelt name would make a
+    /// deletion take that folder, and a write would make folders for a path that then leads out.
+    pub(super) fn require_folders_before_going_up(self) -> Result<Self> {
+        if !steps(&self.path).any(|name| name == "..") {
+            return Ok(self);
+        }
+        let is_missing = |place: &Self| {
+            self.root.preopen.stat_at(PathFlags::SYMLINK_FOLLOW, &place.path).err()
+                == Some(ErrorCode::NoEntry)
+        };
+        let Some(folder) =
+            self.lineage().filter(|place| place.name() == "..").map(|up| up.parent()).find(is_missing)
+        else {
+            return Ok(self);
+        };
+        // Only the wording depends on this count: the path is refused either way.
+        let depth = steps(&self.path).try_fold(0_usize, |depth, name| {
+            if name == ".." { depth.checked_sub(1) } else { Some(depth + 1) }
+        });
+        Err(match depth {
+            Some(_) => self.error(Code::NOT_FOUND, &format!("goes up from {folder}, which does not exist.")),
+            None => self.failure(ErrorCode::NotPermitted),
+        })
     }
 
     /// The path as the agent can use it again.
@@ -180,8 +193,12 @@ impl<'a> Place<'a> {
                 return Err(self.failure(ErrorCode::NotPermitted));
             }
             refuse_reserved(&target)?;
-            place = Self::new(self.roots, self.root, &place.parent().join(&target).path);
             // An error speaks of the link, because its target may name something outside.
+            let end = Self::new(self.roots, self.root, &place.parent().join(&target).path);
+            place = end.require_folders_before_going_up().map_err(|error| {
+                let is_outside = error.code == Code::OUTSIDE_ROOT;
+                self.failure(if is_outside { ErrorCode::NotPermitted } else { ErrorCode::NoEntry })
+            })?;
             if let Err(ErrorCode::NotPermitted) = self.root.preopen.stat_at(PathFlags::empty(), &place.path) {
                 return Err(self.failure(ErrorCode::NotPermitted));
             }
@@ -226,17 +243,27 @@ impl<'a> Place<'a> {
         self.root.preopen.rename_at(&self.path, &other.root.preopen, &other.path)
     }
 
-    /// Fails if the grant would refuse to let this be made, changed or removed. It changes nothing: a rename
-    /// to the same name is a question to Rootbound's host, and nothing to do for any other.
+    /// Fails if the grant would refuse to let this be made, changed or removed. It changes nothing.
     pub fn require_unprotected(&self, is_folder: bool) -> Result<()> {
         if !self.root.writable() {
             return Err(self.change_failure(ErrorCode::NotPermitted));
         }
-        let path = [self.path.as_str(), if is_folder { "/" } else { "" }].concat();
-        match self.root.preopen.rename_at(&path, &self.root.preopen, &path) {
+        match self.ask_host(is_folder) {
             Err(code @ (ErrorCode::ReadOnly | ErrorCode::Access)) => Err(self.removal_failure(code)),
+            Err(ErrorCode::NotPermitted) => Err(self.removal_failure(ErrorCode::ReadOnly)),
             _ => Ok(()),
         }
+    }
+
+    /// Whether a built-in guard of the host, and no pattern of the operator's, keeps this file from change.
+    pub fn is_guarded(&self) -> bool {
+        self.root.writable() && self.ask_host(false) == Err(ErrorCode::NotPermitted)
+    }
+
+    /// A rename to the same name is a question to Rootbound's host, and nothing to do for any other.
+    pub fn ask_host(&self, is_folder: bool) -> std::result::Result<(), ErrorCode> {
+        let path = [self.path.as_str(), if is_folder { "/" } else { "" }].concat();
+        self.root.preopen.rename_at(&path, &self.root.preopen, &path)
     }
 
     /// An error whose message starts with this place and goes on with `predicate`.

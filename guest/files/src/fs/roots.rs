@@ -17,6 +17,8 @@ pub struct Root {
     /// `.`, a mount's name, or an absolute path.
     pub name: String,
     pub preopen: Descriptor,
+    /// git's `core.ignorecase` for a repository at its top, if the host has given it.
+    pub git_ignores_case: Option<bool>,
     /// Absolute paths that also lead here.
     aliases: Vec<String>,
     writable: OnceCell<bool>,
@@ -47,12 +49,14 @@ impl Roots {
         let root = |(preopen, given): (Descriptor, String)| {
             let aliases = settings.aliases.iter().filter(|(root, _)| *root == given);
             let mut aliases: Vec<_> = aliases.map(|(_, alias)| alias.clone()).collect();
+            let git_ignores_case =
+                settings.git_ignores_case.iter().find(|(root, _)| *root == given).map(|(_, is_set)| *is_set);
             let is_absolute = given.starts_with('/');
             let is_main = matches!(given.as_str(), "" | "." | "./" | "/") || (is_absolute && alone);
             let name =
                 if is_main { "." } else { given.trim_start_matches("./").trim_end_matches('/') }.into();
             aliases.extend(is_absolute.then_some(given));
-            Root { name, preopen, aliases, writable: OnceCell::new() }
+            Root { name, preopen, git_ignores_case, aliases, writable: OnceCell::new() }
         };
         let mut roots: Vec<_> = preopens.into_iter().map(root).collect();
         roots.sort_by_key(|root| !root.is_main());
@@ -102,13 +106,15 @@ impl Roots {
         check_form(path)?;
         let found = if path.starts_with('/') { self.by_alias(path) } else { self.by_name(path) };
         let (root, rest) = found.ok_or_else(|| self.outside(path))?;
-        let place = Place::new(self, root, rest);
         // However it is spelt, a mount's name in the root is the mount: that is how results show it.
-        let plain =
-            (root.is_main() && self.mounts().next().is_some()).then(|| without_detours(rest)).flatten();
-        let mounted =
-            plain.as_deref().and_then(|plain| self.by_name(plain)).filter(|(root, _)| !root.is_main());
-        Ok(mounted.map_or(place, |(mount, rest)| Place::new(self, mount, rest)))
+        let in_mount = |after: &'_ str| self.by_name(after).is_some_and(|(root, _)| !root.is_main());
+        let after = after_detours(rest).find(|after| root.is_main() && in_mount(after));
+        let detour = &rest[..rest.len() - after.map_or(0, str::len)];
+        let place = Place::new(self, root, detour).require_folders_before_going_up()?;
+        match after.and_then(|after| self.by_name(after)) {
+            Some((mount, rest)) => Place::new(self, mount, rest).require_folders_before_going_up(),
+            None => Ok(place),
+        }
     }
 
     /// Like [`Self::locate`], but `None` for `.` itself, which shows the mounts beside the root.
@@ -195,13 +201,14 @@ pub(super) fn steps(path: &str) -> impl Iterator<Item = &str> {
     path.split('/').filter(|name| !matches!(*name, "" | "."))
 }
 
-/// With each `name/..` dropped. `None` if it goes above its start.
-fn without_detours(path: &str) -> Option<String> {
-    let mut names = Vec::new();
-    for name in steps(path) {
-        if name == ".." { _ = names.pop()? } else { names.push(name) }
-    }
-    Some(names.join("/") + if path.ends_with('/') { "/" } else { "" })
+/// `path`, and what is left of it each time that `..` has brought it back to its start.
+fn after_detours(path: &str) -> impl Iterator<Item = &str> {
+    let ends = path.match_indices('/').map(|(slash, _)| slash);
+    let depths = path.split('/').zip(ends).scan(0_usize, |depth, (name, end)| {
+        *depth = if name == ".." { depth.checked_sub(1)? } else { *depth + steps(name).count() };
+        Some((*depth, end))
+    });
+    [path].into_iter().chain(depths.filter(|(depth, _)| *depth == 0).map(|(_, end)| &path[end + 1..]))
 }
 
 /// The root with the longest prefix of `path`, and the rest of the path.

@@ -8,26 +8,17 @@ use super::fit::Budget;
 use super::hunk::Sign;
 use super::parse::{Patch, parse};
 use super::remarks::{Remark, Remarks};
+use super::report::{PatchedFile, Report};
 use super::section::{Dialect, Operation, Section, Subject};
 use super::splice;
 use super::targets::{self, Folders};
-use crate::change::{Editable, Load, read_to_carry, read_to_edit, remove_emptied_folders};
+use crate::change::{Editable, Load, Slips, read_to_carry, read_to_edit, remove_emptied_folders};
 use crate::fs::{ErrorCode, Kind, Place, Roots};
 
 pub struct Patched {
-    /// In the order of the patch.
+    /// Those that change, each once, in the order of the patch.
     pub files: Vec<PatchedFile>,
     pub note: Option<String>,
-}
-
-pub struct PatchedFile {
-    /// `added`, `modified`, `deleted`, `moved` or `copied`.
-    pub action: &'static str,
-    pub path: String,
-    /// Where it was moved or copied from.
-    pub source: Option<String>,
-    pub added_lines: u64,
-    pub removed_lines: u64,
 }
 
 struct Patcher<'a> {
@@ -37,7 +28,8 @@ struct Patcher<'a> {
     budget: Budget,
     failures: Failures,
     remarks: Remarks,
-    files: Vec<PatchedFile>,
+    report: Report,
+    slips: Slips,
     /// What a diff deletes or moves. As with git and patch, a folder goes with its last file.
     vacated: Vec<Place<'a>>,
 }
@@ -48,7 +40,13 @@ struct Source<'a> {
     version: Version<'a>,
 }
 
-pub fn apply_patch(roots: &Roots, settings: &Settings, text: &str, dry_run: bool) -> Result<Patched> {
+pub fn apply_patch(
+    roots: &Roots,
+    settings: &Settings,
+    text: &str,
+    dry_run: bool,
+    slips: Slips,
+) -> Result<Patched> {
     let Patch { sections, remarks: own_remarks } = parse(text)?;
     Load::check_files(sections.len())?;
     let mut patcher = Patcher {
@@ -58,7 +56,8 @@ pub fn apply_patch(roots: &Roots, settings: &Settings, text: &str, dry_run: bool
         budget: Budget::default(),
         failures: Failures::default(),
         remarks: own_remarks,
-        files: Vec::new(),
+        report: Report::default(),
+        slips,
         vacated: Vec::new(),
     };
     for commit in sections.chunk_by(|one, next| one.commit == next.commit) {
@@ -70,7 +69,7 @@ pub fn apply_patch(roots: &Roots, settings: &Settings, text: &str, dry_run: bool
     if !dry_run {
         remove_emptied_folders(&patcher.vacated);
     }
-    Ok(Patched { files: patcher.files, note: remarks([patcher.remarks.note(), how_stored]) })
+    Ok(Patched { files: patcher.report.into_files(), note: remarks([patcher.remarks.note(), how_stored]) })
 }
 
 impl<'a> Patcher<'a> {
@@ -115,7 +114,10 @@ impl<'a> Patcher<'a> {
         let operation = targets::operation(section, folders, |path| self.exists(path));
         let (action, place, source) = match &operation {
             Operation::Add(path) => ("added", self.add(section, path)?, None),
-            Operation::Update(path) => ("modified", self.update(section, path)?, None),
+            Operation::Update(path) => match self.update(section, path)? {
+                Some(place) => ("modified", place, None),
+                None => return Ok(()),
+            },
             Operation::Delete { path, is_checked } => {
                 ("deleted", self.delete(section, path, *is_checked)?, None)
             }
@@ -134,7 +136,7 @@ impl<'a> Patcher<'a> {
                 ("copied", self.carry(section, source, to)?, Some(shown))
             }
         };
-        self.files.push(PatchedFile {
+        self.report.add(PatchedFile {
             action,
             path: place.shown(),
             source,
@@ -146,27 +148,29 @@ impl<'a> Patcher<'a> {
 
     fn add(&mut self, section: &Section<'_>, path: &str) -> Result<Place<'a>> {
         let place = self.free_place(section, self.locate_new(section, path)?)?;
-        if let Some(bytes) = self.patched(section, &place, Vec::new())? {
+        if let Some(bytes) = self.patched(section, &place, Vec::new(), Slips::Written)? {
+            // The file that it replaces may be one that the patch has deleted.
+            self.slips.check_write(&place, &String::from_utf8_lossy(&bytes), false)?;
             self.draft.write(&place, Version { bytes, origin: None })?;
         }
         Ok(place)
     }
 
-    fn update(&mut self, section: &Section<'_>, path: &str) -> Result<Place<'a>> {
+    /// Returns `None` if the section changes nothing, as one that only sets a mode does.
+    fn update(&mut self, section: &Section<'_>, path: &str) -> Result<Option<Place<'a>>> {
         let place = self.locate(section, path)?;
         let target = self.through_link(&place)?;
         if section.hunks.is_empty() {
-            return self
-                .draft
-                .kind(&target)?
-                .map(|_| place)
-                .ok_or_else(|| target.failure(ErrorCode::NoEntry));
+            return self.draft.kind(&target)?.map(|_| None).ok_or_else(|| target.failure(ErrorCode::NoEntry));
         }
         let Version { bytes: old, origin } = self.draft.read(&target, read_to_edit)?;
-        if let Some(bytes) = self.patched(section, &place, old.clone())?.filter(|bytes| *bytes != old) {
-            self.draft.write(&target, Version { bytes, origin })?;
-        }
-        Ok(place)
+        let Some(bytes) =
+            self.patched(section, &place, old.clone(), self.slips)?.filter(|bytes| *bytes != old)
+        else {
+            return Ok(None);
+        };
+        self.draft.write(&target, Version { bytes, origin })?;
+        Ok(Some(place))
     }
 
     fn delete(&mut self, section: &Section<'_>, path: &str, is_checked: bool) -> Result<Place<'a>> {
@@ -179,7 +183,7 @@ impl<'a> Patcher<'a> {
             Some(_) if !is_checked => {}
             Some(_) => {
                 let old = self.draft.read(&place, read_to_edit)?.bytes;
-                let rest = self.patched(section, &place, old)?.unwrap_or_default();
+                let rest = self.patched(section, &place, old, Slips::Written)?.unwrap_or_default();
                 // No more than a byte order mark may be left.
                 if !Editable::new(&place, rest, None)?.body().is_empty() {
                     return Err(
@@ -201,7 +205,7 @@ impl<'a> Patcher<'a> {
         }
         let place = self.free_place(section, place)?;
         let Version { bytes, origin } = source.version;
-        if let Some(bytes) = self.patched(section, &source.place, bytes)? {
+        if let Some(bytes) = self.patched(section, &source.place, bytes, self.slips)? {
             self.draft.write(&place, Version { bytes, origin })?;
         }
         Ok(place)
@@ -226,7 +230,13 @@ impl<'a> Patcher<'a> {
     }
 
     /// Returns `None` if a hunk does not fit, which has then been noted.
-    fn patched(&mut self, section: &Section<'_>, place: &Place<'_>, old: Vec<u8>) -> Result<Option<Vec<u8>>> {
+    fn patched(
+        &mut self,
+        section: &Section<'_>,
+        place: &Place<'_>,
+        old: Vec<u8>,
+        slips: Slips,
+    ) -> Result<Option<Vec<u8>>> {
         if section.hunks.is_empty() {
             return Ok(Some(old));
         }
@@ -237,10 +247,14 @@ impl<'a> Patcher<'a> {
             self.remarks.add(Remark::Guessed, &place.shown());
         }
         let failures = &mut self.failures;
-        splice::patched(&file, section, &mut self.budget, |index, misfit, lines| {
+        let new = splice::patched(&file, section, &mut self.budget, |index, misfit, lines| {
             failures.add_hunk(place, index, &section.hunks[index], misfit, lines);
         })
-        .map_err(about_file)
+        .map_err(about_file)?;
+        if let Some(new) = &new {
+            slips.check(place, file.codec(), file.bytes(), new)?;
+        }
+        Ok(new)
     }
 
     /// Where a new file at `place` goes. Only the envelope may replace one.

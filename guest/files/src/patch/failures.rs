@@ -1,11 +1,11 @@
 //! Everything that is wrong with a patch, so that one more try can mend it all.
 
-use rootbound_kit::{Code, Error, Result, excerpt, remarks};
+use rootbound_kit::{Code, Error, Result, excerpt};
 
 use super::fit::Misfit;
 use super::hunk::Hunk;
 use super::lines::{Lines, without_cr};
-use crate::change::{lookalike, nearest};
+use crate::change::advise;
 use crate::fs::Place;
 
 /// Each of these takes a pass over its file, and a dozen lines of the message.
@@ -95,8 +95,7 @@ impl Failures {
     fn add_nearest(&mut self, name: &str, lines: &Lines<'_>, wanted: &str) {
         if self.nearest.len() < MAX_WITH_NEAREST_TEXT {
             let text = lines.text.replace("\r\n", "\n");
-            let advice = remarks([lookalike(&text, wanted, "the hunk"), nearest(&text, wanted)]);
-            let advice = advice.unwrap_or_else(|| "Nothing resembles it. Read the file again.".into());
+            let advice = advise(&text, wanted, "the hunk");
             self.nearest.push(format!("\nFor {name}: {advice}"));
         }
     }

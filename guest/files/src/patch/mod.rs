@@ -11,11 +11,13 @@ mod hunk;
 mod lines;
 mod parse;
 mod remarks;
+mod report;
 mod section;
 mod splice;
 mod targets;
 
-pub use apply::{Patched, PatchedFile, apply_patch};
+pub use apply::{Patched, apply_patch};
+pub use report::PatchedFile;
 
 /// Parses `patch`, and applies each of its sections to `text`. This is for `tests/fuzz`.
 #[cfg(fuzzing)]

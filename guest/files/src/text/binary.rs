@@ -32,6 +32,10 @@ impl Binary {
         matches!(self.media_type, "image/png" | "image/jpeg" | "image/gif" | "image/webp")
     }
 
+    pub fn is_known(self) -> bool {
+        self.media_type != UNKNOWN
+    }
+
     pub fn is_document(self) -> bool {
         matches!(self.media_type, PDF | OLE | DOCX | XLSX | PPTX) || SELF_NAMED.contains(&self.media_type)
     }

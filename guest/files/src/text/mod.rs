@@ -4,9 +4,11 @@ mod binary;
 mod codec;
 mod guess;
 mod sniff;
+mod unified;
 mod window;
 
 pub use binary::Binary;
 pub use codec::{Codec, Offsets};
 pub use sniff::{Format, HEAD, Text, without_partial_character};
+pub use unified::Unified;
 pub use window::window;

@@ -1,6 +1,7 @@
 use rootbound_kit::{Call, Effect, Page, Record, Result, Tool, arguments};
 
 use super::report::{counted, listed};
+use crate::change::Slips;
 use crate::fs::{Roots, printable};
 use crate::patch::{Patched, PatchedFile, apply_patch};
 
@@ -9,6 +10,8 @@ arguments! {
         patch: &'a str,
         /// Only check it
         dry_run: bool,
+        /// Only after a refusal that names it
+        as_is: bool,
     }
 }
 
@@ -22,8 +25,12 @@ pub const TOOL: Tool<Roots> = Tool {
 };
 
 fn run(roots: &Roots, call: &Call<'_>) -> Result<Page> {
-    let Arguments { patch, dry_run } = call.arguments();
-    let Patched { files, note } = apply_patch(roots, call.settings, patch, dry_run)?;
+    let Arguments { patch, dry_run, as_is } = call.arguments();
+    let Patched { files, note } =
+        apply_patch(roots, call.settings, patch, dry_run, Slips::of_tool(call.settings, as_is))?;
+    if files.is_empty() {
+        return Ok(Page::new("No change: the patch leaves every file as it is").with_note(note));
+    }
     let verb = if dry_run { "Would patch" } else { "Patched" };
     let added: u64 = files.iter().map(|file| file.added_lines).sum();
     let removed: u64 = files.iter().map(|file| file.removed_lines).sum();

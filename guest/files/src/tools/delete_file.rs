@@ -12,7 +12,7 @@ arguments! {
 
 pub const TOOL: Tool<Roots> = Tool {
     name: "delete_file",
-    description: "Delete one file for good, or a link but not its target. Use delete_tree for a folder.",
+    description: "Delete one file, or a link but not its target. Use delete_tree for a folder.",
     params: Arguments::PARAMS,
     effect: Effect::Writes { destructive: true, idempotent: true },
     run,

@@ -1,6 +1,6 @@
 use rootbound_kit::{Call, Effect, Page, Record, Result, Tool, arguments};
 
-use crate::change::{Edit, Edited, edit_file};
+use crate::change::{Edit, Edited, Slips, edit_file};
 use crate::fs::Roots;
 use crate::text::Codec;
 
@@ -15,6 +15,8 @@ arguments! {
         if_hash: Option<&'a str>,
         /// Overrides a guess
         encoding: Option<&'a str>,
+        /// Only after a refusal that names it
+        as_is: bool,
     }
 }
 
@@ -38,12 +40,19 @@ pub const TOOL: Tool<Roots> = Tool {
 };
 
 fn run(roots: &Roots, call: &Call<'_>) -> Result<Page> {
-    let Arguments { path, edits, dry_run, if_hash, encoding } = call.arguments();
+    let Arguments { path, edits, dry_run, if_hash, encoding, as_is } = call.arguments();
     let place = roots.locate(path)?;
     let edit = |Item { old_text, new_text, replace_all }| Edit { old_text, new_text, replace_all };
     let edits: Vec<_> = edits.into_iter().map(edit).collect();
-    let Edited { diff, note } =
-        edit_file(call.settings, &place, &edits, Codec::named(encoding)?, dry_run, if_hash)?;
+    let Edited { diff, note } = edit_file(
+        call.settings,
+        &place,
+        &edits,
+        Codec::named(encoding)?,
+        dry_run,
+        if_hash,
+        Slips::of_tool(call.settings, as_is),
+    )?;
     let report = match (diff.is_empty(), dry_run) {
         (true, _) => format!("No change: {place} already has that text"),
         (false, true) => format!("Would edit {place}\n{diff}"),

@@ -13,7 +13,7 @@ use crate::text::Codec;
 
 arguments! {
     struct Arguments<'a> {
-        /// A regular expression as in ripgrep, within one line
+        /// A regular expression as in ripgrep
         pattern: &'a str,
         /// Where to look; the root by default
         path: Option<&'a str>,
@@ -22,6 +22,8 @@ arguments! {
         /// The pattern is plain text
         literal: bool,
         ignore_case: bool,
+        /// A match may span lines
+        multiline: bool,
         /// Lines to show around each match, as PATH-LINE-TEXT
         context: Option<u64>,
         /// Lines (default), paths, or PATH:COUNT
@@ -121,6 +123,7 @@ impl<'a> Arguments<'a> {
             globs: self.glob.as_ref().map_or(&[], |globs| &globs.0),
             literal: self.literal,
             ignore_case: self.ignore_case,
+            multiline: self.multiline,
             context: self.context.unwrap_or(0),
             include_ignored: self.include_ignored,
             encoding: Codec::named(self.encoding)?,

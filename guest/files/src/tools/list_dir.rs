@@ -13,7 +13,6 @@ arguments! {
         /// Disregard .gitignore and .ignore
         include_ignored: bool,
         /// Lines a page
-        #[not_flat]
         max_results: Option<Positive>,
     }
 }

@@ -18,7 +18,6 @@ arguments! {
         /// Such as windows-1252; recognised by default
         encoding: Option<&'a str>,
         /// Give any file's bytes as base64
-        #[not_flat]
         base64: bool,
         #[unlisted]
         end_line: Option<Positive>,
@@ -50,7 +49,10 @@ fn run(roots: &Roots, call: &Call<'_>) -> Result<Page> {
     }
     let read = match read(&file, &range, call.room, call.position()?)? {
         Reading::Text(read) => read,
-        Reading::Binary(binary) => return image(&file, binary, call.settings.max_bytes),
+        Reading::Binary(binary) => {
+            let most = call.settings.max_bytes.min(call.settings.image_bytes.unwrap_or(usize::MAX));
+            return image(&file, binary, most);
+        }
     };
     let page = Page::new(read.text).with_note(read.note);
     Ok(match read.next {

@@ -41,7 +41,7 @@ fn run(roots: &Roots, call: &Call<'_>) -> Result<Page> {
         if within.is_none() {
             // The heading has the file's remark or error, which a first look finds.
             let look = text_of(roots, path, Room::of_bytes(call.settings.max_bytes.min(4096)), None);
-            in_heading = look.as_ref().map_or_else(|error| Some(error.to_string()), |page| page.note.clone());
+            in_heading = look.as_ref().map_or_else(|error| Some(describe(error)), |page| page.note.clone());
             let remark = in_heading.as_ref().map_or_else(String::new, |remark| format!("[{remark}]\n"));
             let heading =
                 format!("{}==> {} <==\n{remark}", if index > 0 { "\n" } else { "" }, printable(path));
@@ -70,6 +70,12 @@ fn run(roots: &Roots, call: &Call<'_>) -> Result<Page> {
         (heading_shown, within) = (0, None);
     }
     Ok(Page::new(content).with_note(late_remark))
+}
+
+/// A host adds its reason for a refusal only to a call that fails as a whole.
+fn describe(error: &Error) -> String {
+    let hint = " If a guard hides it, read_file says which, and how --allow lifts that.";
+    format!("{error}{}", if error.code == Code::DENIED { hint } else { "" })
 }
 
 /// Adds what fits of `text`, and returns its length.

@@ -13,6 +13,8 @@ arguments! {
         glob: Option<OneOrMore<'a>>,
         literal: bool,
         ignore_case: bool,
+        /// Needed to join or delete lines
+        multiline: bool,
         include_ignored: bool,
         /// Only count and show a sample
         dry_run: bool,
@@ -37,6 +39,7 @@ fn run(roots: &Roots, call: &Call<'_>) -> Result<Page> {
         globs: arguments.glob.as_ref().map_or(&[], |globs| &globs.0),
         literal: arguments.literal,
         ignore_case: arguments.ignore_case,
+        multiline: arguments.multiline,
         include_ignored: arguments.include_ignored,
     };
     let Replaced { files, sample, note } = replace_text(roots, call.settings, &wanted, arguments.dry_run)?;

@@ -2,7 +2,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use rootbound_kit::{Call, Effect, Error, Page, Record, Result, Tool, arguments, choices};
 
-use crate::change::{Content, Mode, Written, write_file};
+use crate::change::{Content, Mode, Slips, Written, write_file};
 use crate::fs::Roots;
 use crate::text::Codec;
 
@@ -19,6 +19,8 @@ arguments! {
         if_hash: Option<&'a str>,
         /// UTF-8 by default; for append, the file's own
         encoding: Option<&'a str>,
+        /// Only after a refusal that names it
+        as_is: bool,
     }
 }
 
@@ -34,7 +36,7 @@ pub const TOOL: Tool<Roots> = Tool {
 };
 
 fn run(roots: &Roots, call: &Call<'_>) -> Result<Page> {
-    let Arguments { path, content, mode, base64, if_hash, encoding } = call.arguments();
+    let Arguments { path, content, mode, base64, if_hash, encoding, as_is } = call.arguments();
     let place = roots.locate_new(path)?;
     // Node's own functions take base64 as an encoding.
     let names_base64 = encoding.is_some_and(|name| name.eq_ignore_ascii_case("base64"));
@@ -42,7 +44,8 @@ fn run(roots: &Roots, call: &Call<'_>) -> Result<Page> {
     let binary = (base64 || names_base64).then(|| decode(content)).transpose()?;
     let content = binary.as_deref().map_or(text, Content::Bytes);
     let mode = mode.unwrap_or(Mode::Overwrite);
-    let Written { size, note } = write_file(call.settings, &place, content, mode, if_hash)?;
+    let Written { size, note } =
+        write_file(call.settings, &place, content, mode, if_hash, Slips::of_tool(call.settings, as_is))?;
     let verb = if mode == Mode::Append { "Appended" } else { "Wrote" };
     Ok(Page::new(format!("{verb} {size} bytes to {place}")).with_note(note))
 }

@@ -27,6 +27,7 @@ const SYNONYMS: &[(&str, &[&str])] = &[
     ("pattern", &["patterns", "query", "regex", "glob", "glob_pattern"]),
     ("ignore_case", &["case_insensitive", "_i"]),
     ("literal", &["fixed_strings"]),
+    ("multiline", &["multi_line"]),
     ("context", &["context_lines", "_c"]),
     ("output", &["output_mode"]),
     ("include_ignored", &["no_ignore"]),

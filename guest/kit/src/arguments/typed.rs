@@ -11,8 +11,6 @@ pub struct Param {
     pub description: &'static str,
     /// An unlisted argument is taken, but is not in the schema.
     pub is_listed: bool,
-    /// A function of the flat component cannot gain a parameter once it is released.
-    pub is_flat: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -58,7 +56,7 @@ pub struct Label<'a>(pub &'a str);
 pub struct OneOrMore<'a>(pub Vec<&'a str>);
 
 /// Defines a tool's arguments. A field's doc comment is its description in the schema. A field is
-/// optional if it is an `Option` or a `bool`, and may be marked `#[unlisted]` or `#[not_flat]`.
+/// optional if it is an `Option` or a `bool`, and may be marked `#[unlisted]`.
 #[macro_export]
 macro_rules! arguments {
     ($visibility:vis struct $name:ident<$life:lifetime> {
@@ -87,10 +85,6 @@ macro_rules! arguments {
     };
     (@mark $param:ident unlisted) => {
         $param.is_listed = false;
-        $param.is_flat = false;
-    };
-    (@mark $param:ident not_flat) => {
-        $param.is_flat = false;
     };
 }
 
@@ -113,7 +107,7 @@ macro_rules! choices {
 
 impl Param {
     pub const fn of<'a, A: Argument<'a>>(name: &'static str) -> Self {
-        Self { name, kind: A::TYPE, required: A::REQUIRED, description: "", is_listed: true, is_flat: true }
+        Self { name, kind: A::TYPE, required: A::REQUIRED, description: "", is_listed: true }
     }
 }
 

@@ -9,8 +9,8 @@ use self::file::substitute;
 use self::template::Template;
 use super::batch::{Batch, Load, unchanged};
 use super::editable::{Editable, read_open_to_edit};
-use crate::find::{Documents, Flow, Hit, Matcher, Query, Report, Skipped, grep, other_reading};
-use crate::fs::{DescriptorFlags, File, OpenFlags, Place, Roots, printable};
+use crate::find::{Documents, Flow, Hit, Matcher, Query, Reason, Report, Skipped, grep, other_reading};
+use crate::fs::{DescriptorFlags, File, OpenFlags, Place, Roots};
 
 const MAX_SAMPLES: usize = 5;
 const MAX_SAMPLES_A_FILE: usize = 2;
@@ -23,6 +23,7 @@ pub struct Substitution<'a> {
     pub globs: &'a [&'a str],
     pub literal: bool,
     pub ignore_case: bool,
+    pub multiline: bool,
     pub include_ignored: bool,
 }
 
@@ -41,13 +42,8 @@ pub fn replace_text(
     dry_run: bool,
 ) -> Result<Replaced> {
     settings.check_write_size("The replacement", wanted.replacement.len())?;
-    if wanted.pattern.contains('\n') {
-        return Err(Error::invalid(
-            "`pattern` has a line break, and a match stays within one line. Use apply_patch or edit_file.",
-        ));
-    }
     let query = wanted.query();
-    let matcher = Matcher::new(query.pattern, query.literal, query.ignore_case)?;
+    let matcher = Matcher::new(query.pattern, query.literal, query.ignore_case, query.multiline)?;
     let template = if wanted.literal {
         Template::literal(wanted.replacement)
     } else {
@@ -64,13 +60,7 @@ pub fn replace_text(
         let result = substitute(&file, &matcher, &template, samples_left.min(MAX_SAMPLES_A_FILE))
             .map_err(|error| unchanged(Error::new(error.code, format!("in {place}, {}", error.message))))?;
         for sample in &result.samples {
-            replaced.sample += &format!(
-                "@@ {} line {} @@\n-{}\n+{}\n",
-                printable(&place.shown()),
-                sample.line,
-                sample.old,
-                sample.new
-            );
+            replaced.sample += &format!("@@ {place} line {} @@\n{}", sample.line, sample.diff);
         }
         samples_left -= result.samples.len();
         if result.matches > 0 {
@@ -100,6 +90,7 @@ impl<'a> Substitution<'a> {
             globs: self.globs,
             literal: self.literal,
             ignore_case: self.ignore_case,
+            multiline: self.multiline,
             context: 0,
             include_ignored: self.include_ignored,
             encoding: None,
@@ -134,6 +125,14 @@ fn matching_files<'a>(roots: &'a Roots, query: &Query<'_>) -> Result<(Vec<Place<
     if let [only] = &mut places[..] {
         *only = only.link_target()?;
     }
+    // An editor's settings that happen to match must not stop a rename. If nothing else matches, they were meant.
+    let (guarded, open): (Vec<_>, Vec<_>) = places.into_iter().partition(Place::is_guarded);
+    let places = if open.is_empty() {
+        guarded
+    } else {
+        guarded.iter().for_each(|place| skipped.add(Reason::Guarded, &place.shown()));
+        open
+    };
     let remark = first_remark.map(|remark| remark.replace("; `encoding` overrides that", ""));
     Ok((places, remarks([remark, skipped.note()])))
 }
