@@ -23,8 +23,8 @@ fn a_copy_that_would_fail_is_refused_before_anything_is_written() {
         (scratch.grant().quota(2_000_000), "copy", Code::Quota, "The quota is 2000000 bytes"),
         (scratch.grant().limits(limits), "copy", Code::Limit, "bytesWritten"),
         (scratch.grant(), "full", Code::NotEmpty, "full"),
-        (scratch.grant().deny(".env"), "hidden", Code::NotEmpty, "which the grant hides"),
-        (scratch.grant().deny_write("copy/"), "copy", Code::ReadOnly, "\"copy\" be read"),
+        (scratch.unguarded().deny(".env"), "hidden", Code::NotEmpty, "which the grant hides"),
+        (scratch.unguarded().deny_write("copy/"), "copy", Code::ReadOnly, "\"copy\" be read"),
     ] {
         let agent = open(grant.audit(AuditLog::new(scratch.path("../log"))));
         let arguments = json!({"source": "tree", "destination": destination, "overwrite": true});
@@ -39,7 +39,7 @@ fn a_copy_that_would_fail_is_refused_before_anything_is_written() {
 fn what_is_denied_does_not_count_against_a_copy() {
     let scratch = Scratch::new();
     scratch.put("tree/small", "x").put("tree/secret/large", vec![0; 1 << 20]);
-    open(scratch.grant().deny("secret").quota((1 << 20) + 30_000)).copy_file("tree", "copy").unwrap();
+    open(scratch.unguarded().deny("secret").quota((1 << 20) + 30_000)).copy_file("tree", "copy").unwrap();
     assert_eq!(state(&scratch.path("copy")).len(), 1);
 }
 

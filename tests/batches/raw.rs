@@ -67,7 +67,7 @@ fn a_record_gets_no_further_than_a_single_call_would() {
         (like(".env"), "!access"),
         (like("pipe"), "!no-device"),
     ] {
-        let grant = scratch.grant().deny(".env").deny_write("locked");
+        let grant = scratch.unguarded().deny(".env").deny_write("locked");
         assert_eq!(run(grant, &(record("put", "a", "new") + &second)), (expected.into(), 1), "{second}");
         assert_eq!(scratch.state(), before, "{second}");
     }

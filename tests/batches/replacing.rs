@@ -38,7 +38,7 @@ fn it_changes_the_files_that_grep_finds() {
             .put("binary", "\0old")
             .put(".env", "old\n");
         scratch.put("../data/e.py", "old").link("link", "a.py");
-        let agent = open(scratch.grant().mount("data", scratch.path("../data")).deny(".env").json(true));
+        let agent = open(scratch.unguarded().mount("data", scratch.path("../data")).deny(".env").json(true));
         let with = |more: Value| {
             let mut arguments = options.clone();
             arguments.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
@@ -109,7 +109,7 @@ fn refusals_name_the_cause_and_change_nothing() {
         ("(old)", "$1_new", Code::InvalidArgument, "Write ${1}"),
         ("(old)", r"\1er", Code::InvalidArgument, "Write ${1}"),
         ("(old)", r"\g<1>", Code::InvalidArgument, "Write ${name} for a group"),
-        ("old\nold", "x", Code::InvalidArgument, "within one line"),
+        ("old\nold", "x", Code::InvalidArgument, "`multiline`"),
         ("absent", "x", Code::NoMatch, "nothing matches"),
         ("f(x)", "x", Code::NoMatch, "set `literal`"),
         ("old", "日", Code::InvalidArgument, "in z, the file is in windows-1252"),

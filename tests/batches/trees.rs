@@ -71,10 +71,10 @@ fn nothing_goes_if_anything_in_it_must_stay() {
     scratch.put("tree/sub/.env", "secret").link("alias", "tree");
     let before = scratch.state();
     for (grant, path, code, cause) in [
-        (scratch.grant().deny(".env"), "tree", Code::Denied, "holds something that is off limits"),
-        (scratch.grant().deny("alias/sub/.env"), "alias/sub", Code::Denied, "off limits"),
-        (scratch.grant().deny_write(".git"), "tree", Code::ReadOnly, "\"tree/.git\" be read"),
-        (scratch.grant().deny_write("tree"), "tree/sub", Code::ReadOnly, "\"tree/sub\" be read"),
+        (scratch.unguarded().deny(".env"), "tree", Code::Denied, "holds something that is off limits"),
+        (scratch.unguarded().deny("alias/sub/.env"), "alias/sub", Code::Denied, "off limits"),
+        (scratch.unguarded().deny_write(".git"), "tree", Code::ReadOnly, "\"tree/.git\" be read"),
+        (scratch.unguarded().deny_write("tree"), "tree/sub", Code::ReadOnly, "\"tree/sub\" be read"),
     ] {
         for dry_run in [true, false] {
             let message =

@@ -41,20 +41,46 @@ fn it_reports_the_grant_and_tries_to_leave_it() {
 }
 
 #[test]
-fn it_warns_of_secrets_within_reach_only() {
+fn it_shows_the_guards_what_they_cover_and_what_is_still_in_reach() {
     let scratch = Scratch::new();
-    scratch
-        .put(".gitignore", ".env")
-        .put(".env", "")
-        .put(".env.example", "")
-        .put("deep/tls.pem", "")
-        .put(".git/config", "");
+    for path in [
+        ".env",
+        ".env.example",
+        "deep/tls.pem",
+        ".git/config",
+        ".git/HEAD",
+        ".ssh/a",
+        "secrets.py",
+        "pay/may",
+    ] {
+        scratch.put(path, "");
+    }
+    scratch.put(".aiignore", "pay/").put("shared", "").link(".npmrc", "shared");
+    let section = |name: &str, flags: &[&str]| {
+        let report = scratch.run(&[&["check", "root", "--json"], flags].concat()).stdout;
+        serde_json::from_value::<Vec<String>>(serde_json::from_str::<Value>(&report).unwrap()[name].take())
+            .unwrap()
+    };
     let subjects = |flags: &[&str]| {
-        let warnings = warnings(&scratch, &[&["--root", "root", "--read-only"], flags].concat());
+        let warnings = section("warnings", flags);
         warnings.iter().map(|warning| warning.split(' ').next().unwrap().to_owned()).collect::<Vec<_>>()
     };
-    assert_eq!(subjects(&[]), [".git", ".env", "deep/tls.pem"]);
-    assert_eq!(subjects(&["--deny", ".*"]), ["deep/tls.pem"]);
+    for pattern in [" .env* ", " *.git/config ", " .mcp.json ", " .clineignore "] {
+        holds(&section("guards", &[]).join("\n"), pattern);
+    }
+    let hidden =
+        [".env", ".git/config", ".npmrc", ".ssh", "deep/tls.pem", "pay", "and all that .aiignore lists"];
+    assert_eq!(section("hidden", &[]), hidden);
+    assert_eq!(section("protected", &[]), [".aiignore", ".git"]);
+    assert_eq!(subjects(&[]), [".npmrc", ".git", "secrets.py"]);
+    assert_eq!(
+        subjects(&["--allow", "*.pem", "--deny", ".git", "--deny", "shared"]),
+        ["deep/tls.pem", "secrets.py"]
+    );
+    holds(
+        &section("warnings", &["--allow", ".git/HEAD"]).join("\n"),
+        ".git/HEAD can be changed, because --allow",
+    );
 }
 
 #[cfg(target_os = "linux")]
@@ -98,23 +124,14 @@ fn it_warns_of_patterns_that_match_nothing_and_of_links_that_slip_past_them() {
 }
 
 #[test]
-fn it_knows_secrets_by_many_names() {
-    let scratch = Scratch::new();
-    scratch.put("secrets/db", "").put("service-account.json", "").put(".aws/config", "").put("main.py", "");
-    let found = warnings(&scratch, &["--root", "root", "--read-only"]);
-    let subjects: Vec<_> = found.iter().map(|warning| warning.split(' ').next().unwrap()).collect();
-    assert_eq!(subjects, [".aws", "secrets", "service-account.json"]);
-}
-
-#[test]
 fn it_names_what_other_programs_run_with_flags_that_protect_it() {
     let scratch = Scratch::new();
     scratch.put(".git/hooks/pre-commit", "").put("app/.github/workflows/ci.yml", "").put(".mcp.json", "{}");
-    scratch.put("node_modules/left-pad/package.json", "");
+    scratch.put("node_modules/left-pad/package.json", "").put("Makefile", "");
     let report = |flags: &[&str]| scratch.run(&[&["check", "--root", "root"], flags].concat()).stdout;
-    let suggested = "--deny-write .git --deny-write .github --deny-write .mcp.json";
+    let suggested = "--deny-write .github --deny-write Makefile";
     holds(&report(&[]), &format!("suggested {suggested}\n"));
-    holds(&report(&[]), ".git/hooks");
+    holds(&report(&[]), ".github/workflows");
 
     let flags: Vec<_> = suggested.split(' ').collect();
     holds(&report(&flags), "suggested none");
@@ -144,7 +161,7 @@ fn it_shows_tenants_and_warns_when_they_would_share_a_root() {
         "acme: read-only, quota 1.0 MiB",
         "acne: maxBytes 2.0 KiB",
         "acne has terms of its own, but no token",
-        "acme/.env looks like",
+        "hidden    acme/.env",
     ] {
         holds(&report, line);
     }

@@ -7,7 +7,8 @@ use crate::support::images::{base64, image};
 use crate::support::{Scratch, holds};
 
 /// Each client's own limit, in bytes once the text is in JSON, and in lines.
-const LIMITS: [(&str, usize, usize); 8] = [
+const LIMITS: [(&str, usize, usize); 9] = [
+    ("a client that nobody knows", 39_002, usize::MAX),
     ("claude-code", 50_000, usize::MAX),
     ("claude-ai", 150_000, usize::MAX),
     ("gemini-cli-mcp-client", 39_900, usize::MAX),
@@ -77,11 +78,12 @@ fn json_pages_fit_too() {
 }
 
 #[test]
-fn other_clients_and_operators_with_a_cap_keep_their_pages() {
+fn operators_with_a_cap_keep_their_pages() {
     let scratch = Scratch::new();
     scratch.put("log", "line\n".repeat(100_000));
     for (client, flags, count) in [
-        ("unknown", &[][..], 1),
+        ("unknown", &["--max-bytes", "1MiB"][..], 1),
+        ("unknown", &["--max-chars", "300000"], 2),
         ("codex-mcp-client", &["--max-chars", "300000"], 2),
         ("codex-mcp-client", &["--max-bytes", "200000"], 3),
     ] {
@@ -98,6 +100,32 @@ fn small_pages_limit_neither_writes_nor_images() {
     holds(&text(&server.exchange(call(1, "write_file", json!({"path": "log", "content": log()})))), "Wrote");
     let answer = server.exchange(call(2, "read_file", json!({"path": "picture"})));
     assert!(picture.len() > 50_000 && answer["result"]["content"][0]["data"] == base64(&picture));
+}
+
+#[test]
+fn an_image_is_scaled_to_fit_the_clients_answer() {
+    let scratch = Scratch::new();
+    let picture = image(image::ImageFormat::Png, 720, 720, 255);
+    assert!((800_000..1 << 20).contains(&picture.len()), "{}", picture.len());
+    for flags in [&[][..], &["--max-chars", "5000"]] {
+        let mut server = Server::for_client(scratch.put("picture", &picture), flags, "claude-ai");
+        let answer = server.exchange(call(1, "read_file", json!({"path": "picture"})));
+        assert!(answer["result"]["content"][0]["type"] == "image" && answer.to_string().len() < 1_000_000);
+        holds(answer["result"]["content"][1]["text"].as_str().unwrap(), "scaled to fit");
+    }
+}
+
+#[test]
+fn a_programs_call_gets_whole_pages_and_is_not_judged() {
+    let scratch = Scratch::new();
+    let mut server = Server::initialized(scratch.put("log", log()), &[]);
+    let mut typed = |tool: &str, arguments: Value| {
+        let params = json!({"name": tool, "arguments": arguments, "_meta": {"rootbound/typed": true}});
+        text(&server.exchange(request(1, "tools/call", params)))
+    };
+    assert!(typed("read_file", json!({"path": "log"})) == log());
+    holds(&typed("write_file", json!({"path": "a.docx", "content": "text"})), "Wrote");
+    assert!(scratch.binary(&[]).ok("read_file", json!({"path": "log"})) == log());
 }
 
 #[test]

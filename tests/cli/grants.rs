@@ -128,8 +128,12 @@ fn each_plausible_reading_of_a_pattern_is_hidden() {
         (".env:secrets", &[".env", "secrets/key"]),
     ] {
         for path in hidden {
-            scratch.binary(&["--deny", pattern]).fails("denied", "read_file", json!({"path": path}));
-            scratch.binary(&["--deny-write", pattern]).fails(
+            scratch.binary(&["--allow", "*", "--deny", pattern]).fails(
+                "denied",
+                "read_file",
+                json!({"path": path}),
+            );
+            scratch.binary(&["--allow", "*", "--deny-write", pattern]).fails(
                 "read-only",
                 "delete_file",
                 json!({"path": path}),

@@ -34,6 +34,22 @@ fn writes_apply_in_the_order_sent_and_keep_no_read_waiting() {
 }
 
 #[test]
+fn reads_and_writes_take_effect_in_the_order_sent() {
+    let scratch = Scratch::new();
+    let mut server = Server::initialized(scratch.put("log", "0"), &[]);
+    for id in 1..=100 {
+        server.send(call(id, "write_file", json!({"path": "log", "content": id.to_string()})));
+        server.send(call(1000 + id, "read_file", json!({"path": "log"})));
+    }
+    let answers: Vec<_> = (0..200).map(|_| server.receive()).collect();
+    let read = |id: u32| text(answers.iter().find(|answer| answer["id"] == 1000 + id).unwrap());
+    assert_eq!(
+        (1..=100).map(read).collect::<Vec<_>>(),
+        (1..=100).map(|id| id.to_string()).collect::<Vec<_>>()
+    );
+}
+
+#[test]
 fn calls_that_wait_when_the_input_ends_are_finished_and_answered() {
     let scratch = Scratch::new();
     let mut server = Server::initialized(&scratch, &[]);
@@ -95,7 +111,7 @@ fn a_batch_gets_one_list_of_answers() {
 #[test]
 fn a_batch_is_answered_without_its_cancelled_call_and_within_a_size() {
     let scratch = Scratch::new();
-    let mut server = Server::initialized(scratch.put("large", "x".repeat(1 << 20)), &[]);
+    let mut server = Server::initialized(scratch.put("large", "x".repeat(1 << 20)), &["--max-bytes", "1MiB"]);
     let lock = hold_writes(&scratch);
     let reads = (2..14).map(|id| call(id, "read_file", json!({"path": "large"})));
     server.send([append(1, "a")].into_iter().chain(reads).collect::<Value>());

@@ -15,7 +15,7 @@ fn pages_fit_a_client_that_names_itself() {
         |user_agent| alice.with("User-Agent", user_agent).ok("read_file", json!({"path": "log"})).len();
     assert!((30_000..50_000).contains(&length("claude-code/2.1.0 (cli)")));
     assert!((5_000..10_000).contains(&length("codex-mcp-client/0.56.0")));
-    assert_eq!(length("curl/8.0"), 500_000);
+    assert!((30_000..39_000).contains(&length("curl/8.0")));
 }
 
 #[test]

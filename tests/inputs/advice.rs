@@ -32,7 +32,8 @@ fn moving_to_a_folder_is_answered_with_the_path_inside_it() {
 #[test]
 fn a_folder_that_only_looks_empty_is_not_said_to_need_emptying() {
     let scratch = Scratch::new();
-    let agent = scratch.put("hidden/.env", "").put("full/file", "").binary(&["--deny", ".env"]);
+    let agent =
+        scratch.put("hidden/.env", "").put("full/file", "").binary(&["--allow", "*", "--deny", ".env"]);
     let error = agent.fails("not-empty", "remove_dir", json!({"path": "hidden"}));
     assert!(error.contains("which the grant hides") && !error.contains(".env"), "{error}");
     holds(&agent.fails("not-empty", "remove_dir", json!({"path": "full"})), "it holds full/file");

@@ -129,14 +129,52 @@ fn a_folder_of_a_containers_image_is_moved_or_the_real_cause_is_named() {
     assert!(state(&scratch.root) == before && scratch.has("moved/a") && !scratch.has("plain"));
 }
 
+fn mount_exfat(scratch: &Scratch) -> Mounted {
+    let image = scratch.put("../disk.img", vec![0; 16 << 20]).path("../disk.img");
+    succeed(Command::new("mkfs.exfat").arg(&image));
+    Mounted::by(&["mount", "-t", "exfat-fuse", "-o", "loop", image.to_str().unwrap()], &scratch.root)
+}
+
+#[test]
+#[ignore = "needs root and exfat-fuse"]
+fn the_start_knows_a_root_under_any_spelling() {
+    let scratch = Scratch::new();
+    let _disk = mount_exfat(&scratch);
+    scratch.put("Project/rb.yaml", "quota: 1MiB").put("Project/sub/a", "").put("Project/Key.pem", "");
+    scratch.put("Project/.git/HEAD", "").put("Project/sub/.git/HEAD", "").put("Project/sub/.gitignore", "A");
+    let start =
+        |flags: &[&str]| scratch.run(&[&["call", "list_dir", "--root", "root/Project"], flags].concat());
+    for (flags, why) in [
+        (["--config", "root/project/rb.yaml"], "where an agent could change it"),
+        (["--audit", "root/PROJECT/audit.log"], "where an agent could change it"),
+        (["--mount", "inner=root/project/sub:ro"], "one inside the other"),
+    ] {
+        let finished = start(&flags);
+        assert!(finished.code == 2 && finished.stderr.contains(why), "{flags:?}: {finished:?}");
+    }
+    assert_eq!(start(&["--config", "root/project/rb.yaml", "--deny-write", "rb.yaml"]).code, 0);
+
+    let agent = scratch.binary(&["--root", "root/Project"]);
+    agent.fails("denied", "read_file", json!({"path": "KEY.PEM"}));
+    holds(&agent.ok("glob", json!({"pattern": "a"})), "1 ignored (sub/a)");
+}
+
+#[test]
+#[ignore = "needs root, to mount a folder"]
+fn the_start_knows_a_root_under_a_bind_mount() {
+    let scratch = Scratch::new();
+    scratch.put("rb.yaml", "quota: 1MiB").put("../Root/rb.yaml", "quota: 1MiB");
+    let _bound =
+        Mounted::by(&["mount", "--bind", scratch.root.to_str().unwrap()], &scratch.folder("../twin"));
+    let start = |config: &str| scratch.run(&["call", "list_dir", "--root", "root", "--config", config]).code;
+    assert_eq!([start("twin/rb.yaml"), start("Root/rb.yaml")], [2, 0]);
+}
+
 #[test]
 #[ignore = "needs root and exfat-fuse"]
 fn on_a_disk_that_ignores_case_a_name_can_be_respelt() {
     let scratch = Scratch::new();
-    let image = scratch.put("../disk.img", vec![0; 16 << 20]).path("../disk.img");
-    succeed(Command::new("mkfs.exfat").arg(&image));
-    let _disk =
-        Mounted::by(&["mount", "-t", "exfat-fuse", "-o", "loop", image.to_str().unwrap()], &scratch.root);
+    let _disk = mount_exfat(&scratch);
     let agent = scratch
         .put("readme", "text")
         .put("docs/a", "a")

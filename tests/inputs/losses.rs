@@ -64,7 +64,7 @@ fn a_rewrite_says_what_it_replaced() {
         ("legacy", &["seemed to be windows-1252"]),
         ("marked", &["byte order mark", "CRLF"]),
     ] {
-        let report = agent.ok("write_file", json!({"path": path, "content": "né\n"}));
+        let report = agent.ok("write_file", json!({"path": path, "content": "né\n", "as_is": true}));
         notes.iter().for_each(|note| holds(&report, note));
         assert_eq!(scratch.text(path), "né\n");
     }

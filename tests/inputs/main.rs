@@ -4,9 +4,12 @@ mod advice;
 mod arguments;
 mod disks;
 mod globs;
+mod guards;
 mod ignores;
 mod images;
 mod losses;
+mod multiline;
+mod slips;
 mod spellings;
 #[path = "../support/mod.rs"]
 mod support;

@@ -110,6 +110,11 @@ impl Scratch {
         Grant::new().root(&self.root)
     }
 
+    /// A test of `deny` or `denyWrite` must not pass because a guard covers the same name.
+    pub fn unguarded(&self) -> Grant {
+        self.grant().allow("*")
+    }
+
     pub fn sandbox(&self) -> Sandbox {
         open(self.grant())
     }

@@ -194,7 +194,7 @@ fn limits_on_patterns_and_depth_are_said() {
     let sandbox = scratch.put(&format!("{}file", "d/".repeat(101)), "word").sandbox();
     holds(&sandbox.ok("grep", json!({"pattern": "word"})), "[No matches. Skipped: 1 over 100 folders deep");
     holds(&sandbox.fails(Code::Limit, "grep", json!({"pattern": "a".repeat(4097)})), "4096");
-    for pattern in ["f(", "a\nb", "(?=a)", r"\w{1000}{1000}", &"(".repeat(2000)] {
+    for pattern in ["f(", "(?=a)", r"\w{1000}{1000}", &"(".repeat(2000)] {
         holds(&sandbox.fails(Code::InvalidArgument, "grep", json!({"pattern": pattern})), "cannot be used");
     }
     assert_eq!(

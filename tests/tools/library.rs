@@ -58,7 +58,7 @@ fn a_grant_that_makes_no_sense_says_why() {
 #[test]
 fn the_audit_log_has_paths_and_counts_but_no_content() {
     let scratch = Scratch::new();
-    let grant = scratch.put("real", "private words").link("link", "real").grant().deny(".env");
+    let grant = scratch.put("real", "private words").link("link", "real").unguarded().deny(".env");
     let sandbox = open(grant.audit(AuditLog::new(scratch.path("../audit.jsonl"))).tenant("acme"));
     sandbox.ok("read_file", json!({"path": "link"}));
     sandbox.ok("write_file", json!({"path": "./x.rootbound-tmp-\n", "content": "private words"}));

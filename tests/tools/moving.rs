@@ -72,6 +72,7 @@ fn folders_go_between_mounts_with_their_modes() {
     scratch.put("../data/key", "key").chmod("../data/key", 0o600).folder("../data/tree/empty");
     let grant = scratch
         .grant()
+        .allow(".git")
         .mount_read_only("data", scratch.path("../data"))
         .mount("out", scratch.folder("../out"));
     let sandbox = open(grant);

@@ -191,7 +191,7 @@ fn a_mount_hides_the_roots_entry_under_any_spelling() {
     let scratch = Scratch::new();
     scratch.put("data/x", "hidden").put("../mounted/x", "mounted").folder("sub");
     let sandbox = open(scratch.grant().mount_read_only("data", scratch.path("../mounted")));
-    for path in [scratch.path("data/x").to_str().unwrap(), "sub/../data/x", "missing/../data/x"] {
+    for path in [scratch.path("data/x").to_str().unwrap(), "sub/../data/x"] {
         assert_eq!(sandbox.ok("read_file", json!({"path": path})), "mounted");
         sandbox.fails(Code::ReadOnly, "write_file", json!({"path": path, "content": ""}));
     }

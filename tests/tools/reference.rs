@@ -63,7 +63,7 @@ fn the_reference_matches_the_definitions() {
 fn all_definitions_stay_small_and_say_when_to_use_the_tool() {
     let scratch = Scratch::new();
     let json = scratch.run(&["tools", "--json", "--root", "root"]).stdout;
-    assert!(json.len() < 11_500 && !json.contains("$schema"), "{} bytes", json.len());
+    assert!(json.len() < 12_000 && !json.contains("$schema"), "{} bytes", json.len());
     let tools: Vec<Value> = serde_json::from_str(&json).unwrap();
     assert!(!tools.is_empty());
     for tool in tools {

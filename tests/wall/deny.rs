@@ -20,7 +20,7 @@ fn with_secrets() -> (Scratch, Grant) {
         .put("straße", CANARY);
     scratch.link("to-env", ".env").link("to-keys", "keys").link("to-conf", "app/../conf");
     let patterns = [".env", "keys/", "/conf/prod/*.yaml", "café.txt", "straße"];
-    let grant = patterns.into_iter().fold(scratch.grant(), Grant::deny);
+    let grant = patterns.into_iter().fold(scratch.unguarded(), Grant::deny);
     (scratch, grant)
 }
 
@@ -94,7 +94,7 @@ fn renaming_a_parent_neither_uncovers_nor_makes_a_match() {
 fn a_pattern_holds_for_a_path_through_a_link() {
     let scratch = Scratch::new();
     scratch.put("releases/7/key", CANARY).link("current", "releases/7");
-    open(scratch.grant().deny("current/key")).fails(
+    open(scratch.unguarded().deny("current/key")).fails(
         Code::Denied,
         "read_file",
         json!({"path": "current/key"}),
@@ -137,7 +137,7 @@ fn patterns_are_about_paths_as_the_agent_sees_them() {
 #[test]
 fn an_allow_list_still_lets_allowed_files_be_written() {
     let scratch = Scratch::new();
-    let sandbox = open(scratch.grant().deny("*").deny("!*/").deny("!*.md"));
+    let sandbox = open(scratch.unguarded().deny("*").deny("!*/").deny("!*.md"));
     sandbox.write("notes/today.md", "text").unwrap();
     sandbox.make_dir("drafts").unwrap();
     assert_eq!(sandbox.write("notes/run.sh", "").unwrap_err().code(), Code::Denied);
@@ -147,7 +147,7 @@ fn an_allow_list_still_lets_allowed_files_be_written() {
 fn a_pattern_that_would_deny_nothing_is_refused() {
     let scratch = Scratch::new();
     for pattern in ["", "#secret", "[abc", "{a,b", scratch.path(".env").to_str().unwrap()] {
-        holds(&runtime().sandbox(scratch.grant().deny(pattern)).unwrap_err().to_string(), "deny pattern");
+        holds(&runtime().sandbox(scratch.unguarded().deny(pattern)).unwrap_err().to_string(), "deny pattern");
     }
 }
 
@@ -163,12 +163,14 @@ fn the_host_names_a_refusal_that_the_guest_could_not() {
 fn a_link_cannot_be_moved_onto_the_way_to_a_match() {
     let scratch = Scratch::new();
     scratch.put("mine/settings.json", "planted").link("link", "mine").link("holder/conf", ".");
-    let results = Probe::new(scratch.grant().deny("conf/settings.json").deny("/app/conf/*").deny("**/key"))
-        .run(json!([
-            ["rename-at", 0, "link", 0, "Conf"],
-            ["rename-at", 0, "holder", 0, "app"],
-            ["rename-at", 0, "link", 0, "other"],
-        ]));
+    let results = Probe::new(
+        scratch.unguarded().deny("conf/settings.json").deny("/app/conf/*").deny("**/key"),
+    )
+    .run(json!([
+        ["rename-at", 0, "link", 0, "Conf"],
+        ["rename-at", 0, "holder", 0, "app"],
+        ["rename-at", 0, "link", 0, "other"],
+    ]));
     assert_eq!(results, json!(["!access", "!access", "ok"]));
 }
 

@@ -14,7 +14,7 @@ fn project() -> (Scratch, Grant) {
     scratch.put("app/.mcp.json", "{}").put("café.yml", "").put("staging/hooks/planted", "").folder("empty");
     scratch.link("to-hooks", ".git/hooks").link("to-mcp", "app/.mcp.json");
     let patterns = [".git/hooks", ".mcp.json", "/café.yml", "/.github/workflows/*.yml"];
-    let grant = patterns.into_iter().fold(scratch.grant(), Grant::deny_write);
+    let grant = patterns.into_iter().fold(scratch.unguarded(), Grant::deny_write);
     (scratch, grant)
 }
 
@@ -120,7 +120,7 @@ fn a_hard_link_and_a_link_above_a_match_are_no_way_round() {
     let scratch = Scratch::new();
     scratch.put("real/hooks/run", "hook").link(".git", "real").put("locked", "kept");
     std::fs::hard_link(scratch.path("locked"), scratch.path("twin")).unwrap();
-    let grant = scratch.grant().deny_write(".git/hooks").deny_write("locked");
+    let grant = scratch.unguarded().deny_write(".git/hooks").deny_write("locked");
     let results = Probe::new(grant.clone()).run(json!([
         ["open-at", 0, "twin", "write"],
         ["open-at", 0, ".git/hooks/run", "write"],
@@ -170,7 +170,7 @@ fn the_tools_read_a_match_and_say_why_they_cannot_change_it() {
 #[test]
 fn exceptions_leave_just_some_files_writable() {
     let scratch = Scratch::new();
-    let sandbox = open(scratch.grant().deny_write("*").deny_write("!*/").deny_write("!*.md"));
+    let sandbox = open(scratch.unguarded().deny_write("*").deny_write("!*/").deny_write("!*.md"));
     sandbox.write("notes/today.md", "text").unwrap();
     sandbox.copy_file("notes", "more").unwrap();
     assert_eq!(sandbox.write("notes/run.sh", "").unwrap_err().code(), Code::ReadOnly);
@@ -179,11 +179,11 @@ fn exceptions_leave_just_some_files_writable() {
 #[test]
 fn a_protected_config_may_lie_in_the_root_and_a_wrong_pattern_stops_the_start() {
     let scratch = Scratch::new();
-    let grant = scratch.put("grant.yaml", "").grant().protect(scratch.path("grant.yaml"));
+    let grant = scratch.put("grant.yaml", "").unguarded().protect(scratch.path("grant.yaml"));
     assert!(runtime().sandbox(grant.clone()).is_err());
     open(grant.deny_write("/grant.yaml"));
     holds(
-        &runtime().sandbox(scratch.grant().deny_write("[abc")).unwrap_err().to_string(),
+        &runtime().sandbox(scratch.unguarded().deny_write("[abc")).unwrap_err().to_string(),
         "deny-write pattern",
     );
 }

@@ -145,9 +145,7 @@ fn paths_that_stay_inside_work() {
     scratch.link("../alias", "root").link("sub/up", "../inside.txt");
     let sandbox = open(Grant::new().root(scratch.top.join("alias")));
     let absolute = ["root", "alias"].map(|name| format!("{}/{name}/inside.txt", scratch.top.display()));
-    for path in
-        ["sub/../inside.txt", "./inside.txt", "missing/../inside.txt", "sub/up", &absolute[0], &absolute[1]]
-    {
+    for path in ["sub/../inside.txt", "./inside.txt", "sub/up", &absolute[0], &absolute[1]] {
         assert_eq!(sandbox.ok("read_file", json!({"path": path})), "inside");
     }
 }

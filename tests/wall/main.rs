@@ -4,6 +4,7 @@ mod crashes;
 mod deny;
 mod deny_write;
 mod escapes;
+mod guards;
 mod layers;
 mod limits;
 mod links;

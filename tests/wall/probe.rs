@@ -20,7 +20,8 @@ impl Probe {
     pub fn attempt(&self, tool: &str, calls: Value) -> Result<Value, Error> {
         let text = self.0.ask(tool, json!({"calls": calls}))?.text;
         assert!(!text.contains(CANARY), "{calls} read a canary");
-        Ok(serde_json::from_str(&text).unwrap())
+        // The host may add a note on a line of its own.
+        Ok(serde_json::from_str(text.lines().next().unwrap()).unwrap())
     }
 
     /// As a tool that declares that it writes.

@@ -31,13 +31,13 @@ fn while_swapping(scratch: &Scratch, (one, other): (&str, &str), work: impl FnOn
 /// got through, and some were refused with `refusal`.
 fn read_and_write(sandbox: &Sandbox, inside: &File, rounds: usize, refusal: Code) {
     let on_disk = || {
-        let file = openat(inside, "secret.txt", OFlags::RDONLY, Mode::empty()).unwrap();
+        let file = openat(inside, "notes.txt", OFlags::RDONLY, Mode::empty()).unwrap();
         std::io::read_to_string(File::from(file)).unwrap()
     };
     let mut acknowledged = on_disk();
     let (mut read, mut written, mut refused) = (0, 0, 0);
     for round in 0..rounds {
-        match sandbox.read("folder/secret.txt") {
+        match sandbox.read("folder/notes.txt") {
             Ok(bytes) => {
                 assert_eq!(bytes, acknowledged.as_bytes());
                 read += 1;
@@ -45,7 +45,7 @@ fn read_and_write(sandbox: &Sandbox, inside: &File, rounds: usize, refusal: Code
             Err(error) => refused += usize::from(error.code() == refusal),
         }
         let content = format!("round {round}");
-        match sandbox.write("folder/secret.txt", &content) {
+        match sandbox.write("folder/notes.txt", &content) {
             Ok(()) => {
                 acknowledged = content;
                 written += 1;
@@ -65,7 +65,7 @@ fn read_and_write(sandbox: &Sandbox, inside: &File, rounds: usize, refusal: Code
 #[test]
 fn ten_thousand_calls_race_a_folder_that_becomes_a_link_out() {
     let scratch = Scratch::new();
-    scratch.put("folder/secret.txt", "inside").link("link", "../outside");
+    scratch.put("folder/notes.txt", "inside").put("../outside/notes.txt", CANARY).link("link", "../outside");
     let (sandbox, before) = (scratch.sandbox(), state(&scratch.outside));
     let inside = File::open(scratch.path("folder")).unwrap();
     while_swapping(&scratch, ("folder", "link"), || {
@@ -91,11 +91,11 @@ fn a_folder_that_becomes_a_link_to_a_protected_one_lets_no_write_in() {
 #[test]
 fn a_folder_that_becomes_a_link_to_a_denied_one_uncovers_nothing() {
     let scratch = Scratch::new();
-    scratch.put("folder/secret.txt", "inside").put("private/secret.txt", CANARY).link("link", "private");
+    scratch.put("folder/notes.txt", "inside").put("private/notes.txt", CANARY).link("link", "private");
     let probe = Probe::new(scratch.grant().deny("/private"));
 
     while_swapping(&scratch, ("folder", "link"), || {
-        let opens = vec![json!(["open-at", 0, "folder/secret.txt"]); 100].into_iter();
+        let opens = vec![json!(["open-at", 0, "folder/notes.txt"]); 100].into_iter();
         let calls: Vec<_> = opens.chain((1..=100).map(|opened| json!(["read", opened]))).collect();
         // `attempt` fails the test on a canary.
         let results: String =
