@@ -12,6 +12,7 @@ fn a_secret_is_in_no_read_search_copy_diff_or_error() {
     let secrets = [
         ".env.live", "deploy/id_ed25519", ".npmrc", ".git/config", "app/.env", "app/prod.env", "app/tls.KEY", "app/tls.pem.bak",
         "app/secrets.yaml", "app/secrets/db_password", ".aws/config", ".git/modules/lib/config", "gcp-service-account.json",
+        ".envs/.production/.django", "etc/ssh_host_rsa_key", "terraform.tfstate.1699.backup",
     ];
     for secret in secrets {
         scratch.put(secret, format!("token = {CANARY}\n"));
@@ -42,6 +43,7 @@ fn a_secret_is_in_no_read_search_copy_diff_or_error() {
     scratch.link("out", scratch.outside.join("key.pem"));
     agent.fails("outside-root", "read_file", json!({"path": "out"}));
     holds(&agent.ok("read_files", json!({"paths": [".npmrc"]})), "--allow");
+    holds(&agent.fails("denied", "read_file", json!({"path": ".aws/config"})), "--allow .aws/config");
     assert_eq!(
         agent.ok("grep", json!({"pattern": "token", "path": "app", "include_ignored": true})),
         "app/main.py:1:token = None\n"
@@ -101,6 +103,7 @@ fn ordinary_files_are_not_guarded() {
         "secrets.py", "pkg/credentials/store.go", "pkg/secrets/README.md", ".env.example", "config/secrets.example.yaml",
         "id_rsa.pub", "chart/templates/secret.yaml", "AGENTS.md", "Makefile", "package.json", ".github/workflows/ci.yml",
         ".gitignore", ".docker/Dockerfile", "src/config", ".claude/worktrees/fix/main.rs", "venv/.env/bin/activate",
+        "src/.env.d.ts", "pkg/secrets/Cargo.toml", "locales/en/credentials.json",
     ];
     scratch.folder(".claude/worktrees/fix");
     for path in paths {
@@ -220,7 +223,7 @@ fn every_ignore_file_hides_what_it_lists_however_it_was_saved() {
         (".clineignore", &b"payroll/\n"[..]),
         (".aiignore", &utf16),
         (".aiexclude", b"\xEF\xBB\xBFPayroll\r\n"),
-        (".agentignore", b"# private\n\n  ./payroll/  \n[unclosed\n{unclosed\n"),
+        (".agentignore", b"# priv\xE9\n\n  ./payroll/  \n[unclosed\n{unclosed\n"),
         (".claudeignore", b"payroll\\may.csv"),
         (".cursorignore", b"*.csv\n!open.csv\n!.env\n"),
         (".geminiignore", b"/payroll/**"),
@@ -274,6 +277,11 @@ fn an_ignore_file_cannot_be_got_round_through_a_link_or_by_being_unreadable() {
     agent.fails("read-only", "delete_tree", json!({"path": "conf"}));
     agent.fails("read-only", "move_file", json!({"source": "conf", "destination": "other"}));
 
+    holds(
+        &scratch.put(".aiignore", b"Geh\xE4lter/").binary(&[]).fails("denied", "list_dir", json!({})),
+        "UTF-8",
+    );
+    std::fs::remove_file(scratch.path(".aiignore")).unwrap();
     scratch.link(".aiignore", "../outside/secret.txt");
     holds(
         &agent.fails("denied", "list_dir", json!({})),
@@ -295,7 +303,7 @@ fn a_listed_folder_is_deleted_only_if_that_can_be_undone() {
     let agent = scratch.binary(&[]);
     holds(&agent.ok("delete_tree", json!({"path": "dist/", "dry_run": true})), "2 hidden files");
     assert_eq!(scratch.state(), before);
-    holds(&agent.ok("delete_tree", json!({"path": "dist"})), "2 hidden files");
+    holds(&agent.ok("delete_tree", json!({"path": "dist"})), "takes 2 hidden files");
     assert!(!scratch.has("dist"));
     assert_eq!(agent.run(&["undo"]).code, 0);
     assert_eq!(scratch.state(), before);

@@ -40,6 +40,12 @@ fn a_replacement_deletes_and_joins_lines_and_keeps_encoding_and_line_ends() {
             "try:\n  run$1",
             "import a\nimport debug\n\ntry:\n  run(\n    1,\n    2)\ntry:\n  run(3)\nimport debug",
         ),
+        (r"a\r?\n.*$", "z", "import z\n\ncall(\n    1,\n    2)\ncall(3)\nimport debug"),
+        (
+            r"^call\($(\r\n|\n)|,[\r\n]+",
+            "(\n",
+            "import a\nimport debug\n\n(\n    1(\n    2)\ncall(3)\nimport debug",
+        ),
         (r"^[^\n]*\d[^\n]*$", "#", "import a\nimport debug\n\ncall(\n#\n#\n#\nimport debug"),
     ] {
         scratch

@@ -47,6 +47,27 @@ fn a_placeholder_for_text_is_refused() {
 }
 
 #[test]
+fn a_replacement_is_judged_too_and_a_rename_in_a_remark_is_no_slip() {
+    let scratch = Scratch::new();
+    let old = format!("# ... existing data ...\n{}", steps(40));
+    for (pattern, replacement) in [(r"(?s)def step_3.*", "# ... rest unchanged ..."), (r":\n    ", r":\n\t")]
+    {
+        let agent = scratch.put("steps.py", &old).binary(&[]);
+        let mut arguments = json!({"pattern": pattern, "replacement": replacement, "multiline": true});
+        holds(&agent.fails("invalid-argument", "replace_text", arguments.clone()), "`as_is`");
+        assert_eq!(scratch.text("steps.py"), old);
+        arguments["as_is"] = true.into();
+        agent.ok("replace_text", arguments);
+        holds(&scratch.text("steps.py"), replacement);
+    }
+    scratch
+        .put("steps.py", &old)
+        .binary(&[])
+        .ok("replace_text", json!({"pattern": "data", "replacement": "x"}));
+    assert_eq!(scratch.text("steps.py"), old.replace("data", "x"));
+}
+
+#[test]
 fn our_own_output_is_not_written_back() {
     let scratch = Scratch::new();
     scratch.put("steps.py", steps(40));

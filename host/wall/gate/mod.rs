@@ -104,7 +104,8 @@ impl Gate {
         if hidden.precious.is_some() {
             self.recorder.require();
         }
-        self.changes.hidden_deleted += hidden.files;
+        // A deletion may be judged before it is made.
+        self.changes.hidden_deleted = self.changes.hidden_deleted.max(hidden.files);
         Ok(())
     }
 

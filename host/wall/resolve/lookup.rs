@@ -196,7 +196,16 @@ impl<'a> Lookup<'a> {
                 folder => {
                     self.view.stop.check()?;
                     place.push(folder);
-                    self.view.admit(&place, Shape::Folder)?;
+                    self.view.admit(&place, Shape::Folder).map_err(|fault| match fault {
+                        // Advice to allow the folder would open all that is in it.
+                        Fault::Refused(Refusal::Guarded { guard, .. })
+                            if !parents.contains("..") && name != "." =>
+                        {
+                            let path = self.view.shown(&self.start.join(&[parents, name].concat()));
+                            Refusal::Guarded { guard, path: Some(path) }.into()
+                        }
+                        fault => fault,
+                    })?;
                 }
             }
         }

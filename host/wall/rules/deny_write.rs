@@ -27,11 +27,11 @@ impl DenyWrite {
             // These are checked under their real names, when they get them.
             Role::Temporary | Role::InTemporary { .. } => Ok(()),
             // A pattern such as `.*` must not stop every write.
-            Role::Reserved { is_ours: true, .. } => {
-                entry.places().try_for_each(|place| check_both(view, &place.parent(), Kind::Folder))
-            }
+            Role::Reserved { is_ours: true, .. } => entry
+                .places()
+                .try_for_each(|place| check_patterns_and_guards(view, &place.parent(), Kind::Folder)),
             Role::Reserved { .. } | Role::Ordinary => {
-                entry.places().try_for_each(|place| check_both(view, place, kind))?;
+                entry.places().try_for_each(|place| check_patterns_and_guards(view, place, kind))?;
                 self.check_link_ends(entry.place())
             }
         }
@@ -42,7 +42,10 @@ impl DenyWrite {
         if view.is_temporary(&place) {
             return Ok(());
         }
-        [&place].into_iter().chain(handle.aliases()).try_for_each(|place| check_both(view, place, kind))
+        [&place]
+            .into_iter()
+            .chain(handle.aliases())
+            .try_for_each(|place| check_patterns_and_guards(view, place, kind))
     }
 
     pub fn note_link(&mut self, view: &View, link: &Entry, end: &Entry) {
@@ -66,13 +69,12 @@ impl DenyWrite {
     }
 }
 
-fn check_both(view: &View, place: &Place, kind: Kind) -> Result<()> {
-    check_place(view, place, kind)?;
-    guards::check_place(view, place, kind)
+fn check_patterns_and_guards(view: &View, place: &Place, kind: Kind) -> Result<()> {
+    check_patterns(view, place, kind)?;
+    guards::check_guards(view, place, kind)
 }
 
-/// Asks only the operator's patterns.
-pub fn check_place(view: &View, place: &Place, kind: Kind) -> Result<()> {
+pub fn check_patterns(view: &View, place: &Place, kind: Kind) -> Result<()> {
     // A link above a match decides which file has the matching name.
     let redirects = kind == Kind::Link && view.bounds.deny_write.is_above_match(&view.shown(place));
     if redirects || view.is_write_denied(place, kind) {

@@ -55,7 +55,7 @@ impl Hidden {
 }
 
 /// Refuses a change that would make, alter or remove a `kind` of thing at `place`.
-pub fn check_place(view: &View, place: &Place, kind: Kind) -> Result<()> {
+pub fn check_guards(view: &View, place: &Place, kind: Kind) -> Result<()> {
     match view.protecting(place, kind.into()) {
         Some(guard) => Err(Refusal::Guarded { guard, path: Some(view.shown(place)) }.into()),
         None => Ok(()),

@@ -95,7 +95,7 @@ impl Move<'_> {
         }
         for place in top.places().map(|place| place.join(relative)) {
             self.view.check_deny(&place, kind.into())?;
-            deny_write::check_place(self.view, &place, kind)?;
+            deny_write::check_patterns(self.view, &place, kind)?;
         }
         Ok(())
     }

@@ -32,7 +32,7 @@ pub fn check(view: &View, entry: &Entry) -> Result<Hidden> {
         for top in entry.places() {
             let place = top.join(found.path);
             view.check_deny(&place, kind.into())?;
-            deny_write::check_place(view, &place, kind)?;
+            deny_write::check_patterns(view, &place, kind)?;
             hidden.add(view, top, found.path, kind, top == entry.place())?;
         }
         if !sys::may_remove(found.folder, found.name, found.stat)? {

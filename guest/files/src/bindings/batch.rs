@@ -36,8 +36,9 @@ impl Guest for Files {
             multiline: false,
             include_ignored: wanted.include_ignored,
         };
-        let replaced =
-            answer(&settings, |settings, roots| change::replace_text(roots, settings, &wanted, dry_run))?;
+        let replaced = answer(&settings, |settings, roots| {
+            change::replace_text(roots, settings, &wanted, dry_run, change::Slips::Written)
+        })?;
         let files = replaced.files.into_iter().map(|(path, matches)| ReplacedFile { path, matches });
         Ok(Replaced { files: files.collect(), note: replaced.note })
     }

@@ -3,6 +3,7 @@
 use rootbound_kit::slips::{Old, judge};
 use rootbound_kit::{Error, Result, Settings};
 
+use super::editable::Editable;
 use crate::fs::{Contents, Kind, Place};
 use crate::text::{Binary, Codec, Format};
 
@@ -27,6 +28,21 @@ impl Slips {
             return Ok(());
         }
         verdict(place, Old::Text(&codec.decode(old).0), &codec.decode(new).0)
+    }
+
+    /// For a replacement that makes `new` of `file`. It must look like a slip by itself too, since a rename also
+    /// changes lines that looked odd before.
+    pub fn check_replacement(
+        self,
+        place: &Place<'_>,
+        file: &Editable,
+        new: &[u8],
+        replacement: &str,
+    ) -> Result<()> {
+        let Err(slip) = self.check(place, file.codec(), file.body(), &new[file.mark().len()..]) else {
+            return Ok(());
+        };
+        verdict(place, Old::Text(&file.codec().decode(file.body()).0), replacement).or(Err(slip))
     }
 
     /// For `text` that replaces whatever is at `place`, or is added to its end.

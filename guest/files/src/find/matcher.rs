@@ -46,7 +46,7 @@ impl Matcher {
     pub fn new(pattern: &str, literal: bool, ignore_case: bool, multiline: bool) -> Result<Self> {
         check_pattern(pattern)?;
         let pattern = if literal { regex_syntax::escape(pattern) } else { pattern.into() };
-        let spells_out_cr = spells_out_cr(&pattern);
+        let spells_out_cr = spells_out_cr(&pattern, multiline);
         // `$` matches before CRLF, unless the pattern looks for the CR, as `\r$` does.
         let syntax = Syntax { pattern: &pattern, ignore_case, crlf: !spells_out_cr && !multiline, multiline };
         let parsed = syntax.parse()?;

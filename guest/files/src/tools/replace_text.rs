@@ -1,7 +1,7 @@
 use rootbound_kit::{Call, Effect, OneOrMore, Page, Record, Result, Tool, arguments};
 
 use super::report::{counted, listed};
-use crate::change::{Replaced, Substitution, replace_text};
+use crate::change::{Replaced, Slips, Substitution, replace_text};
 use crate::fs::{Roots, printable_before_colon};
 
 arguments! {
@@ -18,6 +18,8 @@ arguments! {
         include_ignored: bool,
         /// Only count and show a sample
         dry_run: bool,
+        /// Only after a refusal that names it
+        as_is: bool,
     }
 }
 
@@ -42,7 +44,9 @@ fn run(roots: &Roots, call: &Call<'_>) -> Result<Page> {
         multiline: arguments.multiline,
         include_ignored: arguments.include_ignored,
     };
-    let Replaced { files, sample, note } = replace_text(roots, call.settings, &wanted, arguments.dry_run)?;
+    let slips = Slips::of_tool(call.settings, arguments.as_is);
+    let Replaced { files, sample, note } =
+        replace_text(roots, call.settings, &wanted, arguments.dry_run, slips)?;
     let matches = counted(files.iter().map(|(_, matches)| matches).sum(), "match", "matches");
     let extent = format!("{matches} in {}", counted(files.len() as u64, "file", "files"));
     let summary = match (sample.is_empty(), arguments.dry_run) {

@@ -5,8 +5,10 @@ use super::{Change, Slip};
 /// Formats in which a bare `\n` is how a line break, or the start of a command, is written.
 #[rustfmt::skip]
 const WITH_ESCAPES: &[&str] = &[
-    "properties", "ics", "vcf", "rtf", "sed", "awk", "puml", "mmd", "dot", "ass", "lang", "jsonl", "ndjson", "log", "map",
+    "properties", "ics", "vcf", "rtf", "sed", "awk", "puml", "mmd", "dot", "ass", "lang", "log", "map",
 ];
+/// TeX's commands, which also stand in Markdown's formulas.
+const COMMANDS: [&[u8]; 6] = [b"nu", b"ne", b"neq", b"not", b"nabla", b"newline"];
 /// Text has a line break at least this often, and minified code has a `\n` far less often.
 const LONGEST_USUAL_LINE: usize = 400;
 
@@ -21,9 +23,10 @@ pub fn find<'a>(change: &Change<'a>) -> Option<Slip<'a>> {
         let joins_old_lines = || line.split("\\n").any(|part| change.lost.contains_key(part.trim()));
         match breaks {
             0 => false,
-            1 | 2 if change.new.ends_with(line) && line.ends_with("\\n") => true,
+            1..=3 if change.new.ends_with(line) && line.ends_with("\\n") => true,
             1 => joins_old_lines(),
-            2 => is_whole_file(line) || joins_old_lines(),
+            // A regular expression or a translated string can have this many.
+            2 | 3 => is_whole_file(line) || joins_old_lines() || line.contains("\\n  "),
             _ => true,
         }
     };
@@ -46,18 +49,20 @@ fn bare_breaks(line: &str) -> usize {
     let mut at = 0;
     while let Some(&byte) = bytes.get(at) {
         let before = |distance: usize| at.checked_sub(distance);
+        let word = || bytes[at + 1..].split(|next| !next.is_ascii_alphabetic()).next().unwrap_or_default();
+        let follows_drive = || bytes[..at].ends_with(b":") && is_letter(before(2)) && !is_letter(before(3));
         match (byte, bytes.get(at + 1)) {
-            // A Windows path, or prose that speaks of `\n`.
-            (b'\\', _) if bytes[..at].ends_with(b":") && is_letter(before(2)) && !is_letter(before(3)) => {
-                return 0;
-            }
+            (b'\\', _) if follows_drive() && word() != b"n" => return 0,
+            (b'\\', _) if COMMANDS.contains(&word()) => foreign += 1,
+            // Prose that speaks of `\n`.
             (b'\\', Some(b'n')) if bytes[..at].ends_with(b" ") && bytes.get(at + 2) == Some(&b' ') => {}
             (b'\\', Some(b'n')) if quote.is_some() => quoted += 1,
             (b'\\', Some(b'n')) => bare += 1,
             (b'\\', Some(b't' | b'r' | b'u' | b'"' | b'\'' | b'/' | b'\\')) => {}
             (b'\\', _) => foreign += 1,
             _ if quote == Some(byte) => quote = None,
-            // An apostrophe opens nothing, and neither does a code fence.
+            // An apostrophe, a sign for inches and a code fence open nothing.
+            (b'"', _) if bytes[..at].last().is_some_and(u8::is_ascii_digit) => {}
             (b'\'', _) if is_letter(before(1)) && !is_string_prefix(&bytes[..at]) => {}
             (b'"' | b'`', _) if bytes[at..].starts_with(&[byte; 3]) && quote.is_none() => at += 2,
             (b'"' | b'\'' | b'`', _) if quote.is_none() => quote = Some(byte),

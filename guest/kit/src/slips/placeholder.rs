@@ -3,17 +3,22 @@
 use super::{Change, Slip};
 
 const LONGEST_REMARK: usize = 200;
-const COMMENT_STARTS: [&str; 10] = ["#", "//", "/*", "{/*", "<!--", "--", ";", "%", "\"\"\"", "'''"];
+#[rustfmt::skip]
+const COMMENT_STARTS: &[&str] = &[
+    "#", "//", "/*", "{/*", "<!--", "--", ";", "%", "\"\"\"", "'''", "' ", "! ", "{#", "<%#", "{-", "REM ", "rem ", ":: ",
+];
 /// What can stand around a remark.
-const MARKS: &str = " \t#/*<>!-;%\"'_()[]{}";
+const MARKS: &str = " \t#/*<>!-;%\"'_()[]{}:";
 
 /// Words for the text that is left out.
 const REST: &[&str] =
     &["rest", "remaining", "remainder", "existing", "previous", "original", "everything else"];
+/// Words that can come before those.
+const LEADING: &[&str] = &["the", "all", "your", "keep"];
 #[rustfmt::skip]
 const PARTS: &[&str] = &[
     "code", "file", "content", "contents", "function", "functions", "method", "methods", "class", "implementation",
-    "document", "text", "imports", "tests", "sections", "config", "configuration", "here",
+    "document", "text", "imports", "tests", "sections", "config", "configuration", "here", "remains",
 ];
 /// Words that say that it has not changed, or is not shown.
 #[rustfmt::skip]
@@ -23,11 +28,12 @@ const KEPT: &[&str] = &[
     "goes here", "go here",
 ];
 
-#[derive(PartialEq)]
 enum Likeness {
     /// It could as well be an ordinary comment.
     Weak,
     Strong,
+    /// It is strong, and starts with dots.
+    Certain,
 }
 
 pub fn find<'a>(change: &Change<'a>) -> Option<Slip<'a>> {
@@ -40,15 +46,18 @@ pub fn find<'a>(change: &Change<'a>) -> Option<Slip<'a>> {
     let (remarks, text): (Vec<_>, Vec<_>) = judged.partition(|(_, likeness)| likeness.is_some());
     let added_bytes: usize = text.iter().map(|(line, _)| line.len()).sum();
 
-    let strong = remarks.iter().find(|(_, likeness)| *likeness == Some(Likeness::Strong));
-    let strong = strong.filter(|_| lost >= 2 || lost_bytes > added_bytes + 20);
-    let weak = remarks.first().filter(|_| lost >= 8 && lost_bytes > 2 * added_bytes);
+    let shrinks = lost_bytes > added_bytes + 20;
+    let (line, _) = remarks.into_iter().find(|(_, likeness)| match likeness {
+        Some(Likeness::Certain) => shrinks || lost >= 2,
+        Some(Likeness::Strong) => shrinks,
+        _ => lost >= 8 && lost_bytes > 2 * added_bytes,
+    })?;
     let lines = if lost == 1 { "1 line".into() } else { format!("{lost} lines") };
     let why = format!(
         "looks like a placeholder, and {lines} of the file would be lost. Write out all that should stay, or change \
          only a part with edit_file."
     );
-    strong.or(weak).map(|(line, _)| Slip { line, why })
+    Some(Slip { line, why })
 }
 
 fn likeness(line: &str, ending: &str) -> Option<Likeness> {
@@ -56,7 +65,7 @@ fn likeness(line: &str, ending: &str) -> Option<Likeness> {
         return None;
     }
     let (remark, is_set_apart) = remark(line)?;
-    let remark = remark.replace('…', "...");
+    let remark = remark.trim_start_matches("REM ").trim_start_matches("rem ").replace('…', "...");
     let remark = remark.trim_matches(|character| MARKS.contains(character));
     let (opens, closes) = (remark.starts_with("..."), remark.ends_with("..."));
     let lowered = remark.to_lowercase();
@@ -75,31 +84,39 @@ fn likeness(line: &str, ending: &str) -> Option<Likeness> {
             .then_some(Likeness::Weak);
     }
     let is_kept = has(&words, KEPT);
-    let starts_with_rest = has(&words[..words.len().min(3)], REST);
+    let mut subject = words.iter().skip_while(|word| LEADING.contains(word));
+    let starts_with_rest = subject.next().is_some_and(|word| REST.contains(word) || *word == "everything");
+    let names_other_parts = has(&words, &["other", "more"]) && has(&words, PARTS);
+    let is_heading = line.starts_with('#') && matches!(ending, "md" | "mdx") && !(opens || closes || is_kept);
     let is_strong = if !is_set_apart && !(opens && closes) {
         // This may be a spread such as `...rest`, or a doctest's next line.
         remark.starts_with("... ") && is_kept
     } else if opens || closes {
-        is_kept || starts_with_rest || (opens && has(&words, &["more", "other"]))
+        is_kept || starts_with_rest || names_other_parts || (opens && has(&words, &["more", "other"]))
     } else {
-        let is_filler =
-            |word: &&str| [REST, PARTS, &["of", "the", "your"]].iter().any(|list| list.contains(word));
+        let is_filler = |word: &&str| [REST, PARTS, LEADING, &["of"]].iter().any(|list| list.contains(word));
         let is_just_a_part = starts_with_rest && words.len() > 1 && words.iter().all(is_filler);
         (starts_with_rest && is_kept && words.len() <= 10) || is_just_a_part || has(&words, &["for brevity"])
     };
-    if is_strong && words.len() <= 16 {
-        return Some(Likeness::Strong);
+    if is_strong && !is_heading && words.len() <= 16 {
+        return Some(if opens { Likeness::Certain } else { Likeness::Strong });
     }
+    let is_short = words.len() <= 8 || (words.len() <= 16 && names_other_parts);
     // Dots on both sides mean the same in any language.
-    ((opens && closes) || (is_set_apart && words.len() <= 8 && (opens || is_kept))).then_some(Likeness::Weak)
+    ((opens && closes) || (is_set_apart && is_short && (opens || is_kept))).then_some(Likeness::Weak)
 }
 
 /// The part of a line that could be a remark, and whether a comment's mark or brackets set it apart.
 fn remark(line: &str) -> Option<(&str, bool)> {
     let inner = line.trim_matches(['*', '_', '>', '-', ' ']);
-    let is_bracketed =
-        matches!(inner.as_bytes(), [b'(', .., b')'] | [b'[', .., b']']) && !inner.contains([',', '"', '=']);
-    if is_bracketed || COMMENT_STARTS.iter().any(|start| line.starts_with(start)) {
+    let has_brackets = matches!(inner.as_bytes(), [b'(', .., b')'] | [b'[', .., b']'])
+        || (line.starts_with('<') && line.ends_with('>') && !line.contains('/'));
+    let is_code = inner.contains(['"', '=']) || (inner.contains(',') && inner.contains("..."));
+    let is_sentence = ["The rest of the ", "Rest of the "].iter().any(|start| inner.starts_with(start));
+    let starts_a_comment = |text: &str| COMMENT_STARTS.iter().any(|start| text.starts_with(start));
+    let is_dots_and_comment =
+        line.strip_prefix("...").is_some_and(|rest| starts_a_comment(rest.trim_start()));
+    if (has_brackets && !is_code) || is_sentence || starts_a_comment(line) || is_dots_and_comment {
         return Some((line, true));
     }
     let after_code =

@@ -35,6 +35,19 @@ fn placeholders_in_any_form_are_refused_only_where_text_is_lost() {
         "function other() { /* unchanged */ }",
         "# ...",
         "[...]",
+        "' ... rest of the code unchanged ...",
+        "REM ... der Rest ...",
+        "{# ... rest unchanged ... #}",
+        "<%# ... existing code ... %>",
+        "{- rest unchanged -}",
+        "[Sections 3, 4 and 5 remain unchanged]",
+        "The rest of the document remains unchanged.",
+        "<rest of file unchanged>",
+        "// keep existing implementation",
+        "// Other methods...",
+        "# [previous code remains]",
+        "    ...  # remaining steps",
+        "// All other functions remain exactly the same as in the original file",
     ] {
         refused("a.py", &steps(0..40), &format!("{}{placeholder}\n", steps(0..2)), "76 lines");
         taken("a.py", &steps(0..40), &format!("{}{placeholder}\n", steps(0..40)));
@@ -61,8 +74,15 @@ fn ordinary_comments_and_code_are_no_placeholders() {
         "- The other options remain unchanged.",
         "[...existing, item]",
         "# TODO: write the rest",
+        "# Process the remaining items...",
+        "## Existing tests",
     ] {
-        taken("a.py", &steps(0..40), &format!("{}{line}\n", steps(0..2)));
+        let path = if line.starts_with("##") { "a.md" } else { "a.py" };
+        taken(path, &steps(0..40), &format!("{}{line}\n", steps(0..2)));
+    }
+    for line in ["# Leave existing files untouched", "# Return the original if unchanged", "# Existing code"]
+    {
+        taken("a.py", "a = 1\nb = 2\n", &format!("{line}\na = 2\nb = 3\n"));
     }
 }
 
@@ -120,6 +140,9 @@ fn escaped_line_breaks_are_told_from_strings() {
         ("a.json", r#"{\n  \"a\": 1\n}"#),
         ("a.csv", r"a,b\n1,2\n3,4"),
         ("a.txt", r"hello\n"),
+        ("a.py", r"try:\n    f()\nexcept Exception as e:\n    print(e)"),
+        ("a.md", r#"# T\n\nThe 5" disk\n\nis old\n\nand slow"#),
+        ("a.jsonl", r#"{"a":1}\n{"a":2}\n{"a":3}"#),
     ] {
         refused(path, "", text, "escaped twice");
     }
@@ -136,6 +159,13 @@ fn escaped_line_breaks_are_told_from_strings() {
         ("a.properties", r"greeting=one\ntwo\nthree\nfour"),
     ] {
         taken(path, "", text);
+    }
+    for line in [
+        r#"t.replace(/\n\n\n+/g, "");"#,
+        r"$\nu_1 + \nu_2 \neq \nu_3$",
+        r"<string>One\nTwo\n\nThree</string>",
+    ] {
+        taken("a", "one\ntwo\nthree\n", &format!("one\n{line}\nthree\n"));
     }
     taken("a.txt", "key=a\\nb\n", "key=a\\nb\\nc\\nd\n");
 }

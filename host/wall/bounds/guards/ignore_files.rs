@@ -52,7 +52,11 @@ impl IgnoreFile {
     /// The rules for folded paths.
     pub fn compile(&self) -> Result<Gitignore, String> {
         let mut builder = GitignoreBuilder::new(".");
-        for line in self.text.as_ref()?.lines().map(str::trim) {
+        for line in self.text.as_ref()?.lines().map(str::trim).filter(|line| !line.starts_with('#')) {
+            // The line would hide nothing, and nobody would know.
+            if line.contains(char::REPLACEMENT_CHARACTER) {
+                return Err("it is not saved as UTF-8".into());
+            }
             for reading in readings::of_listed(&fold(line)) {
                 // git, too, passes over a line that it cannot parse.
                 let _ = builder.add_line(None, &reading);

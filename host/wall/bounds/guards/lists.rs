@@ -9,16 +9,18 @@
 pub const SECRETS: &[&str] = &[
     // Settings of a deployment
     ".env*", "*.env", ".dev.vars*", "wp-config.php", "local.settings.json", "*.tfvars", "*.tfvars.json", "*.tfstate",
-    "secrets", ".secrets", ".secrets/", "credentials",
+    "*.tfstate.*", "#.env*", ".flaskenv", ".env.d/", ".envs/.*/", "secrets", ".secrets", ".secrets/", "credentials",
     // Keys and their stores
     "id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "*.pem", "*.key", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks",
     "*.keystore", "*.keytab", "*.kdbx", "*.keychain-db", "*.ovpn", ".ssh/", ".gnupg/", ".password-store/",
+    "ssh_host_*_key", "deploy_key",
     // Logins that programs save
     ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".my.cnf", ".htpasswd", ".vault-token", ".s3cfg", ".boto",
     ".terraformrc", "rclone.conf", "kubeconfig", "*.kubeconfig", ".dockercfg", ".docker/config.json", "gh/hosts.yml",
     ".aws/", ".azure/", ".kube/", ".config/gcloud/", ".claude.json", ".codex/auth.json", ".gemini/oauth_creds.json",
     "token.json", "*credentials.json", "client_secret*.json", "*service-account*.json", "*service_account*.json",
     "*serviceaccount*.json", "*-adminsdk-*.json", ".bash_history", ".zsh_history",
+    ".psql_history", ".mysql_history", ".m2/settings.xml", ".composer/auth.json", ".config/composer/auth.json", ".hg/hgrc",
     // git's settings, which hold tokens in URLs
     ".git-credentials", ".gitconfig", ".config/git/config", "*.git/config", "*.git/config.*", ".bare/config",
     "*.git/modules/**/config", "*.git/worktrees/*/config.worktree",
@@ -37,12 +39,14 @@ pub const SOURCE_ENDINGS: &[&str] = &[
     "css", "scss", "svg", "md", "mdx", "rst", "adoc",
 ];
 
-/// Samples and public keys, which are not secrets whatever else they match.
+/// Samples, public keys and the usual files of a package, which are not secrets whatever else they match.
 #[rustfmt::skip]
 pub const NOT_SECRETS: &[&str] = &[
     "*example", "*sample", "*template", "*.dist", "*.tmpl", "*.tpl", "*example.env", "*sample.env", "*template.env",
     "*.example.json", "*.example.yaml", "*.example.yml", "*.example.toml", "*.example.tfvars", "*.sample.json",
     "*.sample.yaml", "*.sample.yml", "templates/secret*.yaml", "*.pub", "cacert.pem",
+    "*.d.ts", "*_test.go", ".gitkeep", ".gitignore", "package.json", "tsconfig.json", "cargo.toml", "go.mod",
+    "pyproject.toml", "locales/*/*.json", "i18n/*/*.json",
 ];
 
 /// A secret's backup is one too.
@@ -54,19 +58,21 @@ pub const BACKUP_ENDINGS: &[&str] = &["~", ".bak", ".backup", ".old", ".orig", "
 pub const RUN_UNASKED: &[&str] = &[
     // git, and the programs that install its hooks
     ".git", ".bare", "*.git/hooks", ".gitconfig", ".config/git", ".githooks", ".husky", ".pre-commit-config.yaml",
-    "lefthook.yml", "lefthook.yaml", "lefthook-local.yml", ".lefthook*", ".hg",
+    ".huskyrc*", "lefthook.*", "lefthook-local.*", ".lefthook*", ".simple-git-hooks.*", ".hg",
     // Editors
     ".vscode", "*.code-workspace", ".devcontainer", ".devcontainer.json", ".idea", ".zed", ".vimrc", ".exrc", ".nvimrc",
-    ".nvim.lua", ".config/nvim", ".dir-locals.el", ".emacs", ".emacs.d",
+    ".nvim.lua", ".config/nvim", ".dir-locals.el", ".emacs", ".emacs.d", ".vim", ".lazy.lua", ".helix", ".config/zed",
+    "code/user/settings.json", "code/user/tasks.json", "code/user/mcp.json",
     // Agents
     ".mcp.json", ".claude", ".claude.json", "claude_desktop_config.json", ".codex", ".cursor", ".gemini", ".qwen",
     "opencode.json", "opencode.jsonc", ".opencode", ".roo", ".roomodes", ".windsurf", ".continue", ".kiro", ".amazonq",
-    ".aider.conf.yml", ".clinerules/hooks", ".github/hooks",
+    ".aider.conf.yml", ".clinerules/hooks", ".github/hooks", ".kilocode", ".junie/mcp", ".trae", ".factory", ".copilot",
+    ".augment", ".crush.json",
     // Shells and logins
     ".envrc", ".direnv", ".profile", ".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".zshrc",
     ".zshenv", ".zprofile", ".zlogin", ".zlogout", ".cshrc", ".tcshrc", ".kshrc", ".config/fish", ".tmux.conf",
-    "microsoft.powershell_profile.ps1", ".xprofile", ".xinitrc", ".config/autostart", ".config/systemd",
-    "library/launchagents",
+    "microsoft.*_profile.ps1", "*powershell/profile.ps1", ".xprofile", ".xinitrc", ".config/autostart", ".config/systemd",
+    "library/launchagents", ".bashrc.*", ".zshrc.*", ".gdbinit",
 ];
 
 /// Each folder in here is a checkout of its own, and no part of the agent's settings.

@@ -9,6 +9,7 @@ use self::file::substitute;
 use self::template::Template;
 use super::batch::{Batch, Load, unchanged};
 use super::editable::{Editable, read_open_to_edit};
+use super::slips::Slips;
 use crate::find::{Documents, Flow, Hit, Matcher, Query, Reason, Report, Skipped, grep, other_reading};
 use crate::fs::{DescriptorFlags, File, OpenFlags, Place, Roots};
 
@@ -40,6 +41,7 @@ pub fn replace_text(
     settings: &Settings,
     wanted: &Substitution<'_>,
     dry_run: bool,
+    slips: Slips,
 ) -> Result<Replaced> {
     settings.check_write_size("The replacement", wanted.replacement.len())?;
     let query = wanted.query();
@@ -49,6 +51,9 @@ pub fn replace_text(
     } else {
         Template::parse(wanted.replacement, &matcher)?
     };
+    if slips == Slips::Refused {
+        wanted.refuse_escaped_line_break()?;
+    }
     let (places, note) = matching_files(roots, &query)?;
 
     let mut replaced = Replaced { files: Vec::new(), sample: String::new(), note };
@@ -67,6 +72,7 @@ pub fn replace_text(
             replaced.files.push((place.shown(), result.matches));
         }
         if result.bytes != file.bytes() {
+            slips.check_replacement(&place, &file, &result.bytes, wanted.replacement).map_err(unchanged)?;
             load.add_bytes(result.bytes.len())?;
             batch.put(place, result.bytes, None);
         }
@@ -83,6 +89,17 @@ pub fn replace_text(
 }
 
 impl<'a> Substitution<'a> {
+    /// Whoever writes `\n` for a line break in the pattern means the same by it in the replacement.
+    fn refuse_escaped_line_break(&self) -> Result<()> {
+        let has_one = |text: &str| text.replace(r"\\", "").contains(r"\n");
+        if self.multiline && !self.literal && has_one(self.pattern) && has_one(self.replacement) {
+            return Err(Error::invalid(
+                r"`replacement` has \n, which would be written as those two characters. Send a real line break, or set `as_is`.",
+            ));
+        }
+        Ok(())
+    }
+
     fn query(&self) -> Query<'a> {
         Query {
             path: self.path,
