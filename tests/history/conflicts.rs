@@ -93,8 +93,9 @@ fn a_link_that_the_agent_moved_does_not_lead_an_undo_elsewhere() {
     for target in ["../outside", "other"] {
         let world = World::new();
         let scratch = &world.scratch;
-        scratch.put("folder/secret.txt", "planted").put("other/secret.txt", CANARY).link("link", target);
-        world.files.delete_file("folder/secret.txt").unwrap();
+        scratch.put("folder/file", "planted").put("other/file", CANARY).link("link", target);
+        scratch.put("../outside/file", CANARY);
+        world.files.delete_file("folder/file").unwrap();
         let deletion = Selection::entry(world.newest().unwrap());
         world.files.remove_dir("folder").unwrap();
         world.files.move_file("link", "folder").unwrap();
@@ -103,7 +104,7 @@ fn a_link_that_the_agent_moved_does_not_lead_an_undo_elsewhere() {
         holds(&world.refused(deletion.clone()).to_string(), "\"folder\" is no longer a folder");
         world.files.undo(&deletion, UndoOptions::new().force(true)).unwrap();
         assert_eq!(
-            (scratch.text("folder/secret.txt"), scratch.text("other/secret.txt")),
+            (scratch.text("folder/file"), scratch.text("other/file")),
             ("planted".into(), CANARY.into())
         );
         assert_eq!(snapshot(&scratch.outside), outside);

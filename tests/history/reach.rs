@@ -72,12 +72,13 @@ fn only_its_owner_can_read_it() {
 #[test]
 fn the_operators_grant_binds_diff_and_undo() {
     let world = World::new();
-    world.scratch.put(".env", CANARY);
-    world.files.write(".env", "").unwrap();
-    assert_eq!(open(world.grant().deny(".env")).diff(&Selection::new()).unwrap().count(), 0);
-    for grant in [world.grant().deny(".env"), world.grant().deny_write(".env"), world.grant().read_only(true)]
+    world.scratch.put("plans", CANARY);
+    world.files.write("plans", "").unwrap();
+    assert_eq!(open(world.grant().deny("plans")).diff(&Selection::new()).unwrap().count(), 0);
+    for grant in
+        [world.grant().deny("plans"), world.grant().deny_write("plans"), world.grant().read_only(true)]
     {
         open(grant).undo(&Selection::new(), Default::default()).unwrap_err();
-        assert_eq!(world.scratch.text(".env"), "");
+        assert_eq!(world.scratch.text("plans"), "");
     }
 }

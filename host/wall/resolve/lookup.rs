@@ -73,7 +73,10 @@ impl<'a> Lookup<'a> {
         let mut aliases = Vec::new();
         for _ in 0..MAX_LINKS {
             let (parents, name) = split(&path);
-            let found = self.find(&parents, name);
+            let found = match self.find(&parents, name) {
+                Err(ended @ Fault::Ended(_)) => return Err(ended),
+                found => found,
+            };
             let stat = found.as_ref().ok().and_then(|found| found.stat);
             let shape = stat.map_or(if_missing, |stat| stat.kind.into());
             // This comes first, so that a denied path is denied whether or not it exists.
