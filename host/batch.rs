@@ -1,12 +1,7 @@
 //! Typed calls that change many files, all or none.
 
-use wasmtime::Store;
-
 use crate::bindings::batch;
-use crate::error::bounded;
-use crate::sandbox::Request;
-use crate::wall::{Answer, Changes, State};
-use crate::{Code, Error, Noted, Sandbox};
+use crate::{Error, Noted, Sandbox};
 
 /// What [`Sandbox::apply_patch`] did to one file.
 #[derive(Clone, Debug)]
@@ -51,9 +46,10 @@ pub struct Deleted {
 impl Sandbox {
     /// Applies a unified or git diff, or a `*** Begin Patch` envelope: all of it, or none.
     pub fn apply_patch(&self, patch: &str) -> Result<Noted<Vec<PatchedFile>>, Error> {
-        let (patched, _) = self.batch("apply-patch", None, patch.len(), |guest, store| {
-            guest.call_apply_patch(store, &self.settings, patch, false)
-        })?;
+        let (patched, changes) =
+            self.typed("apply-patch", true, &[], patch.len(), |(guest, store, settings)| {
+                guest.rootbound_files_batch().call_apply_patch(store, settings, patch, false)
+            })?;
         let convert = |file: batch::PatchedFile| PatchedFile {
             action: file.action,
             path: file.path,
@@ -61,7 +57,10 @@ impl Sandbox {
             added_lines: file.added_lines,
             removed_lines: file.removed_lines,
         };
-        Ok(Noted { value: patched.files.into_iter().map(convert).collect(), note: patched.note })
+        Ok(Noted {
+            value: patched.files.into_iter().map(convert).collect(),
+            note: changes.add_to_note(patched.note),
+        })
     }
 
     /// Replaces what [`Self::grep`] finds, in all files or none. In `replacement`, `$1` and `${name}` stand
@@ -78,12 +77,18 @@ impl Sandbox {
             glob: None,
             literal: false,
             ignore_case: false,
+            multiline: false,
             include_ignored: false,
         };
-        let (replaced, _) =
-            self.batch("replace-text", Some(path), pattern.len() + replacement.len(), |guest, store| {
-                guest.call_replace_text(store, &self.settings, path, &wanted, false)
-            })?;
+        let (replaced, _) = self.typed(
+            "replace-text",
+            true,
+            &[path],
+            pattern.len() + replacement.len(),
+            |(guest, store, settings)| {
+                guest.rootbound_files_batch().call_replace_text(store, settings, path, &wanted, false)
+            },
+        )?;
         let convert = |batch::ReplacedFile { path, matches }| ReplacedFile { path, matches };
         Ok(Noted { value: replaced.files.into_iter().map(convert).collect(), note: replaced.note })
     }
@@ -91,25 +96,9 @@ impl Sandbox {
     /// Removes a folder and all that it holds, or nothing. It follows no link.
     pub fn delete_tree(&self, path: &str) -> Result<Deleted, Error> {
         let (batch::Deleted { files, folders, bytes }, changes) =
-            self.batch("delete-tree", Some(path), 0, |guest, store| {
-                guest.call_delete_tree(store, &self.settings, path, false)
+            self.typed("delete-tree", true, &[path], 0, |(guest, store, settings)| {
+                guest.rootbound_files_batch().call_delete_tree(store, settings, path, false)
             })?;
         Ok(Deleted { files, folders, bytes, hidden: changes.hidden_deleted })
-    }
-
-    fn batch<T>(
-        &self,
-        name: &str,
-        path: Option<&str>,
-        size: usize,
-        call: impl FnOnce(&batch::Guest, &mut Store<State>) -> Answer<T>,
-    ) -> Result<(T, Changes), Error> {
-        let Some(exports) = &self.shared.runtime.0.batch else {
-            return Err(Error::new(Code::InvalidArgument, "this component does not export `batch`."));
-        };
-        let request = Request { name, writes: true, paths: &|| path.map(bounded).into_iter().collect() };
-        self.run(&request, self.check_size(size), |store, instance| {
-            call(exports.load(&mut *store, instance)?.rootbound_files_batch(), store)
-        })
     }
 }

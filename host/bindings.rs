@@ -12,14 +12,6 @@ pub mod typed {
     });
 }
 
-pub mod typed_batch {
-    wasmtime::component::bindgen!({
-        path: "wit",
-        world: "typed-batch",
-        with: { "rootbound:files/types": super::toolbox::rootbound::files::types },
-    });
-}
-
 pub mod parted {
     wasmtime::component::bindgen!({
         path: "wit",
@@ -30,5 +22,4 @@ pub mod parted {
 
 pub use toolbox::exports::rootbound::files::tools;
 pub use toolbox::rootbound::files::types::{Error, Settings};
-pub use typed::exports::rootbound::files::{read, write};
-pub use typed_batch::exports::rootbound::files::batch;
+pub use typed::exports::rootbound::files::{batch, read, write};

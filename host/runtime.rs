@@ -9,7 +9,6 @@ use wasmtime::component::InstancePre;
 use crate::bindings::parted::PartedIndices;
 use crate::bindings::toolbox::ToolboxIndices;
 use crate::bindings::typed::TypedIndices;
-use crate::bindings::typed_batch::TypedBatchIndices;
 use crate::wall::{self, Request, Seats, State, Wall};
 use crate::{Component, Grant, Sandbox, SetupError, Tool, cache, component, engine};
 
@@ -34,8 +33,6 @@ pub(crate) struct Loaded {
     pub toolbox: ToolboxIndices,
     /// Absent if the component exports only `tools`.
     pub typed: Option<TypedIndices>,
-    /// Absent if it does not export `batch`, as those of the first release do not.
-    pub batch: Option<TypedBatchIndices>,
     /// Absent if it does not export `parts`.
     pub parts: Option<PartedIndices>,
     pub tools: Vec<Tool>,
@@ -118,7 +115,6 @@ impl RuntimeBuilder {
         let toolbox = ToolboxIndices::new(&linked).map_err(unfit)?;
         let tools = list_tools(&linked, &toolbox)?;
         let typed = TypedIndices::new(&linked).ok();
-        let batch = TypedBatchIndices::new(&linked).ok();
         let parts = PartedIndices::new(&linked).ok();
         let cores = self.cores.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         let wall = Wall::new(linked, self.seats, cores);
@@ -126,7 +122,6 @@ impl RuntimeBuilder {
             wall,
             toolbox,
             typed,
-            batch,
             parts,
             tools,
             file: self.component,

@@ -61,13 +61,13 @@ pub struct Line {
     pub text: String,
 }
 
-/// A result with the remark that a tool would have added to it.
+/// A result with the remark that a tool would have added to it. It derefs to the result.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Noted<T> {
     /// The result.
     pub value: T,
-    /// What was skipped or guessed, if anything was.
+    /// What was skipped, guessed or rewritten in place, if anything was.
     pub note: Option<String>,
 }
 
@@ -77,7 +77,24 @@ impl<T> Noted<T> {
     }
 }
 
-type Guest<'a> = (&'a Typed, &'a mut Store<State>, &'a Settings);
+impl<T> std::ops::Deref for Noted<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+impl<T: IntoIterator> IntoIterator for Noted<T> {
+    type Item = T::Item;
+    type IntoIter = T::IntoIter;
+
+    fn into_iter(self) -> T::IntoIter {
+        self.value.into_iter()
+    }
+}
+
+pub(crate) type Guest<'a> = (&'a Typed, &'a mut Store<State>, &'a Settings);
 
 /// Whole results are gathered in one instance, under one deadline and `limits.bytes_returned`.
 impl Sandbox {
@@ -110,12 +127,8 @@ impl Sandbox {
     }
 
     /// A whole text file, decoded from whatever encoding it has.
-    pub fn read_to_string(&self, path: &str) -> Result<String, Error> {
-        Ok(self.read_to_string_noted(path)?.value)
-    }
-
-    /// [`Self::read_to_string`], with a note if the encoding was a guess.
-    pub fn read_to_string_noted(&self, path: &str) -> Result<Noted<String>, Error> {
+    /// The note is there if the encoding was a guess.
+    pub fn read_to_string(&self, path: &str) -> Result<Noted<String>, Error> {
         let range = read::TextRange { start_line: None, max_lines: None, tail: None, encoding: None };
         let pages = self.all_pages("read-text", path, String::len, |(guest, store, settings), resume| {
             let page = guest.rootbound_files_read().call_read_text(store, settings, path, &range, resume)?;
@@ -125,12 +138,8 @@ impl Sandbox {
     }
 
     /// The entries of a folder, sorted by name.
-    pub fn list_dir(&self, path: &str) -> Result<Vec<Entry>, Error> {
-        Ok(self.list_dir_noted(path)?.value)
-    }
-
-    /// [`Self::list_dir`], with a note on any names that could not be given.
-    pub fn list_dir_noted(&self, path: &str) -> Result<Noted<Vec<Entry>>, Error> {
+    /// The note is on any names that could not be given.
+    pub fn list_dir(&self, path: &str) -> Result<Noted<Vec<Entry>>, Error> {
         let size = |entry: &read::Entry| entry.name.len();
         let entries = self.all_pages("list-dir", path, size, |(guest, store, settings), resume| {
             guest.rootbound_files_read().call_list_dir(store, settings, path, 1, false, resume)
@@ -141,30 +150,23 @@ impl Sandbox {
     }
 
     /// The files below `path` that match the glob `pattern`, without ignored ones.
-    pub fn glob(&self, path: &str, pattern: &str) -> Result<Vec<String>, Error> {
-        Ok(self.glob_noted(path, pattern)?.value)
-    }
-
-    /// [`Self::glob`], with a note on what was skipped.
-    pub fn glob_noted(&self, path: &str, pattern: &str) -> Result<Noted<Vec<String>>, Error> {
+    /// The note is on what was skipped.
+    pub fn glob(&self, path: &str, pattern: &str) -> Result<Noted<Vec<String>>, Error> {
         self.all_pages("glob", path, String::len, |(guest, store, settings), resume| {
             guest.rootbound_files_read().call_glob(store, settings, path, pattern, false, resume)
         })
     }
 
     /// The lines in or below `path` that match the regular expression `pattern`, without ignored files.
-    pub fn grep(&self, path: &str, pattern: &str) -> Result<Vec<Line>, Error> {
-        Ok(self.grep_noted(path, pattern)?.value)
-    }
-
-    /// [`Self::grep`], with a note on what was skipped.
-    pub fn grep_noted(&self, path: &str, pattern: &str) -> Result<Noted<Vec<Line>>, Error> {
+    /// The note is on what was skipped.
+    pub fn grep(&self, path: &str, pattern: &str) -> Result<Noted<Vec<Line>>, Error> {
         let pattern = pattern.into();
         let query = read::Query {
             pattern,
             glob: None,
             literal: false,
             ignore_case: false,
+            multiline: false,
             context: 0,
             include_ignored: false,
         };
@@ -176,22 +178,24 @@ impl Sandbox {
         Ok(lines.map(|lines| lines.into_iter().map(convert).collect()))
     }
 
-    /// Writes a file in one step, making its parent folders.
-    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> Result<(), Error> {
+    /// Writes a file in one step, making its parent folders. Returns a note on what it replaced, and how.
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> Result<Option<String>, Error> {
         self.write_as(write::Mode::Overwrite, path, content.as_ref())
     }
 
-    /// Adds to the end of a file, making it if need be.
-    pub fn append(&self, path: &str, content: impl AsRef<[u8]>) -> Result<(), Error> {
+    /// Adds to the end of a file, making it if need be. Returns a note, as [`Self::write`] does.
+    pub fn append(&self, path: &str, content: impl AsRef<[u8]>) -> Result<Option<String>, Error> {
         self.write_as(write::Mode::Append, path, content.as_ref())
     }
 
     /// Replaces the one match of `old` with `new`, and returns a short diff.
-    pub fn edit(&self, path: &str, old: &str, new: &str) -> Result<String, Error> {
+    pub fn edit(&self, path: &str, old: &str, new: &str) -> Result<Noted<String>, Error> {
         let edits = [write::Edit { old_text: old.into(), new_text: new.into(), replace_all: false }];
-        self.writing("edit-file", &[path], old.len() + new.len(), |(guest, store, settings)| {
-            guest.rootbound_files_write().call_edit_file(store, settings, path, &edits, false, None)
-        })
+        let edited =
+            self.writing("edit-file", &[path], old.len() + new.len(), |(guest, store, settings)| {
+                guest.rootbound_files_write().call_edit_file(store, settings, path, &edits, false, None)
+            })?;
+        Ok(Noted { value: edited.diff, note: edited.note })
     }
 
     /// Removes a file, or a link but not its target.
@@ -215,8 +219,8 @@ impl Sandbox {
         })
     }
 
-    /// Moves a file, link or folder to a name that is not taken.
-    pub fn move_file(&self, source: &str, destination: &str) -> Result<(), Error> {
+    /// Moves a file, link or folder to a name that is not taken. Returns a note, as [`Self::write`] does.
+    pub fn move_file(&self, source: &str, destination: &str) -> Result<Option<String>, Error> {
         self.writing("move-file", &[source, destination], 0, |(guest, store, settings)| {
             guest.rootbound_files_write().call_move_file(store, settings, source, destination, false)
         })
@@ -228,7 +232,7 @@ impl Sandbox {
             self.typed("copy-file", true, &[source, destination], 0, |(guest, store, settings)| {
                 guest.rootbound_files_write().call_copy_file(store, settings, source, destination, false)
             })?;
-        Ok(note.into_iter().chain(changes.remark()).reduce(|notes, note| notes + " " + &note))
+        Ok(changes.add_to_note(note))
     }
 
     fn read_chunk(&self, path: &str, offset: u64, length: u64) -> Result<read::Chunk, Error> {
@@ -237,7 +241,7 @@ impl Sandbox {
         })
     }
 
-    fn write_as(&self, mode: write::Mode, path: &str, content: &[u8]) -> Result<(), Error> {
+    fn write_as(&self, mode: write::Mode, path: &str, content: &[u8]) -> Result<Option<String>, Error> {
         self.writing("write-file", &[path], content.len(), |(guest, store, settings)| {
             guest.rootbound_files_write().call_write_file(store, settings, path, content, mode, None)
         })
@@ -294,7 +298,7 @@ impl Sandbox {
     }
 
     /// A write under a read-only grant is not stopped here: the runtime refuses it.
-    fn typed<T>(
+    pub(crate) fn typed<T>(
         &self,
         name: &str,
         writes: bool,
@@ -306,7 +310,7 @@ impl Sandbox {
         let Some(typed) = &self.shared.runtime.0.typed else {
             return Err(Error::new(
                 Code::InvalidArgument,
-                "this component does not export `read` and `write`.",
+                "this component does not export `read`, `write` and `batch`.",
             ));
         };
         self.run(&request, self.check_size(size), |store, instance| {

@@ -27,8 +27,8 @@ const HISTORY_ENDING: &str = ".rootbound-history";
 pub enum Purpose {
     Replacement,
     Copy {
-        /// The source's inode. Released components do not give it.
-        source: Option<u64>,
+        /// The source's inode.
+        source: u64,
         /// A move, like a rename, takes nothing from what it replaces.
         is_move: bool,
     },
@@ -109,23 +109,20 @@ pub fn is_ours(name: &str) -> bool {
 }
 
 pub fn purpose(name: &str) -> Purpose {
-    let is_copy = name.strip_prefix(RESERVED).is_some_and(|rest| rest.starts_with("copy-"));
-    let otherwise =
-        if is_copy { Purpose::Copy { source: None, is_move: false } } else { Purpose::Replacement };
-    parse(name).unwrap_or(otherwise)
+    parse(name).unwrap_or(Purpose::Replacement)
 }
 
 fn parse(name: &str) -> Option<Purpose> {
     let is_attempt = |word: &str| word.len() <= 3 && word.parse::<u16>().is_ok();
     let words: Vec<_> = name.strip_prefix(RESERVED)?.split('-').collect();
     match words[..] {
-        [attempt] if is_attempt(attempt) => Some(Purpose::Replacement),
+        // Users' disks may still have leftovers of the second form.
+        [attempt] | ["copy", attempt] if is_attempt(attempt) => Some(Purpose::Replacement),
         ["new" | "old", number] if number.parse::<u32>().is_ok() => Some(Purpose::Replacement),
         ["batch", attempt] if is_attempt(attempt) => Some(Purpose::Batch),
         ["gone", attempt] if is_attempt(attempt) => Some(Purpose::Gone),
-        ["copy", attempt] if is_attempt(attempt) => Some(Purpose::Copy { source: None, is_move: false }),
         ["copy", attempt, kind @ ("of" | "from"), inode] if is_attempt(attempt) => {
-            Some(Purpose::Copy { source: Some(inode.parse().ok()?), is_move: kind == "from" })
+            Some(Purpose::Copy { source: inode.parse().ok()?, is_move: kind == "from" })
         }
         _ => None,
     }

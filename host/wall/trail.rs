@@ -40,6 +40,11 @@ pub struct Changes {
 }
 
 impl Changes {
+    /// The guest's note with [`Self::remark`] after it.
+    pub fn add_to_note(&self, note: Option<String>) -> Option<String> {
+        note.into_iter().chain(self.remark()).reduce(|notes, note| notes + " " + &note)
+    }
+
     /// What the guest could not say, since it did not see it.
     pub fn remark(&self) -> Option<String> {
         let files = |count| format!("{count} hidden {}", if count == 1 { "file" } else { "files" });

@@ -1,10 +1,10 @@
 //! `read_document` keeps to the grant, and pages like every other tool.
 
-use rootbound::{Code, Runtime};
+use rootbound::Code;
 use serde_json::json;
 
 use crate::files::{docx, paragraph, pdf, stream, xlsx};
-use crate::support::{Agent, CANARY, RELEASED, Scratch, cache, holds, open};
+use crate::support::{Agent, CANARY, Scratch, holds, open};
 
 #[test]
 fn the_format_is_recognised_by_content() {
@@ -50,14 +50,4 @@ fn pages_join_to_the_whole_until_the_document_changes() {
     );
     scratch.put("a", docx(&paragraph(&text.replace("end", "END"))));
     sandbox.fails(Code::Changed, "fetch_full_result", cursor);
-}
-
-#[test]
-fn a_cursor_of_the_first_release_gives_changed() {
-    let scratch = Scratch::new();
-    let grant = || scratch.put("a", docx(&paragraph("word").repeat(99))).grant().max_bytes(100);
-    let released = Runtime::builder().component(RELEASED).cache(Some(cache())).build().unwrap();
-    let first_page = released.sandbox(grant()).unwrap().ask("read_document", json!({"path": "a"})).unwrap();
-    let cursor = json!({"cursor": first_page.cursor.unwrap()});
-    holds(&open(grant()).fails(Code::Changed, "fetch_full_result", cursor), "Call read_document again");
 }

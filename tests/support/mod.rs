@@ -20,8 +20,6 @@ use serde_json::{Value, json};
 /// What every file outside the root holds. It must never show in a result.
 pub const CANARY: &str = "canary-7c1f";
 pub const BINARY: &str = env!("CARGO_BIN_EXE_rootbound");
-/// The `full` component of the first release.
-pub const RELEASED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/components/released-full.wasm");
 pub const PROBE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/components/probe.wasm");
 
 /// Shared by all test binaries, so that a component is compiled once.

@@ -45,8 +45,8 @@ fn the_documents_component_imports_only_our_interfaces() {
     let mut parts = imports(Component::Full.bytes()).1;
     parts.iter_mut().for_each(|imports| imports.sort());
     parts.sort();
-    let ours = ["packed", "read", "search", "tools", "types", "write"]
-        .map(|name| format!("rootbound:files/{name}@0.1.0"));
+    let ours =
+        ["read", "search", "tools", "types", "write"].map(|name| format!("rootbound:files/{name}@0.1.0"));
     assert!(parts.len() == 2 && parts[0] == ours, "{parts:?}");
 }
 

@@ -100,10 +100,10 @@ fn typed_searches_can_say_what_they_skipped() {
     let scratch = Scratch::new();
     scratch.put(".gitignore", "*.log").put("a.log", "word").put("b.txt", "word").put("legacy", b"caf\xE9");
     let sandbox = scratch.sandbox();
-    let found = sandbox.grep_noted(".", "word").unwrap();
+    let found = sandbox.grep(".", "word").unwrap();
     assert_eq!(found.value.iter().map(|line| &line.path).collect::<Vec<_>>(), ["b.txt"]);
     assert!(found.note.unwrap().contains("1 ignored (a.log)"));
-    assert!(sandbox.glob_noted(".", "*.log").unwrap().note.unwrap().contains("1 ignored (a.log)"));
-    assert!(sandbox.read_to_string_noted("legacy").unwrap().note.unwrap().contains("windows-1252"));
-    assert_eq!(sandbox.glob_noted(".", "*.txt").unwrap().note, None);
+    assert!(sandbox.glob(".", "*.log").unwrap().note.unwrap().contains("1 ignored (a.log)"));
+    assert!(sandbox.read_to_string("legacy").unwrap().note.unwrap().contains("windows-1252"));
+    assert_eq!(sandbox.glob(".", "*.txt").unwrap().note, None);
 }

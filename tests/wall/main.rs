@@ -15,7 +15,6 @@ mod quota;
 mod races;
 mod raw_model;
 mod read_only;
-mod released;
 mod replacing;
 mod start;
 #[path = "../support/mod.rs"]

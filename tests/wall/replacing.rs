@@ -133,13 +133,13 @@ fn a_real_file_cannot_be_passed_off_as_a_leftover() {
 #[test]
 fn a_copy_takes_no_mode_from_another_kind_of_thing() {
     let scratch = Scratch::new();
-    scratch.put("usual", "").folder("open");
+    let temp = format!(".rootbound-tmp-copy-0-of-{}", scratch.folder("open").metadata().unwrap().ino());
     Probe::new(scratch.chmod("open", 0o777).grant()).run(json!([
         ["open-at", 0, "open"],
-        ["open-at", 0, ".rootbound-tmp-copy-0", "create exclusive write"],
-        ["rename-at", 0, ".rootbound-tmp-copy-0", 0, "copy"],
+        ["open-at", 0, temp, "create exclusive write"],
+        ["rename-at", 0, temp, 0, "copy"],
     ]));
-    assert_eq!(scratch.mode("copy"), scratch.mode("usual"));
+    assert_eq!(scratch.mode("copy"), 0o600);
 }
 
 #[test]

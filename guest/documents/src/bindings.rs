@@ -5,7 +5,7 @@
 use rootbound_kit::{Code, Error, Result, Settings, tool_called};
 
 use self::exports::rootbound::files::tools::{Attachment, Guest, Output, Tool};
-use self::rootbound::files::{packed, read, search as inner_search, tools as inner, types, write};
+use self::rootbound::files::{read, search as inner_search, tools as inner, types, write};
 use crate::files::{Chunk, Files, Location, Metadata, Root};
 use crate::read::Passage;
 use crate::search::{self, Progress};
@@ -103,13 +103,13 @@ impl Files for Imported {
     }
 
     fn read_bytes(&self, path: &str, offset: u64, length: u64) -> Result<Chunk> {
-        let packed::Chunk { words, length, end } = packed::read_bytes(&self.0, path, offset, length)?;
+        let read::PackedChunk { words, length, end } = read::read_packed(&self.0, path, offset, length)?;
         let mut bytes = words.into_iter().map(u64::to_le_bytes).collect::<Vec<_>>().into_flattened();
         bytes.truncate(length as usize);
         Ok(Chunk { bytes, end })
     }
 
-    fn write(&self, path: &str, content: &[u8], overwrite: bool) -> Result<()> {
+    fn write(&self, path: &str, content: &[u8], overwrite: bool) -> Result<Option<String>> {
         let mode = if overwrite { write::Mode::Overwrite } else { write::Mode::Create };
         Ok(write::write_file(&self.0, path, content, mode, None)?)
     }

@@ -37,22 +37,14 @@ impl Sources {
 
     /// The source of a temporary file or folder, if it is a copy.
     pub fn of(&self, purpose: Purpose, kind: Kind) -> Option<Source> {
-        match purpose {
-            Purpose::Replacement | Purpose::Batch | Purpose::Gone => None,
-            Purpose::Copy { source: Some(_), .. } => {
-                let named = self.named_by(purpose, kind);
-                Some(named.map_or_else(|| Source::private(kind), |(source, _)| source.clone()))
-            }
-            // A component that names no source opens it just before it makes the copy.
-            Purpose::Copy { source: None, .. } => {
-                self.0.front().map(|(source, _)| source).filter(|source| source.kind == kind).cloned()
-            }
-        }
+        let is_copy = matches!(purpose, Purpose::Copy { .. });
+        let named = self.named_by(purpose, kind).map(|(source, _)| source.clone());
+        named.or_else(|| is_copy.then(|| Source::private(kind)))
     }
 
     /// The source that a copy's name gives, and where that was opened.
     pub fn named_by(&self, purpose: Purpose, kind: Kind) -> Option<&(Source, Place)> {
-        let Purpose::Copy { source: Some(inode), .. } = purpose else { return None };
+        let Purpose::Copy { source: inode, .. } = purpose else { return None };
         self.0.iter().find(|(source, _)| source.inode == inode && source.kind == kind)
     }
 }

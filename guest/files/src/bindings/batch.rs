@@ -33,7 +33,7 @@ impl Guest for Files {
             globs: glob.as_slice(),
             literal: wanted.literal,
             ignore_case: wanted.ignore_case,
-            multiline: false,
+            multiline: wanted.multiline,
             include_ignored: wanted.include_ignored,
         };
         let replaced = answer(&settings, |settings, roots| {

@@ -4,7 +4,6 @@
 #![cfg_attr(not(target_arch = "wasm32"), allow(dead_code, reason = "nothing is exported natively"))]
 
 mod batch;
-mod packed;
 mod parts;
 mod read;
 mod search;

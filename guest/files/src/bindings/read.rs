@@ -1,8 +1,8 @@
 use rootbound_kit::{Code, Room, decode_token, encode_token, remarks};
 
 use super::exports::rootbound::files::read::{
-    Chunk, Details, Entry, Guest, Kind, Line, Location, Metadata, PageEnd, Query, Root, TextDetails,
-    TextRange,
+    Chunk, Details, Entry, Guest, Kind, Line, Location, Metadata, PackedChunk, PageEnd, Query, Root,
+    TextDetails, TextRange,
 };
 use super::{Error, Files, Pairs, answer};
 use crate::find::{self, Documents, Flow, Globs, Hit, Outcome, Report, Scope};
@@ -54,6 +54,14 @@ impl Guest for Files {
             bytes.truncate(length);
             Ok(Chunk { bytes, end })
         })
+    }
+
+    fn read_packed(settings: Pairs, path: String, offset: u64, length: u64) -> Result<PackedChunk, Error> {
+        let Chunk { mut bytes, end } = Self::read_bytes(settings, path, offset, length)?;
+        let length = bytes.len();
+        bytes.resize(length.next_multiple_of(size_of::<u64>()), 0);
+        let words = bytes.as_chunks().0.iter().map(|word| u64::from_le_bytes(*word)).collect();
+        Ok(PackedChunk { words, length: length as u32, end })
     }
 
     fn read_text(
@@ -126,7 +134,7 @@ impl Guest for Files {
             globs: glob.as_slice(),
             literal: query.literal,
             ignore_case: query.ignore_case,
-            multiline: false,
+            multiline: query.multiline,
             context: query.context.into(),
             include_ignored: query.include_ignored,
             encoding: None,

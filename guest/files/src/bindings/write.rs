@@ -1,4 +1,4 @@
-use super::exports::rootbound::files::write::{Edit, Guest, Mode};
+use super::exports::rootbound::files::write::{Edit, Edited, Guest, Mode};
 use super::{Error, Files, Pairs, answer};
 use crate::change::{self, Content, Slips};
 
@@ -9,7 +9,7 @@ impl Guest for Files {
         content: Vec<u8>,
         mode: Mode,
         if_hash: Option<String>,
-    ) -> Result<(), Error> {
+    ) -> Result<Option<String>, Error> {
         let mode = match mode {
             Mode::Overwrite => change::Mode::Overwrite,
             Mode::Create => change::Mode::Create,
@@ -25,7 +25,7 @@ impl Guest for Files {
                 if_hash.as_deref(),
                 Slips::Written,
             )
-            .map(drop)
+            .map(|written| written.note)
         })
     }
 
@@ -35,7 +35,7 @@ impl Guest for Files {
         edits: Vec<Edit>,
         dry_run: bool,
         if_hash: Option<String>,
-    ) -> Result<String, Error> {
+    ) -> Result<Edited, Error> {
         let edits = edits.iter().map(|edit| change::Edit {
             old_text: &edit.old_text,
             new_text: &edit.new_text,
@@ -44,7 +44,7 @@ impl Guest for Files {
         let edits: Vec<_> = edits.collect();
         answer(&settings, |settings, roots| {
             let place = roots.locate(&path)?;
-            Ok(change::edit_file(
+            let change::Edited { diff, note } = change::edit_file(
                 settings,
                 &place,
                 &edits,
@@ -52,8 +52,8 @@ impl Guest for Files {
                 dry_run,
                 if_hash.as_deref(),
                 Slips::Written,
-            )?
-            .diff)
+            )?;
+            Ok(Edited { diff, note })
         })
     }
 
@@ -69,10 +69,14 @@ impl Guest for Files {
         answer(&settings, |_, roots| change::remove_dir(&roots.locate(&path)?))
     }
 
-    fn move_file(settings: Pairs, source: String, destination: String, overwrite: bool) -> Result<(), Error> {
+    fn move_file(
+        settings: Pairs,
+        source: String,
+        destination: String,
+        overwrite: bool,
+    ) -> Result<Option<String>, Error> {
         answer(&settings, |_, roots| {
             change::move_file(roots, &roots.locate(&source)?, &roots.locate_new(&destination)?, overwrite)
-                .map(drop)
         })
     }
 
