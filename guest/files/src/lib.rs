@@ -3,8 +3,8 @@
 //! Nothing here confines. The `fs` module picks a preopen and hands the rest of the path to
 //! the runtime, which refuses to leave it.
 
-mod bindings;
 mod change;
+mod exports;
 mod find;
 mod fs;
 mod memo;
@@ -12,6 +12,7 @@ mod patch;
 mod read;
 mod text;
 mod tools;
+mod wit;
 
 pub use tools::definitions;
 

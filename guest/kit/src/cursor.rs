@@ -11,6 +11,9 @@ use serde::de::DeserializeOwned;
 
 use crate::{Error, Result};
 
+/// The tool that continues any cut result. Every layer answers it for its own cursors.
+pub const FETCH: &str = "fetch_full_result";
+
 /// A model has to copy the cursor, and long arguments, such as a list of paths, pack well.
 const MAX_PLAIN: usize = 300;
 /// Starts a packed cursor. No JSON starts with it.

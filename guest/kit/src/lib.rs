@@ -12,10 +12,10 @@ mod tool;
 mod toolbox;
 
 pub use arguments::{Argument, Label, OneOrMore, Param, Positive, Record, Type, Value};
-pub use cursor::{decode_token, encode_token};
+pub use cursor::{FETCH, decode_token, encode_token};
 pub use error::{Code, Error, Result, excerpt};
 pub use output::Output;
 pub use page::{Attachment, Page, Room, remarks};
 pub use settings::Settings;
 pub use tool::{Call, Definition, Effect, Tool};
-pub use toolbox::{FETCH, Toolbox, tool_called};
+pub use toolbox::{Toolbox, tool_called};

@@ -3,8 +3,6 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::{Call, Result};
-
 /// How much more content fits.
 #[derive(Clone, Copy, Debug)]
 pub struct Room {
@@ -86,18 +84,6 @@ impl Room {
 impl Page {
     pub fn new(content: impl Into<String>) -> Self {
         Self { content: content.into(), ..Self::default() }
-    }
-
-    /// The page that `call` asks for of a text that is made whole each time.
-    pub fn of_text(call: &Call<'_>, text: &str) -> Result<Self> {
-        let start = text.floor_char_boundary(call.position()?.unwrap_or(0));
-        let part = call.room.fitting_some(&text[start..]);
-        let (page, end) = (Self::new(part), start + part.len());
-        Ok(if end < text.len() {
-            page.cut(format!("bytes {start}-{end} of {}", text.len()), &end)
-        } else {
-            page
-        })
     }
 
     #[must_use]

@@ -58,6 +58,18 @@ impl<'a> Call<'a> {
         BuildHasherDefault::<DefaultHasher>::new().hash_one((&self.arguments.checked, self.position))
     }
 
+    /// The page that this call asks for of a text that is made whole each time.
+    pub fn page_of(&self, text: &str) -> Result<Page> {
+        let start = text.floor_char_boundary(self.position()?.unwrap_or(0));
+        let part = self.room.fitting_some(&text[start..]);
+        let (page, end) = (Page::new(part), start + part.len());
+        Ok(if end < text.len() {
+            page.cut(format!("bytes {start}-{end} of {}", text.len()), &end)
+        } else {
+            page
+        })
+    }
+
     /// Where the previous page ended. It came through the caller, so any value is possible.
     pub fn position<P: DeserializeOwned>(&self) -> Result<Option<P>> {
         self.position.map(|position| P::deserialize(position).map_err(|_| cursor::damaged())).transpose()

@@ -5,12 +5,10 @@ use serde_json::Value;
 use crate::arguments::{Arguments, suggestion};
 use crate::output::{self, Output};
 use crate::{
-    Call, Code, Definition, Effect, Error, Record, Result, Settings, Tool, decode_token, encode_token,
+    Call, Code, Definition, Effect, Error, FETCH, Record, Result, Settings, Tool, decode_token, encode_token,
     excerpt,
 };
 
-/// The tool that continues any cut result. Every layer answers it for its own cursors.
-pub const FETCH: &str = "fetch_full_result";
 const FETCH_DESCRIPTION: &str = "Get the next page of a result that was cut. Use it when a result ends with a \
     cursor and you need the rest; pass the cursor exactly as given.";
 

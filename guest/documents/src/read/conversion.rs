@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::markdown::Markdown;
+use super::markdown::{Heading, Markdown};
 use super::problem::{Outcome, Problem};
 use super::selection::Selection;
 
@@ -76,6 +76,17 @@ pub struct Conversion<'a> {
     /// The page cannot be full before the text has this length.
     next_check: usize,
     is_page_full: bool,
+}
+
+/// What a run of a reader has made.
+#[derive(Debug)]
+pub struct Converted {
+    /// It starts at the request's bookmark.
+    pub text: String,
+    /// Whether it goes to the end of the document.
+    pub is_complete: bool,
+    pub headings: Vec<Heading>,
+    pub findings: Findings,
 }
 
 impl<'a> Conversion<'a> {

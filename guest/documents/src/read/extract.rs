@@ -3,8 +3,9 @@
 use rootbound_kit::Room;
 
 use super::content::Content;
+use super::conversion::Converted;
 use super::conversion::{Purpose, Request, Section};
-use super::formats::{self, Converted};
+use super::formats;
 use super::problem::Problem;
 use super::selection::Selection;
 use super::{limits, overview};

@@ -3,8 +3,7 @@
 use memchr::memmem;
 
 use super::content::Content;
-use super::conversion::{Conversion, Findings, Purpose, Request};
-use super::markdown::Heading;
+use super::conversion::{Conversion, Converted, Purpose, Request};
 use super::package::{MISSING, Package};
 use super::problem::{Outcome, Problem};
 use super::{compound, docx, epub, listing, notebook, odf, pdf, pptx, sheets};
@@ -15,17 +14,6 @@ const HEAD: usize = 1024;
 const XML_PER_BYTE: usize = 12;
 const JSON_PER_BYTE: usize = 1;
 const LEAST_SLICE: usize = 32 << 10;
-
-/// What a run of a reader has made.
-#[derive(Debug)]
-pub struct Converted {
-    /// It starts at the request's bookmark.
-    pub text: String,
-    /// Whether it goes to the end of the document.
-    pub is_complete: bool,
-    pub headings: Vec<Heading>,
-    pub findings: Findings,
-}
 
 /// What a format can be asked for by.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -20,7 +20,6 @@ mod paging;
 mod pdf;
 mod pptx;
 pub(crate) mod problem;
-mod relationships;
 mod selection;
 mod sheets;
 mod stamp;
@@ -33,9 +32,9 @@ use rootbound_kit::{
 };
 
 use self::content::Content;
+use self::conversion::Converted;
 use self::conversion::{Purpose, Request};
 pub use self::extract::{Extract, Passage, extract};
-use self::formats::Converted;
 use self::paging::Position;
 use self::problem::Problem;
 use self::selection::Selection;

@@ -1,6 +1,6 @@
 //! What the first page of a long document says about the rest.
 
-use super::formats::Converted;
+use super::conversion::Converted;
 
 /// How many bytes a list of headings or sheets may take.
 const MAX_LIST: usize = 1200;

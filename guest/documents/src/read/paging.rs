@@ -4,8 +4,8 @@ use rootbound_kit::{Page, Room, remarks};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::conversion::Converted;
 use super::conversion::{Bookmark, Flaw, Request};
-use super::formats::Converted;
 use super::overview;
 use super::problem::{Outcome, Problem};
 

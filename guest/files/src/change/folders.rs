@@ -100,3 +100,17 @@ pub fn sync(folder: &Place<'_>) -> std::result::Result<(), ErrorCode> {
         synced => synced,
     }
 }
+
+/// Removes whatever is at `place`, following no link.
+pub fn remove_by_guest(place: &Place<'_>) -> std::result::Result<(), ErrorCode> {
+    if !is_real_folder(place) {
+        return place.root.preopen.unlink_file_at(&place.path);
+    }
+    let names: Vec<_> = place.names().collect();
+    names.iter().try_for_each(|name| remove_by_guest(&place.join(name)))?;
+    place.root.preopen.remove_directory_at(&place.path)
+}
+
+pub fn is_real_folder(place: &Place<'_>) -> bool {
+    place.look(false).is_ok_and(|stat| stat.is_some_and(|stat| Kind::of(&stat) == Kind::Directory))
+}

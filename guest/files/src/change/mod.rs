@@ -2,6 +2,7 @@
 //! they were if it fails.
 
 mod batch;
+mod content;
 mod destination;
 mod diff;
 mod edit;
@@ -20,6 +21,7 @@ mod tree;
 mod write;
 
 pub use batch::{Batch, Load};
+pub use content::Content;
 pub use destination::is_respelling;
 pub use edit::{Edited, edit_file};
 pub use editable::{Editable, Splicer, read_to_carry, read_to_edit, shared_ends};
@@ -30,4 +32,4 @@ pub use slips::Slips;
 pub use substitute::{Replaced, Substitution, replace_text};
 pub use transfer::{copy_file, move_file};
 pub use tree::{Deleted, delete_tree};
-pub use write::{Content, Mode, Written, delete_file, write_file};
+pub use write::{Mode, Written, delete_file, write_file};

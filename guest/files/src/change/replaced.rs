@@ -3,7 +3,7 @@
 
 use rootbound_kit::{Result, remarks};
 
-use super::write::Content;
+use super::content::Content;
 use crate::fs::{Contents, Place};
 use crate::text::{Codec, Format, HEAD};
 

@@ -6,7 +6,7 @@
 use rootbound_kit::{Code, Error, Result};
 
 use super::batch::unchanged;
-use super::folders::{require_own_name, sync_parent};
+use super::folders::{is_real_folder, remove_by_guest, require_own_name, sync_parent};
 use super::staged::{Purpose, Staged};
 use crate::find::{Flow, Scope, walk};
 use crate::fs::{ErrorCode, Kind, PathFlags, Place, Roots, TEMP_PREFIX};
@@ -105,18 +105,4 @@ fn is_changeable(folder: &Place<'_>) -> bool {
     let probe = Staged::file(child, Purpose::Replacement).map(drop);
     !matches!(probe, Err(ErrorCode::Access | ErrorCode::NotPermitted | ErrorCode::ReadOnly))
         && children.iter().filter(|child| is_real_folder(child)).all(is_changeable)
-}
-
-/// Removes whatever is at `place`, following no link.
-pub fn remove_by_guest(place: &Place<'_>) -> std::result::Result<(), ErrorCode> {
-    if !is_real_folder(place) {
-        return place.root.preopen.unlink_file_at(&place.path);
-    }
-    let names: Vec<_> = place.names().collect();
-    names.iter().try_for_each(|name| remove_by_guest(&place.join(name)))?;
-    place.root.preopen.remove_directory_at(&place.path)
-}
-
-fn is_real_folder(place: &Place<'_>) -> bool {
-    place.look(false).is_ok_and(|stat| stat.is_some_and(|stat| Kind::of(&stat) == Kind::Directory))
 }

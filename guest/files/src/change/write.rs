@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use rootbound_kit::{Code, Result, Settings, remarks};
 
+use super::content::Content;
 use super::folders::{sync_parent, with_folder};
 use super::slips::Slips;
 use super::staged::{Failure, Purpose, replace_file};
@@ -17,13 +18,6 @@ pub enum Mode {
     Overwrite,
     Create,
     Append,
-}
-
-#[derive(Clone, Copy)]
-pub enum Content<'a> {
-    /// Unless an encoding is named, it is written as UTF-8, or appended in the file's own.
-    Text(&'a str, Option<Codec>),
-    Bytes(&'a [u8]),
 }
 
 pub struct Written {

@@ -3,41 +3,12 @@
 use rootbound_kit::{Error, Result, excerpt, remarks};
 
 use super::covered::{BUDGET, Covered};
-use super::filter::Filter;
 use super::search::{Ending, Search};
 use super::stretch::{End, TreeSearch};
-use super::{Documents, Flow, Globs, Outcome, Position, near_misses};
+use super::{Flow, Globs, Hit, Outcome, Position, Query, Report, near_misses};
 use crate::fs::{Kind, Place, Roots, printable};
-use crate::text::Codec;
 
 const MAX_CONTEXT: u64 = 100;
-
-#[derive(Clone, Copy)]
-pub struct Query<'a> {
-    pub path: &'a str,
-    pub pattern: &'a str,
-    pub globs: &'a [&'a str],
-    pub literal: bool,
-    pub ignore_case: bool,
-    pub multiline: bool,
-    pub context: u64,
-    pub include_ignored: bool,
-    pub encoding: Option<Codec>,
-    pub report: Report,
-    pub documents: Documents<'a>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Report {
-    Lines,
-    Files,
-    Counts,
-}
-
-pub enum Hit<'a> {
-    Line { path: &'a str, number: u64, text: String, is_match: bool },
-    File { path: &'a str, matches: u64 },
-}
 
 /// How far the search for a page has come.
 #[derive(Default)]
@@ -48,13 +19,6 @@ pub struct Progress {
 }
 
 impl Query<'_> {
-    pub(super) fn filter(&self, roots: &Roots, start: Option<&Place<'_>>) -> Result<Option<Filter>> {
-        match self.globs {
-            [] => Ok(None),
-            globs => Ok(Some(Filter::new(roots, globs, start)?.for_files())),
-        }
-    }
-
     fn start<'r>(&self, roots: &'r Roots) -> Result<Start<'r>> {
         if self.context > MAX_CONTEXT {
             return Err(Error::invalid(format!(

@@ -3,10 +3,8 @@
 use rootbound_kit::{Code, Error, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Descriptor, DescriptorFlags, DescriptorStat, ErrorCode, OpenFlags, PathFlags, errors, printable,
-};
-use crate::bindings::wasi::filesystem::types::NewTimestamp;
+use super::{Descriptor, DescriptorFlags, DescriptorStat, ErrorCode, OpenFlags, PathFlags, codes, printable};
+use crate::wit::wasi::filesystem::types::NewTimestamp;
 
 /// How much is read or written in one WASI call.
 const BLOCK: usize = 256 << 10;
@@ -76,7 +74,7 @@ impl File {
     /// Opens an entry that a listing of `folder` gave as a file. It follows no link.
     pub fn open_in(folder: &Descriptor, name: &str, shown: &str) -> Result<Self> {
         let opened = folder.open_at(PathFlags::empty(), name, OpenFlags::empty(), DescriptorFlags::READ);
-        Ok(Self::new(opened.map_err(|code| errors::describe(shown, code))?, shown.into()))
+        Ok(Self::new(opened.map_err(|code| codes::describe(shown, code))?, shown.into()))
     }
 
     pub fn stat(&self) -> Result<DescriptorStat> {
@@ -146,7 +144,7 @@ impl File {
     }
 
     fn failure(&self, code: ErrorCode) -> Error {
-        errors::describe(&self.shown, code)
+        codes::describe(&self.shown, code)
     }
 }
 

@@ -1,18 +1,16 @@
 //! The filesystem as an agent names it, and WASI's failures as an agent should hear them.
 
-mod errors;
+mod codes;
 mod file;
 mod names;
 mod place;
-mod roots;
 pub mod spelling;
 
 pub use file::{Contents, File, Stamp};
 pub use names::{is_invisible, is_reserved, printable, printable_before_colon, skeleton};
-pub use place::{Kind, Place};
-pub use roots::{Root, Roots};
+pub use place::{Kind, Place, Root, Roots};
 
-pub use crate::bindings::wasi::filesystem::types::{
+pub use crate::wit::wasi::filesystem::types::{
     Descriptor, DescriptorFlags, DescriptorStat, ErrorCode, OpenFlags, PathFlags,
 };
 

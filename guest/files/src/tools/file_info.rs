@@ -28,7 +28,7 @@ pub const TOOL: Tool<Roots> = Tool {
 fn run(roots: &Roots, call: &Call<'_>) -> Result<Page> {
     let Arguments { path } = call.arguments();
     if roots.main().is_none() && roots.locate_below_top(path)?.is_none() {
-        return Page::of_text(call, "kind: dir\n");
+        return call.page_of("kind: dir\n");
     }
     let place = roots.locate(path)?;
     let own = place.stat(false)?;
@@ -64,5 +64,5 @@ fn run(roots: &Roots, call: &Call<'_>) -> Result<Page> {
         }
     }
     let text: String = fields.iter().map(|(name, value)| format!("{name}: {value}\n")).collect();
-    Ok(Page::of_text(call, &text)?.with_note(note))
+    Ok(call.page_of(&text)?.with_note(note))
 }

@@ -7,9 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::numbering::LEVELS;
 use crate::read::problem::{Outcome, Problem};
 
+pub const LEVELS: usize = 9;
 const MAX_RECENT: usize = 8;
 /// With more than this, a cursor would be too long to copy, and every page starts at the beginning.
 const MAX_LASTING: usize = 100;

@@ -8,7 +8,6 @@ mod fields;
 mod forms;
 mod labels;
 mod numbering;
-mod runs;
 mod story;
 mod styles;
 #[cfg(test)]
@@ -115,7 +114,7 @@ impl Reader<'_, '_> {
             let text = self.walker.flattened(&mut xml, &note)?;
             if !text.is_empty() {
                 let author = note.attribute("author").map(|author| format!("{author}: ")).unwrap_or_default();
-                conversion.output.block(&format!("{}: {author}{text}", runs::note_label(&note)))?;
+                conversion.output.block(&format!("{}: {author}{text}", walk::note_label(&note)))?;
             }
         }
         Ok(())

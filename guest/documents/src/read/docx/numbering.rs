@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::counters::{Counters, Key, Tally};
+use super::counters::{Counters, Key, LEVELS, Tally};
 use super::labels::spell;
 use super::styles::Styles;
 use crate::read::flow::Marker;
 use crate::read::problem::Outcome;
 use crate::read::xml::{Element, Xml};
 
-pub const LEVELS: usize = 9;
 const MAX_PATTERN: usize = 100;
 /// Schemes can stand for each other in a loop.
 const MAX_LINKS: usize = 4;

@@ -8,8 +8,8 @@ use super::text;
 use crate::read::html::{Tag, Token, Tokens, decode};
 use crate::read::limits;
 use crate::read::package::Package;
+use crate::read::package::resolve;
 use crate::read::problem::{Outcome, Problem};
-use crate::read::relationships::resolve;
 
 const CONTAINER: &str = "META-INF/container.xml";
 const ENCRYPTION: &str = "META-INF/encryption.xml";

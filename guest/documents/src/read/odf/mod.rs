@@ -1,8 +1,6 @@
 //! OpenDocument texts and presentations as Markdown.
 
-mod drawings;
 mod held;
-mod inline;
 mod list_style;
 mod lists;
 mod manifest;

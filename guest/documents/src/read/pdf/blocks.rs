@@ -1,8 +1,9 @@
 //! Writes the blocks of a page as Markdown. Distances between baselines are in font sizes.
 
 use super::headings::{Headings, LONGEST_HEADING};
-use super::layout::{Phrase, is_ideographic};
+use super::layout::Phrase;
 use super::tables::Block;
+use super::wrapping::join;
 use crate::read::conversion::Purpose;
 use crate::read::markdown::Markdown;
 use crate::read::problem::Outcome;
@@ -79,24 +80,4 @@ impl<'a> Paragraph<'a> {
 
 fn text_of(line: &Phrase<'_>) -> String {
     line.list_item().map_or_else(|| line.text(), |item| format!("- {item}"))
-}
-
-/// Appends the `next` line of wrapped text. Only for a search is a hyphen taken out, since it may be meant.
-pub fn join(text: &mut String, next: &str, purpose: Purpose) {
-    let stem = text.strip_suffix(['-', '‐']).filter(|stem| stem.ends_with(char::is_alphanumeric));
-    match stem {
-        Some(stem) if purpose == Purpose::Searching && is_one_word(stem, next) => text.truncate(stem.len()),
-        Some(_) => {}
-        None if text.ends_with(is_ideographic) && next.starts_with(is_ideographic) => {}
-        None => text.push(' '),
-    }
-    text.push_str(next);
-}
-
-/// A compound with more hyphens, such as `state-of-the-art`, is broken only at those.
-fn is_one_word(before: &str, after: &str) -> bool {
-    let start = before.trim_end_matches(char::is_alphabetic);
-    let end = after.trim_start_matches(char::is_alphabetic);
-    let is_compound = start.ends_with('-') || (end.starts_with('-') && end.len() > 1);
-    start.len() < before.len() && after.starts_with(char::is_lowercase) && !is_compound
 }

@@ -18,6 +18,7 @@ mod strings;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod wrapping;
 
 use hayro_syntax::object::Dict;
 use serde::{Deserialize, Serialize};

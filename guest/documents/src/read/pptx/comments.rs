@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::text::plain_text;
+use super::shapes::plain_text;
 use crate::read::markdown::Markdown;
 use crate::read::package::{Package, Relationships};
 use crate::read::problem::Outcome;

@@ -1,14 +1,11 @@
 //! PPTX as Markdown: each slide with its title, its shapes from back to front, its notes and its comments.
 
 mod bullets;
-mod chart;
 mod comments;
-mod diagram;
 mod layouts;
 mod shapes;
 #[cfg(test)]
 mod tests;
-mod text;
 
 use self::comments::Authors;
 use self::layouts::{Layout, Layouts};

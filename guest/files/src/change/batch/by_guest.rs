@@ -6,10 +6,10 @@ use rootbound_kit::{Error, Result, Settings};
 
 use super::{Step, Work, unchanged};
 use crate::change::editable::read_to_carry;
+use crate::change::folders::remove_by_guest;
 use crate::change::folders::sync_parent;
 use crate::change::in_place;
 use crate::change::staged::{Failure, Purpose, replace_file};
-use crate::change::tree::remove_by_guest;
 use crate::fs::{ErrorCode, PathFlags, Place, TEMP_PREFIX};
 
 /// What it takes to go back on one step.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Band, Level, Placed};
 use crate::read::conversion::Purpose;
 use crate::read::markdown::Markdown;
-use crate::read::pdf::blocks;
+use crate::read::pdf::wrapping;
 use crate::read::problem::Outcome;
 
 /// The distance between the baselines of wrapped text, in font sizes.
@@ -127,7 +127,7 @@ fn cells(row: &[Placed<'_>]) -> BTreeMap<usize, String> {
             // With a space between them, two numbers could be read as one.
             cell.extend(["\n", &text]);
         } else {
-            blocks::join(cell, &text, Purpose::Reading);
+            wrapping::join(cell, &text, Purpose::Reading);
         }
     }
     cells.values_mut().for_each(trim_leaders);

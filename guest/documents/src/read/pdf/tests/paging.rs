@@ -3,8 +3,9 @@ use serde_json::{Value, json};
 
 use super::{HELVETICA, IMAGE, pdf, stream};
 use crate::read::content::Content;
+use crate::read::conversion::Converted;
 use crate::read::conversion::{Bookmark, Purpose, Request};
-use crate::read::formats::{self, Converted};
+use crate::read::formats;
 use crate::read::problem::Outcome;
 use crate::read::selection::Selection;
 use crate::testing::{assert_pages_resume, pages, read_part};

@@ -1,6 +1,6 @@
-use super::exports::rootbound::files::write::{Edit, Edited, Guest, Mode};
 use super::{Error, Files, Pairs, answer};
 use crate::change::{self, Content, Slips};
+use crate::wit::exports::rootbound::files::write::{Edit, Edited, Guest, Mode};
 
 impl Guest for Files {
     fn write_file(

@@ -1,14 +1,14 @@
 use rootbound_kit::{Code, Room, decode_token, encode_token, remarks};
 
-use super::exports::rootbound::files::read::{
-    Chunk, Details, Entry, Guest, Kind, Line, Location, Metadata, PackedChunk, PageEnd, Query, Root,
-    TextDetails, TextRange,
-};
 use super::{Error, Files, Pairs, answer};
 use crate::find::{self, Documents, Flow, Globs, Hit, Outcome, Report, Scope};
 use crate::fs::{self, Contents};
 use crate::read::{self, Range, Reading};
 use crate::text::{Codec, Format};
+use crate::wit::exports::rootbound::files::read::{
+    Chunk, Details, Entry, Guest, Kind, Line, Location, Metadata, PackedChunk, PageEnd, Query, Root,
+    TextDetails, TextRange,
+};
 
 /// How many entries, paths or lines one call returns.
 const PAGE: usize = 1000;

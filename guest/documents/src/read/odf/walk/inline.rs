@@ -1,11 +1,11 @@
 //! The text within a paragraph, and the notes that are anchored in it.
 
 use super::drawings::is_drawing;
-use super::held::{HELD_COST, Held, plain};
-use super::styles::Family;
-use super::walk::{Scope, Walker};
+use super::{Scope, Walker};
 use crate::read::conversion::Purpose;
 use crate::read::flow::{Format, Lines, Look, Phrase, Role, Sink};
+use crate::read::odf::held::{HELD_COST, Held, plain};
+use crate::read::odf::styles::Family;
 use crate::read::problem::Outcome;
 use crate::read::xml::{Element, Node, Xml};
 

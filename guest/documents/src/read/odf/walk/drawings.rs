@@ -1,13 +1,13 @@
 //! Frames and shapes: their text, or a mark for what has none.
 
-use super::CONTENT;
-use super::held::{HELD_COST, plain};
-use super::manifest::{Manifest, Object};
-use super::walk::{Scope, Walker};
+use super::{Scope, Walker};
 use crate::read::flow::{Sink, image_mark};
 use crate::read::html;
+use crate::read::odf::CONTENT;
+use crate::read::odf::held::{HELD_COST, plain};
+use crate::read::odf::manifest::{Manifest, Object};
+use crate::read::package::resolve;
 use crate::read::problem::{Outcome, Problem};
-use crate::read::relationships::resolve;
 use crate::read::xml::{Element, Xml};
 
 const SHAPES: [&str; 14] = [

@@ -4,9 +4,9 @@ use std::cell::OnceCell;
 
 use rootbound_kit::{Code, Error, Result, Settings, excerpt};
 
-use super::spelling::{self, Misspelling, Surroundings};
-use super::{Descriptor, DescriptorFlags, ErrorCode, OpenFlags, PathFlags, Place, TEMP_PREFIX, names};
-use crate::bindings::wasi::filesystem::preopens;
+use crate::fs::spelling::{self, Misspelling, Surroundings};
+use crate::fs::{Descriptor, DescriptorFlags, ErrorCode, OpenFlags, PathFlags, Place, TEMP_PREFIX, names};
+use crate::wit::wasi::filesystem::preopens;
 
 /// The longest path that Linux takes.
 const MAX_PATH: usize = 4095;
@@ -135,7 +135,7 @@ impl Roots {
         longest(self.0.iter().flat_map(|root| root.aliases.iter().map(move |alias| (root, &**alias))), path)
     }
 
-    pub(super) fn outside(&self, path: &str) -> Error {
+    pub(in crate::fs) fn outside(&self, path: &str) -> Error {
         let mounts: Vec<_> = self.mounts().map(|mount| format!("{}/", mount.name)).collect();
         let advice = match (self.main(), mounts.is_empty()) {
             (Some(_), _) => "Use a path inside it; list_dir shows what is there.".into(),
@@ -188,7 +188,7 @@ fn check_form(path: &str) -> Result<()> {
     refuse_reserved(path)
 }
 
-pub(super) fn refuse_reserved(path: &str) -> Result<()> {
+pub(in crate::fs) fn refuse_reserved(path: &str) -> Result<()> {
     if steps(path).any(names::is_reserved) {
         let message = format!("names that start with {TEMP_PREFIX} are reserved. Choose another.");
         return Err(Error::new(Code::DENIED, message));
@@ -197,7 +197,7 @@ pub(super) fn refuse_reserved(path: &str) -> Result<()> {
 }
 
 /// The names in a path, without those that lead nowhere.
-pub(super) fn steps(path: &str) -> impl Iterator<Item = &str> {
+pub(in crate::fs) fn steps(path: &str) -> impl Iterator<Item = &str> {
     path.split('/').filter(|name| !matches!(*name, "" | "."))
 }
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::shapes::{Block, PIECE_COST};
 use super::text::plain_text;
+use super::{Block, PIECE_COST};
 use crate::read::flow::{Marker, Paragraph, Role};
 use crate::read::limits::Limit;
 use crate::read::problem::Outcome;

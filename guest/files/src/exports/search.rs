@@ -1,7 +1,7 @@
-use super::exports::rootbound::files::search::{Document, Guest, Output, Passage, Progress};
 use super::{Error, Files, Pairs, answer};
 use crate::find::{self, DocumentText, Supply};
 use crate::tools::grep_with_documents;
+use crate::wit::exports::rootbound::files::search::{Document, Guest, Output, Passage, Progress};
 
 impl Guest for Files {
     fn grep(

@@ -1,8 +1,8 @@
 use rootbound_kit::Settings;
 
-use super::exports::rootbound::files::tools::{Attachment, Guest, Output, Tool};
 use super::{Error, Files, Pairs, answer};
 use crate::tools::{TOOLBOX, definitions};
+use crate::wit::exports::rootbound::files::tools::{Attachment, Guest, Output, Tool};
 
 impl Guest for Files {
     fn list_tools(settings: Pairs) -> Vec<Tool> {

@@ -2,11 +2,11 @@
 
 use std::mem::take;
 
-use super::fields::Fields;
-use super::forms;
-use super::styles::Look;
-use super::walk::{SKIPPED, Walker};
+use super::{SKIPPED, Walker};
 use crate::read::conversion::Purpose;
+use crate::read::docx::fields::Fields;
+use crate::read::docx::forms;
+use crate::read::docx::styles::Look;
 use crate::read::flow::{Format, Line, SymbolFont, equation, placeholder};
 use crate::read::problem::Outcome;
 use crate::read::xml::{Element, Xml};

@@ -1,13 +1,14 @@
 //! A path within one preopen, and the WASI calls that look at it.
 
+mod errors;
+mod roots;
+
 use rootbound_kit::{Code, Error, Result};
 
-use super::roots::{refuse_reserved, steps};
-use super::{
-    Descriptor, DescriptorFlags, DescriptorStat, ErrorCode, File, OpenFlags, PathFlags, Root, Roots,
-    printable,
-};
-use crate::bindings::wasi::filesystem::types::DescriptorType;
+pub use self::roots::{Root, Roots};
+use self::roots::{refuse_reserved, steps};
+use super::{Descriptor, DescriptorFlags, DescriptorStat, ErrorCode, File, OpenFlags, PathFlags, printable};
+use crate::wit::wasi::filesystem::types::DescriptorType;
 
 /// As many links as Linux follows.
 const MAX_LINKS: usize = 40;

@@ -1,9 +1,13 @@
 //! Walks the shapes of a slide or of its notes. Groups and unknown wrappers are entered.
 
+mod chart;
+mod diagram;
+mod text;
+
+use self::text::Setting;
+pub use self::text::plain_text;
 use super::bullets::ListStyle;
 use super::layouts::{Layout, Placeholder, Use};
-use super::text::Setting;
-use super::{chart, diagram};
 use crate::read::conversion::Purpose;
 use crate::read::flow::{Format, Line, Lines, Paragraph, Role, Sink, placeholder};
 use crate::read::limits::Limit;

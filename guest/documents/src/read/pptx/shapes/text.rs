@@ -1,9 +1,9 @@
 //! The paragraphs of a shape or a cell.
 
-use super::bullets::{Bullet, Counter, LEVELS, ListStyle};
-use super::shapes::Walker;
+use super::Walker;
 use crate::read::flow::{Format, Line, Paragraph, Role, SymbolFont, equation};
 use crate::read::limits;
+use crate::read::pptx::bullets::{Bullet, Counter, LEVELS, ListStyle};
 use crate::read::problem::Outcome;
 use crate::read::xml::{Element, Xml};
 

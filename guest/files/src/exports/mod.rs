@@ -1,4 +1,4 @@
-//! The WIT world. Everything here only converts between its types and the crate's.
+//! The component's exports. Everything here only converts between the WIT's types and the crate's.
 
 #![allow(unsafe_code, reason = "the generated code implements the canonical ABI")]
 #![cfg_attr(not(target_arch = "wasm32"), allow(dead_code, reason = "nothing is exported natively"))]
@@ -12,15 +12,13 @@ mod write;
 
 use rootbound_kit::Settings;
 
-use self::exports::rootbound::files::tools::{Error, Settings as Pairs};
 use crate::fs::Roots;
-
-wit_bindgen::generate!({ path: "../../wit", world: "files", generate_all });
+use crate::wit::exports::rootbound::files::tools::{Error, Settings as Pairs};
 
 struct Files;
 
 #[cfg(target_arch = "wasm32")]
-export!(Files);
+crate::wit::export!(Files);
 
 /// Runs one exported function.
 fn answer<T>(

@@ -1,6 +1,6 @@
-use super::exports::rootbound::files::parts::{Guest, Part};
 use super::{Files, Pairs, answer};
 use crate::tools::{Worked, work};
+use crate::wit::exports::rootbound::files::parts::{Guest, Part};
 
 impl Guest for Files {
     fn work(settings: Pairs, name: String, arguments: String, task: String, pieces: u32) -> Option<Part> {

@@ -1,8 +1,11 @@
 //! Walks the blocks of a text or a shape. Unknown elements are entered, so that no wrapper can hide text.
 
-use super::drawings::is_drawing;
+mod drawings;
+mod inline;
+
+use self::drawings::is_drawing;
+use self::inline::Draft;
 use super::held::{HELD_COST, Held};
-use super::inline::Draft;
 use super::list_style::depth_in;
 use super::manifest::Manifest;
 use super::numbering::Numbering;

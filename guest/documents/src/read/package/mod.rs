@@ -1,5 +1,7 @@
 //! The ZIP archive that holds a document's parts. Part names are only ever keys into the archive.
 
+mod relationships;
+
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::io::{self, Read};
@@ -9,10 +11,10 @@ use memchr::memmem;
 use percent_encoding::percent_decode_str;
 use zip::ZipArchive;
 
+pub use self::relationships::{Relationships, resolve};
 use super::content::{Content, Reader};
 use super::limits::{self, Limit};
 use super::problem::{Outcome, Problem};
-pub use super::relationships::Relationships;
 use super::xml::{Place, Source};
 
 const BROKEN: Problem = Problem::Damaged("its archive is broken or cut short");

@@ -1,7 +1,7 @@
-use super::exports::rootbound::files::batch::{
+use super::{Error, Files, Pairs, answer};
+use crate::wit::exports::rootbound::files::batch::{
     Deleted, Guest, Patched, PatchedFile, Replaced, ReplacedFile, Substitution,
 };
-use super::{Error, Files, Pairs, answer};
 use crate::{change, patch};
 
 impl Guest for Files {

@@ -3,10 +3,10 @@
 
 use std::collections::BTreeMap;
 
-use super::limits;
-use super::package::{MISSING, Package};
-use super::problem::Outcome;
-use super::xml::Xml;
+use super::{MISSING, Package};
+use crate::read::limits;
+use crate::read::problem::Outcome;
+use crate::read::xml::Xml;
 
 /// By their ids.
 #[derive(Default)]

@@ -1,11 +1,14 @@
 //! Walks the paragraphs and tables of WordprocessingML. Unknown elements are entered, so that no wrapper can
 //! hide text. That takes no recursion, so a walk can start again within any wrapper or table.
 
+mod runs;
+
 use std::mem::take;
 
-use super::counters::Counters;
-use super::numbering::{LEVELS, Numbering};
-use super::runs::Runs;
+use self::runs::Runs;
+pub use self::runs::note_label;
+use super::counters::{Counters, LEVELS};
+use super::numbering::Numbering;
 use super::story::Story;
 use super::styles::{Shape, Styles};
 use crate::read::conversion::Purpose;

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::shapes::{Block, PIECE_COST};
 use super::text::plain_text;
+use super::{Block, PIECE_COST};
 use crate::read::limits::Limit;
 use crate::read::problem::Outcome;
 use crate::read::xml::{Element, Xml};
