@@ -91,6 +91,11 @@ fn a_wrong_file_names_the_line_and_the_key() {
             "root: ROOT\nreadOnly: true\nreadOnly: false",
             "grant.yaml:3: not valid YAML or JSON: duplicate mapping key: readOnly",
         ),
+        (
+            "{\"root\": \"ROOT\", \"readOnly\": true,\n\"readOnly\": false}",
+            "grant.yaml:2: not valid YAML or JSON: duplicate key: readOnly",
+        ),
+        ("{\"root\": \"ROOT\", \"deny\": [\"\u{85}\",\n{}]}", "grant.yaml:2: `deny` must be text"),
         ("root: ROOT\n---\nreadOnly: true", "grant.yaml:3: not valid YAML"),
         ("root: work", "grant.yaml:1: `root` must be an absolute path"),
         ("root: ROOT\nmaxBytes: -1", "grant.yaml:2: `maxBytes` is wrong"),

@@ -53,10 +53,7 @@ impl<'a> Field<'a> {
     /// There are none if it is not a list.
     pub fn items(&self) -> Vec<Self> {
         let Node::List(items) = self.node else { return Vec::new() };
-        items
-            .iter()
-            .map(|item| Self { line: item.referenced.line(), node: &item.value, ..self.clone() })
-            .collect()
+        items.iter().map(|item| Self { line: item.line, node: &item.value, ..self.clone() }).collect()
     }
 
     pub fn entries(&self) -> Result<Vec<Self>, Error> {
@@ -73,7 +70,7 @@ impl<'a> Field<'a> {
             key,
             node,
         };
-        Ok(entries.iter().map(|(key, node)| entry(&key.value, key.referenced.line(), &node.value)).collect())
+        Ok(entries.iter().map(|(key, node)| entry(&key.value, key.line, node)).collect())
     }
 
     pub fn get(&self, key: &str) -> Option<Self> {
