@@ -38,11 +38,11 @@ pub fn folder_in_variable(name: &str) -> Option<PathBuf> {
     }
 }
 
-/// `digest` is the SHA-256 of `wasm`, in hex.
-pub fn load(
+/// `digest` is the SHA-256 of `wasm`, in hex. `wasm` is called only if there is no compiled code.
+pub fn load<'a>(
     engine: &Engine,
     folder: Option<&Path>,
-    wasm: &[u8],
+    wasm: impl FnOnce() -> &'a [u8],
     digest: &str,
 ) -> wasmtime::Result<Component> {
     let mut settings = DefaultHasher::new();
@@ -53,7 +53,7 @@ pub fn load(
     }
     let precompiled = if digest == FULL_DIGEST { precompiled::load(engine) } else { None };
     let is_precompiled = precompiled.is_some();
-    let component = precompiled.map_or_else(|| compile(engine, wasm), Ok)?;
+    let component = precompiled.map_or_else(|| compile(engine, wasm()), Ok)?;
     let stored =
         folder.map(|folder| write(folder, &name, &component).and_then(|()| read(engine, folder, &name)));
     match stored {
