@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 
 use crate::error::{Code, SetupError, bounded};
 use crate::history::PathChange;
-use crate::wall::{Trail, start};
+use crate::wall::{Activity, start};
 
 /// The arguments that name paths. They show attempts that the guest refused without the wall.
 const PATH_ARGUMENTS: [&str; 6] = ["path", "file_path", "filePath", "paths", "source", "destination"];
@@ -31,7 +31,7 @@ pub(crate) struct Record<'a> {
     pub tenant: Option<&'a str>,
     pub tool: &'a str,
     pub requested: &'a [String],
-    pub trail: &'a Trail,
+    pub activity: &'a Activity,
     pub failure: Option<Code>,
     pub duration: Duration,
 }
@@ -57,22 +57,22 @@ impl AuditLog {
     }
 
     pub(crate) fn append(&self, record: &Record<'_>) {
-        let trail = record.trail;
+        let activity = record.activity;
         let line = json!({
             "time": humantime::format_rfc3339_millis(SystemTime::now()).to_string(),
             "tenant": record.tenant,
             "tool": bounded(record.tool),
             "outcome": record.failure.map_or("ok", Code::as_str),
             "requested": record.requested,
-            "paths": trail.touched,
-            "refused": trail.refused,
-            "morePaths": trail.unlisted,
-            "bytesRead": trail.bytes_read,
-            "bytesWritten": trail.bytes_written,
+            "paths": activity.touched,
+            "refused": activity.refused,
+            "morePaths": activity.unlisted,
+            "bytesRead": activity.bytes_read,
+            "bytesWritten": activity.bytes_written,
             "micros": record.duration.as_micros() as u64,
-            "changes": trail.changes.listed.iter().map(PathChange::to_json).collect::<Vec<_>>(),
-            "moreChanges": trail.changes.unlisted,
-            "entry": trail.changes.entry,
+            "changes": activity.changes.listed.iter().map(PathChange::to_json).collect::<Vec<_>>(),
+            "moreChanges": activity.changes.unlisted,
+            "entry": activity.changes.entry,
         });
         if let Some(Err(error)) = self.file().as_ref().map(|file| append_line(file, &line.to_string())) {
             tracing::error!(%error, "a call is missing from the audit log");

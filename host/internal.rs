@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 pub use crate::wall::Shape;
 pub use crate::wall::lists::{
     BACKUP_ENDINGS, IGNORE_FILES, INSTALLED, NOT_SECRETS, RUN_UNASKED, SECRETS, SECRETS_UNLESS_SOURCE,
 };
-use crate::wall::{self, Bounds, Cancel, Disk, Seats, Stop, WriteLock};
-use crate::{Grant, PathChange, RuntimeBuilder, Sandbox, SetupError};
+use crate::wall::{self, Bounds, Cancel, Disk, Permits, Stop, WriteLock};
+use crate::{Grant, PathChange, Runtime, RuntimeBuilder, Sandbox, SetupError};
 
 /// Patterns, matched just as the wall matches `deny` and `denyWrite`.
 pub struct Patterns(wall::Patterns);
@@ -73,8 +74,8 @@ fn shape(is_file: bool) -> Shape {
 }
 
 /// Only so many `calls` run at once, and only `large_calls` of them take more than a few megabytes.
-pub fn with_seats(mut builder: RuntimeBuilder, calls: usize, large_calls: usize) -> RuntimeBuilder {
-    builder.seats = Some(Seats::new(calls, large_calls));
+pub fn with_permits(mut builder: RuntimeBuilder, calls: usize, large_calls: usize) -> RuntimeBuilder {
+    builder.permits = Some(Permits::new(calls, large_calls));
     builder
 }
 
@@ -82,6 +83,11 @@ pub fn with_seats(mut builder: RuntimeBuilder, calls: usize, large_calls: usize)
 pub fn with_cores(mut builder: RuntimeBuilder, cores: usize) -> RuntimeBuilder {
     builder.cores = Some(cores);
     builder
+}
+
+/// How many tasks this runtime's helpers have done.
+pub fn tasks_of_helpers(runtime: &Runtime) -> usize {
+    runtime.0.wall.cores.tasks_of_helpers.load(Ordering::Relaxed)
 }
 
 /// The same grant for a sandbox that is only looked at, and so leaves no lock file.

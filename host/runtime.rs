@@ -9,7 +9,7 @@ use wasmtime::component::InstancePre;
 use crate::bindings::parted::PartedIndices;
 use crate::bindings::toolbox::ToolboxIndices;
 use crate::bindings::typed::TypedIndices;
-use crate::wall::{self, Request, Seats, State, Wall};
+use crate::wall::{self, Permits, Request, State, Wall};
 use crate::{Component, Grant, Sandbox, SetupError, Tool, cache, component, engine};
 
 /// The compiled component. Make one for the process; clones share it.
@@ -24,7 +24,7 @@ pub struct Runtime(pub(crate) Arc<Loaded>);
 pub struct RuntimeBuilder {
     component: Option<PathBuf>,
     cache: Option<Option<PathBuf>>,
-    pub(crate) seats: Option<Seats>,
+    pub(crate) permits: Option<Permits>,
     pub(crate) cores: Option<usize>,
 }
 
@@ -93,12 +93,14 @@ impl RuntimeBuilder {
         caches.extend(cache.clone().filter(|cache| !caches.contains(cache)));
 
         let component = match &self.component {
-            None => cache::load(&engine, cache.as_deref(), Component::Full.bytes(), component::FULL_DIGEST),
+            None => {
+                cache::load(&engine, cache.as_deref(), || Component::Full.bytes(), component::FULL_DIGEST)
+            }
             Some(path) => {
                 let failed =
                     |source| SetupError::Io { action: "read the component", path: path.clone(), source };
                 let wasm = std::fs::read(path).map_err(failed)?;
-                cache::load(&engine, cache.as_deref(), &wasm, &format!("{:x}", Sha256::digest(&wasm)))
+                cache::load(&engine, cache.as_deref(), || &wasm, &format!("{:x}", Sha256::digest(&wasm)))
             }
         }
         .map_err(unfit)?;
@@ -117,7 +119,7 @@ impl RuntimeBuilder {
         let typed = TypedIndices::new(&linked).ok();
         let parts = PartedIndices::new(&linked).ok();
         let cores = self.cores.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-        let wall = Wall::new(linked, self.seats, cores);
+        let wall = Wall::new(linked, self.permits, cores);
         Ok(Runtime(Arc::new(Loaded {
             wall,
             toolbox,

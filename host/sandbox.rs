@@ -12,7 +12,7 @@ use crate::bindings::Settings;
 use crate::error::bounded;
 use crate::tool_call::ToolCall;
 use crate::wall::{
-    self, Answer, Bounds, Caller, Cancel, Changes, Helpers, Limit, Outcome, State, Stores, Trail,
+    self, Activity, Answer, Bounds, Caller, Cancel, Changes, Helpers, Limit, Outcome, State, Stores,
 };
 use crate::{Code, Error, Grant, Limits, Output, Runtime, SetupError, Tool};
 
@@ -214,18 +214,18 @@ impl Sandbox {
             history: history.clone(),
             caller: Caller { tool: bounded(request.name), tenant: grant.tenant.clone(), is_undo: false },
         };
-        let Outcome { result, trail } = match admitted {
+        let Outcome { result, activity } = match admitted {
             Ok(()) => loaded.wall.run(bounds, &wanted, call),
-            Err(error) => Outcome { result: Err(error), trail: Trail::default() },
+            Err(error) => Outcome { result: Err(error), activity: Activity::default() },
         };
-        self.audit(request, &trail, result.as_ref().err().map(Error::code), started);
-        result.map(|value| (value, trail.changes)).map_err(|error| within_cap(error, grant.max_chars))
+        self.audit(request, &activity, result.as_ref().err().map(Error::code), started);
+        result.map(|value| (value, activity.changes)).map_err(|error| within_cap(error, grant.max_chars))
     }
 
     pub(crate) fn audit(
         &self,
         request: &Request<'_>,
-        trail: &Trail,
+        activity: &Activity,
         failure: Option<Code>,
         started: Instant,
     ) {
@@ -235,7 +235,7 @@ impl Sandbox {
                 tenant: grant.tenant.as_deref(),
                 tool: request.name,
                 requested: &(request.paths)(),
-                trail,
+                activity,
                 failure,
                 duration: started.elapsed(),
             });

@@ -22,7 +22,7 @@ pub fn run(command: Command) -> Result<ExitCode> {
         }
         Command::Serve { folders, grant, .. } => {
             let config = Config::new(folders.add_to(grant))?.with_history_by_default();
-            let (runtime, sandbox) = confine(&config, stdio::with_seats(config.runtime()), None)?;
+            let (runtime, sandbox) = confine(&config, stdio::with_permits(config.runtime()), None)?;
             stdio::serve(runtime, sandbox, &config)?;
         }
         Command::Call { tool, arguments, grant } => {

@@ -12,7 +12,7 @@ use std::time::Instant;
 pub use self::diff::Diff;
 pub use self::log::Log;
 use crate::sandbox::Request;
-use crate::wall::{Caller, Comparison, Selected, Stores, Trail, Undo};
+use crate::wall::{Activity, Caller, Comparison, Selected, Stores, Undo};
 use crate::{Code, HistoryError, Sandbox, Selection, UndoOptions, Undone};
 
 const UNDO: &str = "undo";
@@ -55,10 +55,10 @@ impl Sandbox {
         let caller = Caller { tool: UNDO.into(), tenant: self.shared.grant.tenant.clone(), is_undo: true };
         let undo = Undo { bounds: &self.shared.bounds, stores, caller, cancel: self.cancel.clone() };
         let started = Instant::now();
-        let mut trail = Trail::default();
-        let undone = undo.run(&self.own(selection), options, &mut trail);
+        let mut activity = Activity::default();
+        let undone = undo.run(&self.own(selection), options, &mut activity);
         let request = Request { name: UNDO, writes: true, paths: &Vec::new };
-        self.audit(&request, &trail, undone.as_ref().err().map(audit_code), started);
+        self.audit(&request, &activity, undone.as_ref().err().map(audit_code), started);
         undone
     }
 

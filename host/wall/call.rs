@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use wasmtime_wasi::p2::bindings::sync::filesystem::types::ErrorCode;
 
+use super::activity::Activity;
 use super::bounds::{Bounds, Shape};
 use super::change::{Author, Change, Write};
 use super::fault::{Fault, Guard, Refusal, Result};
@@ -15,12 +16,11 @@ use super::reads::{self, Chunk, Listing};
 use super::resolve::{Access, Entry, Folder, Handle, Links, OpenFile, Resolver, Role, View};
 use super::stop::Stop;
 use super::sys::{Kind, NewTime, Stat};
-use super::trail::Trail;
 
 pub struct Call {
     resolver: Resolver,
     gate: Gate,
-    pub trail: Trail,
+    pub activity: Activity,
 }
 
 /// It is shared because streams outlive the WASI call that made them.
@@ -54,7 +54,7 @@ impl Call {
     ) -> SharedCall {
         let gate = Gate::new(&bounds, Author::Guest, recorder);
         let resolver = Resolver::new(bounds, stop, locks);
-        SharedCall(Arc::new(Mutex::new(Self { resolver, gate, trail: Trail::new(is_audited) })))
+        SharedCall(Arc::new(Mutex::new(Self { resolver, gate, activity: Activity::new(is_audited) })))
     }
 
     pub fn view(&self) -> &View {
@@ -104,7 +104,7 @@ impl Call {
 
     pub fn read(&mut self, file: &OpenFile, length: u64, offset: u64) -> Result<Chunk> {
         let chunk = reads::read(file, length, offset)?;
-        self.trail.bytes_read += chunk.bytes.len() as u64;
+        self.activity.bytes_read += chunk.bytes.len() as u64;
         Ok(chunk)
     }
 
@@ -127,13 +127,13 @@ impl Call {
 
     pub fn list(&mut self, folder: &Folder) -> Result<Listing> {
         let place = self.resolver.enter(folder)?;
-        self.trail.touch(|| self.resolver.view().shown(&place));
+        self.activity.touch(|| self.resolver.view().shown(&place));
         Listing::new(self.view(), folder.clone())
     }
 
     pub fn write(&mut self, file: &OpenFile, write: Write<'_>) -> Result<()> {
         self.gate.apply(&mut self.resolver, Change::WriteInPlace { file, write })?;
-        self.trail.bytes_written += write.length();
+        self.activity.bytes_written += write.length();
         Ok(())
     }
 
@@ -187,7 +187,7 @@ impl Call {
         let applied = self.gate.apply_batch(&mut self.resolver, batch);
         self.note_outcome(&applied, &[]);
         for place in applied? {
-            self.trail.touch(|| self.resolver.view().shown(&place));
+            self.activity.touch(|| self.resolver.view().shown(&place));
         }
         Ok(())
     }
@@ -198,7 +198,7 @@ impl Call {
         self.note_outcome(&verdict, &[]);
         match verdict {
             Err(Fault::Refused(refusal @ Refusal::Guarded { guard, .. })) if !guard.hides() => {
-                self.trail.fail(refusal.for_guest(), Some(refusal));
+                self.activity.fail(refusal.for_guest(), Some(refusal));
                 Err(ErrorCode::NotPermitted.into())
             }
             verdict => verdict,
@@ -218,15 +218,15 @@ impl Call {
     }
 
     /// Ends the call, however the guest did: removes its temporary files and puts its changes on disk.
-    pub fn finish(&mut self, ending: Ending) -> (Finished, Trail) {
-        (self.gate.finish(&mut self.resolver, ending), std::mem::take(&mut self.trail))
+    pub fn finish(&mut self, ending: Ending) -> (Finished, Activity) {
+        (self.gate.finish(&mut self.resolver, ending), std::mem::take(&mut self.activity))
     }
 
     fn resolve(&mut self, base: &Folder, path: &str, links: Links, if_missing: Shape) -> Result<Entry> {
         let resolved = self.resolver.resolve(base, path, links, if_missing);
         if matches!(resolved, Err(Fault::Refused(_) | Fault::Failed(ErrorCode::NotPermitted))) {
             let start = base.place()?;
-            self.trail.refuse(|| self.resolver.view().shown(&start.join(path)));
+            self.activity.refuse(|| self.resolver.view().shown(&start.join(path)));
         }
         resolved
     }
@@ -260,7 +260,7 @@ impl Call {
         match applied {
             Ok(_) => entries.iter().for_each(|entry| self.touch(entry)),
             Err(Fault::Refused(Refusal::WriteDenied(path) | Refusal::Guarded { path: Some(path), .. })) => {
-                self.trail.refuse(|| path.clone())
+                self.activity.refuse(|| path.clone())
             }
             Err(_) => {}
         }
@@ -269,7 +269,7 @@ impl Call {
     /// A temporary file shows under its real name, once it has one.
     fn touch(&mut self, entry: &Entry) {
         if *entry.role() == Role::Ordinary {
-            self.trail.touch(|| self.resolver.view().shown(entry.place()));
+            self.activity.touch(|| self.resolver.view().shown(entry.place()));
         }
     }
 }

@@ -4,6 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub struct Cores {
     pub count: usize,
+    /// How many tasks helpers have done. Results cannot show it, since they are the same without helpers.
+    pub tasks_of_helpers: AtomicUsize,
     busy: AtomicUsize,
 }
 
@@ -12,7 +14,7 @@ pub struct Busy<'a>(&'a Cores);
 
 impl Cores {
     pub fn new(count: usize) -> Self {
-        Self { count, busy: AtomicUsize::new(0) }
+        Self { count, tasks_of_helpers: AtomicUsize::new(0), busy: AtomicUsize::new(0) }
     }
 
     pub fn take(&self) -> Busy<'_> {

@@ -4,16 +4,16 @@ use wasmtime::Trap;
 use wasmtime::component::ResourceTableError;
 use wasmtime_wasi::p2::bindings::sync::filesystem::types::ErrorCode;
 
+use super::activity::Activity;
 use super::fault::{Fault, Limit, PartlyMade};
-use super::trail::Trail;
 use crate::bindings;
 use crate::error::{Code, Error, bounded};
 use crate::grant::Limits;
 
 /// WASI's error codes cannot say why the wall refused, so the host adds it.
-pub fn guest_error(error: bindings::Error, trail: &Trail) -> Error {
+pub fn guest_error(error: bindings::Error, activity: &Activity) -> Error {
     let code = Code::parse(&error.code);
-    match trail.reason_for(code) {
+    match activity.reason_for(code) {
         Some(refusal) => Error::new(refusal.code(), format!("{} {refusal}", error.message)),
         None => Error::new(code.unwrap_or(Code::Io), error.message),
     }

@@ -6,7 +6,7 @@ use wasmtime::component::{Instance, InstancePre};
 use wasmtime::{Engine, PoolConcurrencyLimitError, Result, Store};
 
 use super::call::SharedCall;
-use super::seats::Seating;
+use super::permits::Admission;
 use super::wasi::State;
 
 pub struct Instances {
@@ -40,12 +40,12 @@ impl Instances {
     pub fn with_fresh<T>(
         &self,
         call: &SharedCall,
-        seating: Seating,
+        admission: Admission,
         guest: impl FnOnce(&mut Store<State>, &Instance) -> Result<T>,
     ) -> Result<T> {
         let unused = lock(&self.unused).take();
-        let Some((mut store, instance)) = unused else { return self.with_another(call, seating, guest) };
-        State::assign(&mut store, call, seating)?;
+        let Some((mut store, instance)) = unused else { return self.with_another(call, admission, guest) };
+        State::assign(&mut store, call, admission)?;
         let result = guest(&mut store, &instance);
         if store.data().is_large() {
             discard(store);
@@ -59,28 +59,33 @@ impl Instances {
     pub fn with_another<T>(
         &self,
         call: &SharedCall,
-        seating: Seating,
+        admission: Admission,
         guest: impl FnOnce(&mut Store<State>, &Instance) -> Result<T>,
     ) -> Result<T> {
-        let (mut store, instance) = self.instantiate(call, seating)?;
+        let (mut store, instance) = self.instantiate(call, admission)?;
         let result = guest(&mut store, &instance);
         discard(store);
         result
     }
 
     /// Gives a call whose instance has trapped a new one, in a new store.
-    pub fn renew(&self, store: &mut Store<State>, call: &SharedCall, seating: Seating) -> Result<Instance> {
-        // The old one goes first, since it may hold the only large seat.
+    pub fn renew(
+        &self,
+        store: &mut Store<State>,
+        call: &SharedCall,
+        admission: Admission,
+    ) -> Result<Instance> {
+        // The old one goes first, since it may hold the only large permit.
         discard(std::mem::replace(store, State::store(self.engine())));
-        let (new_store, instance) = self.instantiate(call, seating)?;
+        let (new_store, instance) = self.instantiate(call, admission)?;
         *store = new_store;
         Ok(instance)
     }
 
-    fn instantiate(&self, call: &SharedCall, seating: Seating) -> Result<(Store<State>, Instance)> {
+    fn instantiate(&self, call: &SharedCall, admission: Admission) -> Result<(Store<State>, Instance)> {
         let attempt = || {
             let mut store = State::store(self.engine());
-            State::assign(&mut store, call, seating.clone())?;
+            State::assign(&mut store, call, admission.clone())?;
             self.linked.instantiate(&mut store).map(|instance| (store, instance))
         };
         let pool_has_room =
@@ -90,11 +95,11 @@ impl Instances {
     }
 }
 
-/// A large instance keeps its seats until its memory is free.
+/// A large instance keeps its permits until its memory is free.
 fn discard(mut store: Store<State>) {
-    let seats = store.data_mut().take_seats();
+    let permits = store.data_mut().take_permits();
     drop(store);
-    drop(seats);
+    drop(permits);
 }
 
 fn lock<T>(slot: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use wasmtime::Store;
 use wasmtime::component::{Instance, InstancePre};
 
+use super::activity::{Activity, Changes};
 use super::bounds::Bounds;
 use super::call::Call;
 use super::cores::Cores;
@@ -14,10 +15,9 @@ use super::history::{Caller, Ending, Recorder, Stores};
 use super::instances::Instances;
 use super::lock::{Locks, Tallies, WriteLock};
 use super::parts::Helpers;
-use super::seats::{Seating, Seats};
+use super::permits::{Admission, Permits};
 use super::stop::{Cancel, Stop};
 use super::ticker::{Running, Ticker};
-use super::trail::{Changes, Trail};
 use super::undo::{Whose, recover};
 use super::wasi::State;
 use crate::bindings;
@@ -26,8 +26,8 @@ use crate::error::{Code, Error};
 /// One component, ready to be run under any bounds.
 pub struct Wall {
     instances: Instances,
-    seats: Option<Seats>,
-    cores: Cores,
+    permits: Option<Permits>,
+    pub cores: Cores,
     ticker: OnceLock<std::io::Result<Ticker>>,
 }
 
@@ -44,7 +44,7 @@ pub struct Request {
 
 pub struct Outcome<T> {
     pub result: Result<T, Error>,
-    pub trail: Trail,
+    pub activity: Activity,
 }
 
 /// A guest function's result: a trap, the guest's own error, or a value.
@@ -52,8 +52,8 @@ pub type Answer<T> = wasmtime::Result<Result<T, bindings::Error>>;
 
 impl Wall {
     /// The first call starts a thread that keeps deadlines. It ends when this is dropped.
-    pub fn new(linked: InstancePre<State>, seats: Option<Seats>, cores: usize) -> Self {
-        Self { instances: Instances::new(linked), seats, cores: Cores::new(cores), ticker: OnceLock::new() }
+    pub fn new(linked: InstancePre<State>, permits: Option<Permits>, cores: usize) -> Self {
+        Self { instances: Instances::new(linked), permits, cores: Cores::new(cores), ticker: OnceLock::new() }
     }
 
     /// Makes the next call's instance now. It is given no folder until that call.
@@ -68,7 +68,7 @@ impl Wall {
         guest: impl FnOnce(&mut Store<State>, &Instance, &Helpers<'_>) -> Answer<T>,
     ) -> Outcome<T> {
         self.try_run(bounds, request, guest)
-            .unwrap_or_else(|error| Outcome { result: Err(error), trail: Trail::default() })
+            .unwrap_or_else(|error| Outcome { result: Err(error), activity: Activity::default() })
     }
 
     fn try_run<T>(
@@ -82,10 +82,10 @@ impl Wall {
         let lock = request.writes.then(|| WriteLock::acquire(bounds, &stop)).transpose()?;
         let locks = lock.as_ref().map(WriteLock::locks);
         let history = request.history.as_ref().filter(|_| lock.is_some());
-        let tallies = lock.as_ref().and_then(|lock| stop.excuse(|| take_over(bounds, lock, history)));
-        // The seat comes second, so that calls which wait for the lock keep no reader out.
+        let tallies = lock.as_ref().and_then(|lock| stop.pause_during(|| take_over(bounds, lock, history)));
+        // The permit comes second, so that calls which wait for the lock keep no reader out.
         let _core = self.cores.take();
-        let _seat = self.seats.as_ref().map(|seats| seats.take(&stop)).transpose()?;
+        let _permit = self.permits.as_ref().map(|permits| permits.take(&stop)).transpose()?;
         let recorder = Recorder::new(history.cloned(), request.caller.clone());
         let call = Call::new(bounds.clone(), stop.clone(), locks.cloned(), request.is_audited, recorder);
         if let Some(tallies) = tallies {
@@ -95,11 +95,11 @@ impl Wall {
         let helpers = Helpers {
             call: &call,
             instances: &self.instances,
-            seats: self.seats.as_ref(),
+            permits: self.permits.as_ref(),
             cores: &self.cores,
         };
-        let seating = self.seats.clone().map_or(Seating::Unlimited, Seating::Call);
-        let ran = self.instances.with_fresh(&call, seating, |store, instance| {
+        let admission = self.permits.clone().map_or(Admission::Unlimited, Admission::Call);
+        let ran = self.instances.with_fresh(&call, admission, |store, instance| {
             let answer = guest(store, instance, &helpers);
             store.data_mut().close_handles();
             answer
@@ -109,24 +109,24 @@ impl Wall {
             Ok(Err(_)) => Ending::Failed,
             Err(_) => Ending::CutShort,
         };
-        let (mut finished, mut trail) = call.lock().finish(ending);
+        let (mut finished, mut activity) = call.lock().finish(ending);
         if let Some(lock) = &lock {
             if let Some(stores) = history.filter(|_| finished.is_to_be_taken_back) {
                 take_back(bounds, lock.locks(), stores, &mut finished);
             }
             lock.write_down(&finished.tallies);
         }
-        trail.changes = finished.changes;
+        activity.changes = finished.changes;
         // Only now are the call's changes on disk, and its temporary files gone.
         drop(lock);
 
         let result = match (ran, finished.synced) {
             (Err(trap), _) => Err(explain::trap(&trap, &bounds.limits, finished.standing)),
-            (Ok(Err(error)), _) => Err(explain::guest_error(error, &trail)),
+            (Ok(Err(error)), _) => Err(explain::guest_error(error, &activity)),
             (Ok(Ok(_)), Err(error)) => Err(explain::failed_sync(&error)),
             (Ok(Ok(value)), Ok(())) => Ok(value),
         };
-        Ok(Outcome { result, trail })
+        Ok(Outcome { result, activity })
     }
 
     /// Deadlines are kept while the result lives.

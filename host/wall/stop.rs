@@ -12,7 +12,7 @@ use super::fault::Limit;
 /// How long a wait may go without a look at the deadline.
 pub const NAP: Duration = Duration::from_millis(10);
 /// Without a bound, a guest could hold the write lock for hours by making the history work.
-const MAX_EXCUSED_TIMEOUTS: u32 = 10;
+const MAX_PAUSED_TIMEOUTS: u32 = 10;
 
 #[derive(Clone, Default)]
 pub struct Cancel(Arc<AtomicBool>);
@@ -22,7 +22,7 @@ pub struct Stop {
     started: Instant,
     timeout: Duration,
     /// The microseconds that do not count.
-    excused: Arc<AtomicU64>,
+    paused: Arc<AtomicU64>,
     cancel: Cancel,
 }
 
@@ -34,14 +34,14 @@ impl Cancel {
 
 impl Stop {
     pub fn new(timeout: Duration, cancel: Cancel) -> Self {
-        Self { started: Instant::now(), timeout, excused: Arc::default(), cancel }
+        Self { started: Instant::now(), timeout, paused: Arc::default(), cancel }
     }
 
     /// Moves the deadline by as long as `work` takes, so that the history does not use up a call's time.
-    pub fn excuse<T>(&self, work: impl FnOnce() -> T) -> T {
+    pub fn pause_during<T>(&self, work: impl FnOnce() -> T) -> T {
         let started = Instant::now();
         let done = work();
-        self.excused.fetch_add(started.elapsed().as_micros() as u64, Ordering::Relaxed);
+        self.paused.fetch_add(started.elapsed().as_micros() as u64, Ordering::Relaxed);
         done
     }
 
@@ -63,9 +63,9 @@ impl Stop {
         if self.is_cancelled() {
             return Err(Limit::new("the call was cancelled."));
         }
-        let excused = Duration::from_micros(self.excused.load(Ordering::Relaxed));
-        let excused = excused.min(self.timeout.saturating_mul(MAX_EXCUSED_TIMEOUTS));
-        if self.started.elapsed().saturating_sub(excused) > self.timeout {
+        let paused = Duration::from_micros(self.paused.load(Ordering::Relaxed));
+        let paused = paused.min(self.timeout.saturating_mul(MAX_PAUSED_TIMEOUTS));
+        if self.started.elapsed().saturating_sub(paused) > self.timeout {
             return Err(Limit::passed("timeoutMs", self.timeout.as_millis() as u64));
         }
         Ok(())

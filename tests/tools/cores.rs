@@ -2,18 +2,20 @@
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::sync::LazyLock;
 
 use rootbound::{AuditLog, Code, Grant, Runtime, internal};
 use serde_json::{Value, json};
 
-use crate::support::{Agent, Scratch, cache, holds};
+use crate::support::{Agent, Scratch, cache, holds, runtime};
 
-static RUNTIMES: LazyLock<[Runtime; 3]> = LazyLock::new(|| {
+/// Each test has its own, since another test's calls would take the cores from its helpers.
+fn runtimes() -> [Runtime; 3] {
+    // Loading it here first keeps parallel tests from each compiling the component.
+    runtime();
     let on = |cores| internal::with_cores(Runtime::builder().cache(Some(cache())), cores);
-    // The last has too few seats for all of its helpers.
-    [on(1), on(4), internal::with_seats(on(8), 4, 1)].map(|builder| builder.build().unwrap())
-});
+    // The last has too few permits for all of its helpers.
+    [on(1), on(4), internal::with_permits(on(8), 4, 1)].map(|builder| builder.build().unwrap())
+}
 
 /// Enough for a dozen parts, with every reason to skip something, and names that sort around a slash.
 fn tree() -> Scratch {
@@ -46,8 +48,8 @@ fn tree() -> Scratch {
 }
 
 #[track_caller]
-fn pages_agree(grant: &Grant, arguments: &Value) -> Vec<String> {
-    let [alone, others @ ..] = RUNTIMES.each_ref().map(|runtime| {
+fn pages_agree(runtimes: &[Runtime; 3], grant: &Grant, arguments: &Value) -> Vec<String> {
+    let [alone, others @ ..] = runtimes.each_ref().map(|runtime| {
         let pages = runtime.sandbox(grant.clone()).unwrap().pages("grep", arguments.clone());
         pages.into_iter().map(|page| page.text).collect::<Vec<_>>()
     });
@@ -57,9 +59,17 @@ fn pages_agree(grant: &Grant, arguments: &Value) -> Vec<String> {
     alone
 }
 
+#[track_caller]
+fn assert_helpers_ran(runtimes: &[Runtime; 3]) {
+    assert_eq!(
+        runtimes.each_ref().map(|runtime| internal::tasks_of_helpers(runtime) > 0),
+        [false, true, true]
+    );
+}
+
 #[test]
 fn results_notes_and_cursors_are_the_same() {
-    let scratch = tree();
+    let (scratch, runtimes) = (tree(), runtimes());
     let grant = scratch.grant().deny("secret").mount_read_only("m", scratch.path("../manuals"));
     let searches = [
         json!({"pattern": "needle"}),
@@ -73,13 +83,16 @@ fn results_notes_and_cursors_are_the_same() {
         json!({"pattern": "needle", "glob": "*.py"}),
         json!({"pattern": "needle", "documents": true, "max_results": 5000}),
     ];
-    let counts = searches.each_ref().map(|arguments| pages_agree(&grant, arguments).len());
+    let counts = searches.each_ref().map(|arguments| pages_agree(&runtimes, &grant, arguments).len());
     assert!(counts[0] > 1 && counts[1] == 1 && counts[5] > 1, "{counts:?}");
     for capped in [grant.clone().max_chars(3000), grant.clone().max_bytes(2000).json(true)] {
-        assert!(pages_agree(&capped, &searches[1]).len() > 3);
+        assert!(pages_agree(&runtimes, &capped, &searches[1]).len() > 3);
     }
     // Here a line is longer than a page.
-    assert!(pages_agree(&grant.max_bytes(10), &json!({"pattern": "Müller", "path": "b"})).len() > 3);
+    assert!(
+        pages_agree(&runtimes, &grant.max_bytes(10), &json!({"pattern": "Müller", "path": "b"})).len() > 3
+    );
+    assert_helpers_ran(&runtimes);
 }
 
 #[test]
@@ -89,7 +102,9 @@ fn a_page_ends_at_the_same_byte_of_its_budget() {
     for number in 1..100 {
         std::fs::hard_link(scratch.path("0"), scratch.path(&number.to_string())).unwrap();
     }
-    assert_eq!(pages_agree(&scratch.grant(), &json!({"pattern": "needle"})).len(), 2);
+    let runtimes = runtimes();
+    assert_eq!(pages_agree(&runtimes, &scratch.grant(), &json!({"pattern": "needle"})).len(), 2);
+    assert_helpers_ran(&runtimes);
 }
 
 #[test]
@@ -103,7 +118,7 @@ fn a_limit_counts_only_if_the_page_comes_to_it() {
     }
     let mut limits = scratch.grant().limits_in_force();
     limits.directory_entries = 50;
-    for runtime in &*RUNTIMES {
+    for runtime in runtimes() {
         let sandbox = runtime.sandbox(scratch.grant().limits(limits.clone())).unwrap();
         for most in (3..=7).cycle().take(20) {
             let page = sandbox.ok("grep", json!({"pattern": "needle", "max_results": most}));
@@ -120,7 +135,9 @@ fn the_audit_log_has_what_helpers_read_and_nothing_is_read_twice() {
         scratch.put(&format!("{number}/file"), "only hay\n".repeat(100_000));
     }
     let grant = scratch.grant().audit(AuditLog::new(scratch.path("../audit")));
-    pages_agree(&grant, &json!({"pattern": "needle"}));
+    let runtimes = runtimes();
+    pages_agree(&runtimes, &grant, &json!({"pattern": "needle"}));
+    assert!(internal::tasks_of_helpers(&runtimes[1]) > 0);
     let log = scratch.text("../audit");
     let bytes_read: Vec<_> =
         log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["bytesRead"].take()).collect();

@@ -38,7 +38,8 @@ pub struct Open {
 impl Tenants {
     pub fn new(config: Config) -> Result<Self> {
         let capacity = Capacity::new(&config.http);
-        let runtime = internal::with_seats(config.runtime(), capacity.calls, capacity.large_calls).build()?;
+        let runtime =
+            internal::with_permits(config.runtime(), capacity.calls, capacity.large_calls).build()?;
         // A grant that would be refused for a tenant stops the start instead.
         let whole = runtime.sandbox(internal::as_trial(config.grant()?))?;
         for warning in whole.warnings() {

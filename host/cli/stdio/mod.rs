@@ -42,8 +42,8 @@ struct Stdio {
     runtime: Runtime,
 }
 
-pub fn with_seats(runtime: RuntimeBuilder) -> RuntimeBuilder {
-    internal::with_seats(runtime, MAX_READING + 1, 1)
+pub fn with_permits(runtime: RuntimeBuilder) -> RuntimeBuilder {
+    internal::with_permits(runtime, MAX_READING + 1, 1)
 }
 
 pub fn serve(runtime: Runtime, sandbox: Sandbox, config: &Config) -> Result<()> {

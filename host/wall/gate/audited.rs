@@ -1,12 +1,12 @@
 //! A call's changes as the audit log lists them, whether or not there is a history.
 
 use crate::history::{Action, PathChange};
+use crate::wall::activity::{Changes, MAX_PATHS};
 use crate::wall::change::Change;
 use crate::wall::fault::Result;
 use crate::wall::history::{Intent, start_of};
 use crate::wall::resolve::{Entry, Place, View};
 use crate::wall::sys::Kind;
-use crate::wall::trail::{Changes, MAX_PATHS};
 
 /// This comes before the change. Returns `None` if it is to nothing of the user's.
 pub fn describe(view: &View, change: Change<'_>) -> Result<Option<PathChange>> {

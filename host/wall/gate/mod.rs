@@ -18,6 +18,7 @@ pub use self::leftovers::clear_after_killed_batch;
 use self::summary::Summary;
 use self::temps::Temps;
 use self::unsynced::Unsynced;
+use super::activity::Changes;
 use super::bounds::Bounds;
 use super::change::{Author, Change};
 use super::fault::Result;
@@ -28,7 +29,6 @@ use super::resolve::{Access, Entry, Place, Resolver, Role, View};
 use super::rules::{Hidden, Ledger, Rules, Sources, check_copy};
 use super::stop::{Cancel, Stop};
 use super::sys::{Id, Kind};
-use super::trail::Changes;
 use crate::history::PathChange;
 
 /// Cleaning up goes on past the call's deadline, but not for ever.

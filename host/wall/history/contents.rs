@@ -12,7 +12,7 @@ use crate::wall::sys;
 
 /// Content up to this size is in the database, where it needs no sync of its own.
 const MAX_INLINE: u64 = 128 << 10;
-/// Size never removes entries this young, so that an agent cannot flush its own trail by writing a lot.
+/// Size never removes entries this young, so that an agent cannot flush its own activity by writing a lot.
 const SAFE_AGE: Duration = Duration::from_hours(24);
 const SHA256_DIGITS: usize = 64;
 

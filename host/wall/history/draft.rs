@@ -13,7 +13,7 @@ use super::model::{Caller, Location, Put, Stamp, State, Step, StepId, StepKind};
 use super::steps;
 use super::store::{Durability, Marker, Result};
 use super::stores::Stores;
-use super::writer::{Batch, Writer};
+use super::writer::{StepWriter, Writer};
 use crate::wall::node::Node;
 use crate::wall::resolve::View;
 use crate::wall::sys::{self, Id};
@@ -93,12 +93,12 @@ impl Draft {
         let room = self.writer.make_room(change.bytes_at_stake())?;
         let record = |room| {
             self.writer.store.transaction(durability, || {
-                let mut batch = self.writer.batch(view, room, self.next, reverts);
+                let mut writer = self.writer.for_change(view, room, self.next, reverts);
                 self.writer.store.put_header(&self.writer.header)?;
-                let step = add_steps(&mut batch, change, grown.clone())?;
-                match batch.loss {
+                let step = add_steps(&mut writer, change, grown.clone())?;
+                match writer.loss {
                     Some(loss) if is_required => Err(loss),
-                    loss => Ok((step, batch.next, loss)),
+                    loss => Ok((step, writer.next, loss)),
                 }
             })
         };
@@ -168,8 +168,8 @@ impl Draft {
         let mut pending = std::mem::take(&mut self.pending);
         let mut close = |room| {
             self.writer.store.transaction(Durability::Written, || {
-                let mut batch = self.writer.batch(view, room, self.next, &[]);
-                pending.iter_mut().try_for_each(|open| steps::close(&mut batch, &mut open.step, &open.file))
+                let mut writer = self.writer.for_change(view, room, self.next, &[]);
+                pending.iter_mut().try_for_each(|open| steps::close(&mut writer, &mut open.step, &open.file))
             })
         };
         close(self.writer.make_room(0)?).or_else(|_| close(0))
@@ -226,24 +226,24 @@ impl Draft {
 }
 
 /// Returns the step that stays pending, if there is one.
-fn add_steps(batch: &mut Batch<'_>, change: &Intent<'_>, grown: Option<Step>) -> Result<Option<Step>> {
+fn add_steps(writer: &mut StepWriter<'_>, change: &Intent<'_>, grown: Option<Step>) -> Result<Option<Step>> {
     match (change, grown) {
         (Intent::InPlace { file, .. }, Some(mut step)) => {
-            steps::widen(batch, &mut step, file)?;
+            steps::widen(writer, &mut step, file)?;
             return Ok(Some(step));
         }
         (Intent::InPlace { place, file, stat, write }, None) => {
             let start = write.map_or(stat.size, |write| start_of(write, stat.size));
-            return steps::changed_in_place(batch, place, file, start, *write).map(Some);
+            return steps::changed_in_place(writer, place, file, start, *write).map(Some);
         }
-        (Intent::Make { entry, kind }, _) => return steps::made(batch, entry, *kind).map(Some),
-        (Intent::Link { entry, link }, _) => steps::linked(batch, entry, link)?,
-        (Intent::Remove { entry, stat }, _) => steps::removed(batch, entry, stat)?,
-        (Intent::RemoveTree(entry), _) => steps::removed_tree(batch, entry)?,
-        (Intent::Put { staged, target }, _) => steps::staged(batch, staged, target)?,
-        (Intent::Move { from, stat, to }, _) => steps::moved(batch, from, stat, to)?,
-        (Intent::Arrive { temp, stat, target }, _) => steps::arrived(batch, temp, stat, target)?,
-        (Intent::Nothing { .. }, _) => drop(batch.add(StepKind::Nothing)?),
+        (Intent::Make { entry, kind }, _) => return steps::made(writer, entry, *kind).map(Some),
+        (Intent::Link { entry, link }, _) => steps::linked(writer, entry, link)?,
+        (Intent::Remove { entry, stat }, _) => steps::removed(writer, entry, stat)?,
+        (Intent::RemoveTree(entry), _) => steps::removed_tree(writer, entry)?,
+        (Intent::Put { staged, target }, _) => steps::staged(writer, staged, target)?,
+        (Intent::Move { from, stat, to }, _) => steps::moved(writer, from, stat, to)?,
+        (Intent::Arrive { temp, stat, target }, _) => steps::arrived(writer, temp, stat, target)?,
+        (Intent::Nothing { .. }, _) => drop(writer.add(StepKind::Nothing)?),
     }
     Ok(None)
 }

@@ -80,7 +80,7 @@ impl Recorder {
         let Some(stores) = self.stores.clone() else { return Ok(false) };
         let Some(intent) = Intent::of(view, change)? else { return Ok(false) };
         let root = self.draft.as_ref().map_or(intent.root(), Draft::home);
-        match view.stop.excuse(|| self.record(&stores, view, &intent, durability)) {
+        match view.stop.pause_during(|| self.record(&stores, view, &intent, durability)) {
             Ok(()) => Ok(true),
             Err(trouble) => self.refuse_or_give_up(root, &trouble).map(|()| false),
         }
@@ -93,7 +93,7 @@ impl Recorder {
     ) -> Result<T> {
         let Some(draft) = &mut self.draft else { return Ok(T::default()) };
         let home = draft.home();
-        let done = view.stop.excuse(|| work(draft));
+        let done = view.stop.pause_during(|| work(draft));
         done.or_else(|trouble| self.refuse_or_give_up(home, &trouble).map(|()| T::default()))
     }
 

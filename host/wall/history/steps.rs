@@ -4,7 +4,7 @@ use std::fs::File;
 
 use super::model::{Put, Step, StepKind};
 use super::store::{Result, Trouble};
-use super::writer::{Batch, Need};
+use super::writer::{Need, StepWriter};
 use crate::wall::change::Write;
 use crate::wall::names;
 use crate::wall::node::{Content, Digest, Node};
@@ -12,7 +12,7 @@ use crate::wall::resolve::{Entry, Place};
 use crate::wall::sys::{self, Flow, Kind, Stat, Time, Unreadable};
 
 /// An empty file or folder is made. What it will be like is known only afterwards.
-pub fn made(batch: &mut Batch<'_>, entry: &Entry, kind: Kind) -> Result<Step> {
+pub fn made(writer: &mut StepWriter<'_>, entry: &Entry, kind: Kind) -> Result<Step> {
     let content = Content { start: 0, head: None, tail: Digest::of(&[][..])? };
     let expected = Node {
         kind,
@@ -25,21 +25,21 @@ pub fn made(batch: &mut Batch<'_>, entry: &Entry, kind: Kind) -> Result<Step> {
         target: None,
         content: (kind == Kind::File).then_some(content),
     };
-    let put = Put::new(batch.location(entry.place()), None, Some(expected));
-    batch.add(StepKind::Put(Put { is_pending: true, ..put }))
+    let put = Put::new(writer.location(entry.place()), None, Some(expected));
+    writer.add(StepKind::Put(Put { is_pending: true, ..put }))
 }
 
-pub fn linked(batch: &mut Batch<'_>, entry: &Entry, link: &Node) -> Result<()> {
-    put(batch, entry.place(), None, Some(link.clone()))
+pub fn linked(writer: &mut StepWriter<'_>, entry: &Entry, link: &Node) -> Result<()> {
+    put(writer, entry.place(), None, Some(link.clone()))
 }
 
-pub fn removed(batch: &mut Batch<'_>, entry: &Entry, stat: &Stat) -> Result<()> {
-    let Some(before) = keep(batch, entry.folder(), entry.name(), stat)? else { return Ok(()) };
-    put(batch, entry.place(), Some(before), None)
+pub fn removed(writer: &mut StepWriter<'_>, entry: &Entry, stat: &Stat) -> Result<()> {
+    let Some(before) = keep(writer, entry.folder(), entry.name(), stat)? else { return Ok(()) };
+    put(writer, entry.place(), Some(before), None)
 }
 
 /// Each folder's step comes after those of what it holds, as if they were removed one by one.
-pub fn removed_tree(batch: &mut Batch<'_>, entry: &Entry) -> Result<()> {
+pub fn removed_tree(writer: &mut StepWriter<'_>, entry: &Entry) -> Result<()> {
     let top = sys::open_folder(entry.folder(), entry.name())?;
     sys::walk::<Trouble>(&top, Unreadable::Fail, |found| {
         let name = found.name.to_string_lossy();
@@ -47,41 +47,41 @@ pub fn removed_tree(batch: &mut Batch<'_>, entry: &Entry) -> Result<()> {
             return Ok(Flow::Skip);
         }
         if (found.is_done || found.stat.kind != Kind::Folder)
-            && let Some(before) = keep(batch, found.folder, &name, found.stat)?
+            && let Some(before) = keep(writer, found.folder, &name, found.stat)?
         {
-            put(batch, &entry.place().join(found.path), Some(before), None)?;
+            put(writer, &entry.place().join(found.path), Some(before), None)?;
         }
         Ok(Flow::Go)
     })?;
-    put(batch, entry.place(), Some(Node::of_open(&top)?), None)
+    put(writer, entry.place(), Some(Node::of_open(&top)?), None)
 }
 
 /// The file that has the name `staged` beside `target` takes its place.
-pub fn staged(batch: &mut Batch<'_>, staged: &str, target: &Entry) -> Result<()> {
-    let before = keep_replaced(batch, target)?;
+pub fn staged(writer: &mut StepWriter<'_>, staged: &str, target: &Entry) -> Result<()> {
+    let before = keep_replaced(writer, target)?;
     let file = sys::open_file(target.folder(), staged)?;
-    let after = batch.fill(Node::of_open(&file)?, Some(&file), 0, Need::Diff)?;
-    put(batch, target.place(), before, Some(after))
+    let after = writer.fill(Node::of_open(&file)?, Some(&file), 0, Need::Diff)?;
+    put(writer, target.place(), before, Some(after))
 }
 
-pub fn moved(batch: &mut Batch<'_>, from: &Entry, stat: &Stat, to: &Entry) -> Result<()> {
+pub fn moved(writer: &mut StepWriter<'_>, from: &Entry, stat: &Stat, to: &Entry) -> Result<()> {
     if let Some(replaced) = to.replaced_by(from) {
-        removed(batch, to, replaced)?;
+        removed(writer, to, replaced)?;
     }
     let (node, file) = Node::at(from.folder(), from.name(), stat)?;
-    let node = batch.fill(node, file.as_ref(), stat.size, Need::Nothing)?;
-    let (from, to) = (batch.location(from.place()), batch.location(to.place()));
-    batch.add(StepKind::Move { from, to, node }).map(drop)
+    let node = writer.fill(node, file.as_ref(), stat.size, Need::Nothing)?;
+    let (from, to) = (writer.location(from.place()), writer.location(to.place()));
+    writer.add(StepKind::Move { from, to, node }).map(drop)
 }
 
 /// What was made under a temporary name takes the name of `target`, with all that it holds.
-pub fn arrived(batch: &mut Batch<'_>, temp: &Entry, stat: &Stat, target: &Entry) -> Result<()> {
-    let mut before = keep_replaced(batch, target)?;
+pub fn arrived(writer: &mut StepWriter<'_>, temp: &Entry, stat: &Stat, target: &Entry) -> Result<()> {
+    let mut before = keep_replaced(writer, target)?;
     if stat.kind == Kind::Folder && before.is_some() {
-        put(batch, target.place(), before.take(), None)?;
+        put(writer, target.place(), before.take(), None)?;
     }
-    let after = describe(batch, temp.folder(), temp.name(), stat, Need::Diff)?;
-    put(batch, target.place(), before, Some(after))?;
+    let after = describe(writer, temp.folder(), temp.name(), stat, Need::Diff)?;
+    put(writer, target.place(), before, Some(after))?;
     if stat.kind != Kind::Folder {
         return Ok(());
     }
@@ -91,8 +91,8 @@ pub fn arrived(batch: &mut Batch<'_>, temp: &Entry, stat: &Stat, target: &Entry)
             return Ok(Flow::Skip);
         }
         // A copied tree is not copied once more for the sake of its diff.
-        let after = describe(batch, found.folder, &name, found.stat, Need::Nothing)?;
-        put(batch, &target.place().join(found.path), None, Some(after))?;
+        let after = describe(writer, found.folder, &name, found.stat, Need::Nothing)?;
+        put(writer, &target.place().join(found.path), None, Some(after))?;
         Ok(Flow::Go)
     })
 }
@@ -100,35 +100,35 @@ pub fn arrived(batch: &mut Batch<'_>, temp: &Entry, stat: &Stat, target: &Entry)
 /// An open file or folder is about to be changed, by a `write` or else in its times. Nothing
 /// before the byte `start` will be.
 pub fn changed_in_place(
-    batch: &mut Batch<'_>,
+    writer: &mut StepWriter<'_>,
     place: &Place,
     file: &File,
     start: u64,
     write: Option<Write<'_>>,
 ) -> Result<Step> {
-    let before = batch.fill(Node::of_open(file)?, Some(file), start, Need::Undo)?;
+    let before = writer.fill(Node::of_open(file)?, Some(file), start, Need::Undo)?;
     let expected = write.and_then(|write| foresee(&before, write)).unwrap_or_else(|| before.clone());
-    let put = Put::new(batch.location(place), Some(before), Some(expected));
-    batch.add(StepKind::Put(Put { is_in_place: true, is_pending: true, ..put }))
+    let put = Put::new(writer.location(place), Some(before), Some(expected));
+    writer.add(StepKind::Put(Put { is_in_place: true, is_pending: true, ..put }))
 }
 
 /// A file that has only grown is about to be overwritten. Its old bytes are all still there.
-pub fn widen(batch: &mut Batch<'_>, step: &mut Step, file: &File) -> Result<()> {
+pub fn widen(writer: &mut StepWriter<'_>, step: &mut Step, file: &File) -> Result<()> {
     if let StepKind::Put(Put { before: Some(before), .. }) = &mut step.kind {
-        *before = batch.fill(Node { content: None, ..before.clone() }, Some(file), 0, Need::Undo)?;
+        *before = writer.fill(Node { content: None, ..before.clone() }, Some(file), 0, Need::Undo)?;
     }
-    batch.update(step)
+    writer.update(step)
 }
 
 /// The writes of a pending step are over, and `file` is as they left it.
-pub fn close(batch: &mut Batch<'_>, step: &mut Step, file: &File) -> Result<()> {
+pub fn close(writer: &mut StepWriter<'_>, step: &mut Step, file: &File) -> Result<()> {
     if let StepKind::Put(put) = &mut step.kind {
         let start = put.before.as_ref().map_or(0, Node::start);
-        put.after = Some(batch.fill(Node::of_open(file)?, Some(file), start, Need::Diff)?);
+        put.after = Some(writer.fill(Node::of_open(file)?, Some(file), start, Need::Diff)?);
         put.is_pending = false;
         put.stamp = None;
     }
-    batch.update(step)
+    writer.update(step)
 }
 
 /// What an append or a truncation will leave, so that it is known even if the process is then killed.
@@ -144,20 +144,20 @@ fn foresee(before: &Node, write: Write<'_>) -> Option<Node> {
 }
 
 /// Describes what is about to be destroyed, and keeps its content.
-fn keep(batch: &mut Batch<'_>, folder: &File, name: &str, stat: &Stat) -> Result<Option<Node>> {
+fn keep(writer: &mut StepWriter<'_>, folder: &File, name: &str, stat: &Stat) -> Result<Option<Node>> {
     let Some((node, file)) = Node::if_at(folder, name, stat)? else { return Ok(None) };
-    batch.fill(node, file.as_ref(), 0, Need::Undo).map(Some)
+    writer.fill(node, file.as_ref(), 0, Need::Undo).map(Some)
 }
 
-fn keep_replaced(batch: &mut Batch<'_>, target: &Entry) -> Result<Option<Node>> {
-    target.stat().map_or(Ok(None), |old| keep(batch, target.folder(), target.name(), old))
+fn keep_replaced(writer: &mut StepWriter<'_>, target: &Entry) -> Result<Option<Node>> {
+    target.stat().map_or(Ok(None), |old| keep(writer, target.folder(), target.name(), old))
 }
 
-fn describe(batch: &mut Batch<'_>, folder: &File, name: &str, stat: &Stat, need: Need) -> Result<Node> {
+fn describe(writer: &mut StepWriter<'_>, folder: &File, name: &str, stat: &Stat, need: Need) -> Result<Node> {
     let (node, file) = Node::at(folder, name, stat)?;
-    batch.fill(node, file.as_ref(), 0, need)
+    writer.fill(node, file.as_ref(), 0, need)
 }
 
-fn put(batch: &mut Batch<'_>, place: &Place, before: Option<Node>, after: Option<Node>) -> Result<()> {
-    batch.add(StepKind::Put(Put::new(batch.location(place), before, after))).map(drop)
+fn put(writer: &mut StepWriter<'_>, place: &Place, before: Option<Node>, after: Option<Node>) -> Result<()> {
+    writer.add(StepKind::Put(Put::new(writer.location(place), before, after))).map(drop)
 }

@@ -28,7 +28,7 @@ pub struct Writer {
 }
 
 /// The steps of one change, within their transaction.
-pub struct Batch<'a> {
+pub struct StepWriter<'a> {
     writer: &'a Writer,
     view: &'a View,
     /// The bytes of content that may still be kept.
@@ -112,9 +112,15 @@ impl Writer {
         Ok(settings.max_size.saturating_sub(size))
     }
 
-    /// `next` is the position of the batch's first step, and each of its steps `reverts` those.
-    pub fn batch<'a>(&'a self, view: &'a View, room: u64, next: u32, reverts: &'a [StepId]) -> Batch<'a> {
-        Batch { writer: self, view, room, loss: None, next, reverts }
+    /// `next` is the position of the change's first step, and each of its steps `reverts` those.
+    pub fn for_change<'a>(
+        &'a self,
+        view: &'a View,
+        room: u64,
+        next: u32,
+        reverts: &'a [StepId],
+    ) -> StepWriter<'a> {
+        StepWriter { writer: self, view, room, loss: None, next, reverts }
     }
 
     /// Ends the entry, or with no `state` removes it.
@@ -151,7 +157,7 @@ impl Writer {
     }
 }
 
-impl Batch<'_> {
+impl StepWriter<'_> {
     pub fn location(&self, place: &Place) -> Location {
         let key = || self.view.bounds.roots[place.root].history_key.to_string_lossy().into_owned();
         Location { root: (place.root != self.writer.home).then(key), path: place.path.clone() }

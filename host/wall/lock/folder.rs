@@ -6,7 +6,7 @@ use std::io;
 use super::tally::Tally;
 use crate::wall::bounds::{Root, Sharing};
 use crate::wall::names::LOCK;
-use crate::wall::sys::lock::Slate;
+use crate::wall::sys::lock::NoteStore;
 use crate::wall::sys::{self, Disk};
 
 /// `flock` on the folder, for this machine, and on its lock file if it has one, for all machines.
@@ -55,7 +55,9 @@ impl FolderLock {
             Ok(Some((file, note))) => Ok(Self { file: Some(file), folder, note }),
             Err(TryLockError::WouldBlock) => Err(TryLockError::WouldBlock),
             Err(error) if lock_file == LockFile::Required => Err(error),
-            Ok(None) | Err(_) => Ok(Self { file: None, note: Slate::Attribute(&folder.0).read(), folder }),
+            Ok(None) | Err(_) => {
+                Ok(Self { file: None, note: NoteStore::Attribute(&folder.0).read(), folder })
+            }
         }
     }
 
@@ -64,13 +66,14 @@ impl FolderLock {
         if self.note.is_empty() {
             return None;
         }
-        self.slate().write("").ok()?;
+        self.note_store().write("").ok()?;
         Tally::parse(&self.note, sys::stat(&self.folder.0).ok()?.id.inode)
     }
 
     pub fn write_down(&self, tally: &Tally) {
         // Without it, the next holder counts for itself.
-        let _ = sys::stat(&self.folder.0).and_then(|stat| self.slate().write(&tally.note(stat.id.inode)));
+        let _ =
+            sys::stat(&self.folder.0).and_then(|stat| self.note_store().write(&tally.note(stat.id.inode)));
     }
 
     pub fn remove_file(&mut self) {
@@ -79,10 +82,10 @@ impl FolderLock {
         }
     }
 
-    fn slate(&self) -> Slate<'_> {
+    fn note_store(&self) -> NoteStore<'_> {
         match &self.file {
-            Some(file) => Slate::Content(&file.0),
-            None => Slate::Attribute(&self.folder.0),
+            Some(file) => NoteStore::Content(&file.0),
+            None => NoteStore::Attribute(&self.folder.0),
         }
     }
 }
@@ -105,7 +108,7 @@ fn lock_the_file(folder: &File, disk: Disk, lock_file: LockFile) -> Attempt<Opti
 fn read_note(folder: &File, locked: &File) -> io::Result<Option<String>> {
     let Some(current) = sys::lock::open(folder, LOCK)? else { return Ok(None) };
     let is_the_same = sys::stat(&current)?.id == sys::stat(locked)?.id;
-    Ok(is_the_same.then(|| Slate::Content(&current).read()))
+    Ok(is_the_same.then(|| NoteStore::Content(&current).read()))
 }
 
 impl Locked {

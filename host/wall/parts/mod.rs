@@ -1,24 +1,25 @@
 //! A reading call's work, shared with helpers on idle cores.
 //!
 //! A helper is a fresh instance under the call's own bounds and deadline, with read-only preopens. It
-//! leaves after its task if another call wants its core, and at once if one may want its seat.
+//! leaves after its task if another call wants its core, and at once if one may want its permit.
 
-mod board;
+mod queue;
 
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::Scope;
 
 use wasmtime::Store;
 use wasmtime::component::Instance;
 
-use self::board::Board;
-pub use self::board::Part;
+pub use self::queue::Part;
+use self::queue::TaskQueue;
 use super::bounds::Bounds;
 use super::call::{Call, SharedCall};
 use super::cores::{Busy, Cores};
 use super::history::Recorder;
 use super::instances::Instances;
-use super::seats::{Seat, Seating, Seats};
+use super::permits::{Admission, Permit, Permits};
 use super::stop::{Cancel, NAP, Stop};
 use super::wasi::State;
 
@@ -33,24 +34,24 @@ impl<T: Fn(&mut Store<State>, &Instance, &str, u32) -> wasmtime::Result<Option<P
 pub struct Helpers<'a> {
     pub(super) call: &'a SharedCall,
     pub(super) instances: &'a Instances,
-    pub(super) seats: Option<&'a Seats>,
+    pub(super) permits: Option<&'a Permits>,
     pub(super) cores: &'a Cores,
 }
 
-struct Crew<'a, W> {
+struct Pool<'a, W> {
     helpers: &'a Helpers<'a>,
     work: W,
     bounds: Arc<Bounds>,
     stop: Stop,
     is_audited: bool,
     /// It stops the helpers alone.
-    dismissal: Cancel,
+    cancel_helpers: Cancel,
     shared: Mutex<Shared>,
     has_changed: Condvar,
 }
 
 struct Shared {
-    board: Board,
+    queue: TaskQueue,
     /// After one helper has failed, for want of memory perhaps, no other is started.
     has_failed: bool,
 }
@@ -68,28 +69,28 @@ impl Helpers<'_> {
             return finish(store, instance, Vec::new());
         }
         let call = self.call.lock();
-        let crew = Crew {
+        let pool = Pool {
             helpers: self,
             work,
             bounds: call.view().bounds.clone(),
             stop: call.view().stop.clone(),
-            is_audited: call.trail.notes_paths(),
-            dismissal: Cancel::default(),
-            shared: Mutex::new(Shared { board: Board::new(), has_failed: false }),
+            is_audited: call.activity.notes_paths(),
+            cancel_helpers: Cancel::default(),
+            shared: Mutex::new(Shared { queue: TaskQueue::new(), has_failed: false }),
             has_changed: Condvar::new(),
         };
         drop(call);
         std::thread::scope(|scope| {
-            let led = crew.lead(scope, store, *instance);
-            crew.dismissal.cancel();
-            let results = crew.shared().board.close();
-            crew.has_changed.notify_all();
+            let led = pool.lead(scope, store, *instance);
+            pool.cancel_helpers.cancel();
+            let results = pool.shared().queue.close();
+            pool.has_changed.notify_all();
             finish(store, &led?, results)
         })
     }
 }
 
-impl<W: Work> Crew<'_, W> {
+impl<W: Work> Pool<'_, W> {
     /// The call's own instance takes tasks too, so it needs no helper to come through. Returns the instance
     /// to finish with.
     fn lead<'scope>(
@@ -101,57 +102,61 @@ impl<W: Work> Crew<'_, W> {
         loop {
             self.stop.check()?;
             let mut shared = self.shared();
-            if shared.board.is_complete() {
+            if shared.queue.is_complete() {
                 return Ok(instance);
             }
-            let Some((key, task)) = shared.board.take() else {
+            let Some((key, task)) = shared.queue.take() else {
                 self.wait(shared);
                 continue;
             };
-            let wanted = if shared.has_failed { 0 } else { shared.board.count_waiting() };
+            let wanted = if shared.has_failed { 0 } else { shared.queue.count_waiting() };
             drop(shared);
-            self.hire(scope, wanted);
+            self.spawn_helpers(scope, wanted);
             let part = match (self.work)(store, &instance, &task, self.pieces()) {
                 Ok(part) => part,
                 Err(trap) if key.is_empty() => return Err(trap),
                 // The page may end before this task. If it does not, the ordinary call meets the same trap.
                 Err(_) => {
-                    let Helpers { instances, call, seats, .. } = *self.helpers;
+                    let Helpers { instances, call, permits, .. } = *self.helpers;
                     instance = instances.renew(
                         store,
                         call,
-                        seats.cloned().map_or(Seating::Unlimited, Seating::Call),
+                        permits.cloned().map_or(Admission::Unlimited, Admission::Call),
                     )?;
                     None
                 }
             };
-            self.shared().board.record(key, part);
+            self.shared().queue.record(key, part);
             self.has_changed.notify_all();
         }
     }
 
-    fn hire<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>, wanted: usize) {
+    fn spawn_helpers<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>, wanted: usize) {
         for _ in 0..wanted {
             let Some(core) = self.helpers.cores.take_idle() else { return };
-            let seat = match self.helpers.seats.map(Seats::take_spare) {
+            let permit = match self.helpers.permits.map(Permits::take_spare) {
                 Some(None) => return,
-                seat => seat.flatten(),
+                permit => permit.flatten(),
             };
             // Without a thread, the call does the task itself.
-            let _ = std::thread::Builder::new().spawn_scoped(scope, move || self.help(core, seat));
+            let _ = std::thread::Builder::new().spawn_scoped(scope, move || self.help(core, permit));
         }
     }
 
-    fn help(&self, _core: Busy<'_>, _seat: Option<Seat>) {
-        let stop = self.stop.with_cancel(self.dismissal.clone());
+    fn help(&self, _core: Busy<'_>, _permit: Option<Permit>) {
+        let stop = self.stop.with_cancel(self.cancel_helpers.clone());
         let call = Call::new(self.bounds.clone(), stop.clone(), None, self.is_audited, Recorder::default());
-        let seating = self.helpers.seats.cloned().map_or(Seating::UnseatedHelper, Seating::Helper);
-        let helped = self.helpers.instances.with_another(&call, seating, |store, instance| {
+        let admission =
+            self.helpers.permits.cloned().map_or(Admission::HelperWithoutPermits, Admission::Helper);
+        let helped = self.helpers.instances.with_another(&call, admission, |store, instance| {
             while let Some((key, task)) = self.next_for_helper(&stop) {
                 match (self.work)(store, instance, &task, self.pieces()) {
-                    Ok(part) => self.shared().board.record(key, part),
+                    Ok(part) => {
+                        self.helpers.cores.tasks_of_helpers.fetch_add(1, Ordering::Relaxed);
+                        self.shared().queue.record(key, part);
+                    }
                     Err(trap) => {
-                        self.shared().board.put_back(key, task);
+                        self.shared().queue.put_back(key, task);
                         return Err(trap);
                     }
                 }
@@ -161,19 +166,19 @@ impl<W: Work> Crew<'_, W> {
         });
         self.shared().has_failed |= helped.is_err();
         self.has_changed.notify_all();
-        let trail = std::mem::take(&mut call.lock().trail);
-        self.helpers.call.lock().trail.add_reads(trail);
+        let activity = std::mem::take(&mut call.lock().activity);
+        self.helpers.call.lock().activity.add_reads(activity);
     }
 
-    fn next_for_helper(&self, stop: &Stop) -> Option<(board::Key, String)> {
+    fn next_for_helper(&self, stop: &Stop) -> Option<(queue::Key, String)> {
         loop {
             let mut shared = self.shared();
-            let is_in_the_way =
-                self.helpers.cores.are_overbooked() || self.helpers.seats.is_some_and(Seats::are_all_taken);
+            let is_in_the_way = self.helpers.cores.are_overbooked()
+                || self.helpers.permits.is_some_and(Permits::are_all_taken);
             if is_in_the_way || stop.check().is_err() {
                 return None;
             }
-            if let Some(task) = shared.board.take() {
+            if let Some(task) = shared.queue.take() {
                 return Some(task);
             }
             self.wait(shared);

@@ -17,7 +17,7 @@ const NOTE_LENGTH: usize = 60;
 
 /// Where a note is kept.
 #[derive(Clone, Copy)]
-pub enum Slate<'a> {
+pub enum NoteStore<'a> {
     /// In a lock file.
     Content(&'a File),
     /// In an extended attribute of a folder.
@@ -71,7 +71,7 @@ pub fn open_file_limit() -> u64 {
     getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX)
 }
 
-impl Slate<'_> {
+impl NoteStore<'_> {
     /// It is empty if there is no note, or if that cannot be read.
     pub fn read(self) -> String {
         let mut note = [0; NOTE_LENGTH];

@@ -17,13 +17,13 @@ use self::plan::Plan;
 pub use self::recover::{Whose, recover};
 use self::restore::{Operation, Restorer};
 pub use self::select::Selected;
+use super::activity::Activity;
 use super::bounds::Bounds;
 use super::explain;
 use super::gate::clear_after_killed_batch;
 use super::history::{Caller, Ending, Header, Recorder, Stores};
 use super::lock::{Locks, WriteLock};
 use super::stop::{Cancel, Stop};
-use super::trail::Trail;
 use crate::error::{Code, Error};
 use crate::history::{HistoryError, Selection, Span, UndoOptions, Undone};
 
@@ -38,12 +38,12 @@ pub struct Undo<'a> {
 }
 
 impl Undo<'_> {
-    /// `trail` gets what was changed.
+    /// `activity` gets what was changed.
     pub fn run(
         self,
         selection: &Selection,
         options: UndoOptions,
-        trail: &mut Trail,
+        activity: &mut Activity,
     ) -> Result<Undone, HistoryError> {
         let waiting = Stop::new(self.bounds.limits.timeout, self.cancel.clone());
         let lock = WriteLock::acquire(self.bounds, &waiting)?;
@@ -56,7 +56,7 @@ impl Undo<'_> {
         let Some(call) =
             recovered.into_iter().find(|call| call.is_taken_back() && covers(selection, &call.header))
         else {
-            return self.undo_entries(locks, selection, options, trail);
+            return self.undo_entries(locks, selection, options, activity);
         };
         // Whoever asks for an undo after a crash means the call that crashed, and not the one before it.
         let is_all = match &selection.span {
@@ -68,7 +68,7 @@ impl Undo<'_> {
         if is_all {
             return Ok(first);
         }
-        match self.undo_entries(locks, selection, options, trail) {
+        match self.undo_entries(locks, selection, options, activity) {
             Ok(rest) => Ok(Undone {
                 entries: [first.entries, rest.entries].concat(),
                 changes: [first.changes, rest.changes].concat(),
@@ -84,7 +84,7 @@ impl Undo<'_> {
         locks: &Locks,
         selection: &Selection,
         options: UndoOptions,
-        trail: &mut Trail,
+        activity: &mut Activity,
     ) -> Result<Undone, HistoryError> {
         let recorder = Recorder::new(Some(self.stores.clone()), self.caller.clone());
         let mut restorer = Restorer::new(self.bounds, locks, &self.cancel, recorder);
@@ -97,10 +97,10 @@ impl Undo<'_> {
         let bytes_to_roll_back = plan.bytes_to_roll_back();
         let (operations, conflicts) = plan.finish(options.is_forced)?;
         if !options.is_dry_run {
-            self.carry_out(locks, restorer, &operations, bytes_to_roll_back, trail)?;
+            self.carry_out(locks, restorer, &operations, bytes_to_roll_back, activity)?;
         }
         Ok(Undone {
-            id: trail.changes.entry.clone(),
+            id: activity.changes.entry.clone(),
             entries: chosen.iter().map(|(entry, _)| entry.header.id.clone()).collect(),
             changes: operations.into_iter().filter_map(|operation| operation.change).collect(),
             overridden: conflicts,
@@ -115,7 +115,7 @@ impl Undo<'_> {
         mut restorer: Restorer,
         operations: &[Operation],
         bytes_to_roll_back: u64,
-        trail: &mut Trail,
+        activity: &mut Activity,
     ) -> Result<(), Error> {
         let failed = |cause: &str, outcome: &str| {
             Error::new(Code::Io, format!("the undo failed, because {cause}. {outcome}."))
@@ -134,7 +134,7 @@ impl Undo<'_> {
                 finished.changes.listed.is_empty() || recovered.iter().any(|call| call.standing_steps == 0);
             return Err(failed(&cause, if is_taken_back { UNCHANGED } else { PARTLY_CHANGED }));
         }
-        trail.changes = finished.changes;
+        activity.changes = finished.changes;
         finished.synced.map_err(|error| explain::failed_sync(&error))
     }
 }

@@ -249,7 +249,7 @@ impl State {
     fn code_for(&self, error: &wasmtime::Error) -> Option<ErrorCode> {
         let refusal = error.downcast_ref::<Refusal>();
         let code = refusal.map(Refusal::for_guest).or(error.downcast_ref().copied())?;
-        self.call.lock().trail.fail(code, refusal.cloned());
+        self.call.lock().activity.fail(code, refusal.cloned());
         Some(code)
     }
 }

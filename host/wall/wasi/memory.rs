@@ -3,31 +3,31 @@
 use wasmtime::ResourceLimiter;
 
 use crate::wall::fault::Limit;
-use crate::wall::seats::{LARGEST_HELPER, SMALL_CALL, Seat, Seating};
+use crate::wall::permits::{Admission, LARGEST_HELPER, Permit, SMALL_CALL};
 use crate::wall::stop::Stop;
 
 /// The most core instances, memories or tables in one component.
 const MAX_PARTS: usize = 64;
-const NO_SEAT: &str = "no seat is spare.";
+const NO_PERMIT: &str = "no permit is spare.";
 
 pub struct Memory {
     used: u64,
     most: u64,
     stop: Stop,
-    seating: Seating,
+    admission: Admission,
     /// What it has taken to grow large.
-    seats: Vec<Seat>,
+    permits: Vec<Permit>,
 }
 
 impl Memory {
     pub fn new(most: u64, stop: Stop) -> Self {
-        Self { used: 0, most, stop, seating: Seating::Unlimited, seats: Vec::new() }
+        Self { used: 0, most, stop, admission: Admission::Unlimited, permits: Vec::new() }
     }
 
-    pub fn assign(&mut self, most: u64, stop: Stop, seating: Seating) -> Result<(), Limit> {
+    pub fn assign(&mut self, most: u64, stop: Stop, admission: Admission) -> Result<(), Limit> {
         self.most = most;
         self.stop = stop;
-        self.seating = seating;
+        self.admission = admission;
         self.grow(0)
     }
 
@@ -35,32 +35,32 @@ impl Memory {
         self.used > SMALL_CALL
     }
 
-    /// A helper ends even amid a task, once another call has taken the last seat.
-    pub fn check_seats(&self) -> Result<(), Limit> {
-        match &self.seating {
-            Seating::Helper(seats) if seats.are_all_taken() => Err(Limit::new(NO_SEAT)),
+    /// A helper ends even amid a task, once another call has taken the last permit.
+    pub fn check_permits(&self) -> Result<(), Limit> {
+        match &self.admission {
+            Admission::Helper(permits) if permits.are_all_taken() => Err(Limit::new(NO_PERMIT)),
             _ => Ok(()),
         }
     }
 
-    pub fn take_seats(&mut self) -> Vec<Seat> {
-        std::mem::take(&mut self.seats)
+    pub fn take_permits(&mut self) -> Vec<Permit> {
+        std::mem::take(&mut self.permits)
     }
 
     fn grow(&mut self, bytes: usize) -> Result<(), Limit> {
         self.used = self.used.saturating_add(bytes as u64);
         Limit::check("memory", self.used, self.most)?;
-        match &self.seating {
-            Seating::Call(seats) if self.is_large() && self.seats.is_empty() => {
-                self.seats.push(seats.take_large(&self.stop)?);
+        match &self.admission {
+            Admission::Call(permits) if self.is_large() && self.permits.is_empty() => {
+                self.permits.push(permits.take_large(&self.stop)?);
             }
-            Seating::Helper(seats) => {
-                while (self.seats.len() as u64) < self.used / SMALL_CALL {
-                    self.seats.push(seats.take_spare().ok_or(Limit::new(NO_SEAT))?);
+            Admission::Helper(permits) => {
+                while (self.permits.len() as u64) < self.used / SMALL_CALL {
+                    self.permits.push(permits.take_spare().ok_or(Limit::new(NO_PERMIT))?);
                 }
             }
-            Seating::UnseatedHelper => Limit::check("memory", self.used, LARGEST_HELPER)?,
-            Seating::Call(_) | Seating::Unlimited => {}
+            Admission::HelperWithoutPermits => Limit::check("memory", self.used, LARGEST_HELPER)?,
+            Admission::Call(_) | Admission::Unlimited => {}
         }
         Ok(())
     }

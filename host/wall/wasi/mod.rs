@@ -19,7 +19,7 @@ use super::bounds::Bounds;
 use super::call::{Call, SharedCall};
 use super::fault::Limit;
 use super::history::Recorder;
-use super::seats::{Seat, Seating};
+use super::permits::{Admission, Permit};
 use super::stop::{Cancel, Stop};
 use crate::grant::Limits;
 
@@ -54,7 +54,7 @@ impl State {
         store.limiter(|state| &mut state.memory);
         store.epoch_deadline_callback(|store| {
             store.data().stop.check()?;
-            store.data().memory.check_seats()?;
+            store.data().memory.check_permits()?;
             Ok(UpdateDeadline::Continue(1))
         });
         apply_limits(&mut store, &bounds.limits);
@@ -62,12 +62,16 @@ impl State {
     }
 
     /// Gives a store to its one call.
-    pub(super) fn assign(store: &mut Store<Self>, call: &SharedCall, seating: Seating) -> Result<(), Limit> {
+    pub(super) fn assign(
+        store: &mut Store<Self>,
+        call: &SharedCall,
+        admission: Admission,
+    ) -> Result<(), Limit> {
         let stop = call.lock().view().stop.clone();
         let limits = call.lock().view().bounds.limits.clone();
         stop.check()?;
         let state = store.data_mut();
-        state.memory.assign(limits.memory, stop.clone(), seating)?;
+        state.memory.assign(limits.memory, stop.clone(), admission)?;
         state.stop = stop;
         state.call = call.clone();
         apply_limits(store, &limits);
@@ -82,8 +86,8 @@ impl State {
         self.memory.is_large()
     }
 
-    pub(super) fn take_seats(&mut self) -> Vec<Seat> {
-        self.memory.take_seats()
+    pub(super) fn take_permits(&mut self) -> Vec<Permit> {
+        self.memory.take_permits()
     }
 }
 

@@ -1,4 +1,4 @@
-//! The stretches of a report that are set on landscape pages, for their wide tables.
+//! The regions of a report that are set on landscape pages, for their wide tables.
 
 use std::ops::Range;
 
@@ -8,12 +8,12 @@ const BRIEF: usize = 2000;
 
 #[derive(Default)]
 pub struct Landscapes {
-    stretches: Vec<Stretch>,
+    regions: Vec<Region>,
     /// Where the latest headings that follow each other are in the body's markup.
     headings: Range<usize>,
 }
 
-struct Stretch {
+struct Region {
     markup: Range<usize>,
     text_width: usize,
 }
@@ -28,7 +28,7 @@ impl Landscapes {
     /// Adds a heading of `length` bytes that is about to follow `body`.
     pub fn add_heading(&mut self, body: &str, length: usize) {
         // The last lines under a table's heading stay with the table.
-        if let Some(last) = self.stretches.last_mut()
+        if let Some(last) = self.regions.last_mut()
             && self.headings.end < last.markup.end
             && is_brief(&body[last.markup.end..])
         {
@@ -42,23 +42,23 @@ impl Landscapes {
     pub fn add_table(&mut self, body: &str, length: usize, text_width: usize) {
         let end = body.len() + length;
         let start = if is_brief(&body[self.headings.end..]) { self.headings.start } else { body.len() };
-        match self.stretches.last_mut() {
+        match self.regions.last_mut() {
             Some(last) if start <= last.markup.end || is_brief(&body[last.markup.end..start]) => {
                 last.markup.end = end;
                 last.text_width = last.text_width.max(text_width);
             }
-            _ => self.stretches.push(Stretch { markup: start..end, text_width }),
+            _ => self.regions.push(Region { markup: start..end, text_width }),
         }
     }
 
     /// Divides the finished `body`. The first pages always have the `usual` width of text, for the title.
     pub fn divide<'a>(&self, body: &'a str, usual: usize) -> Vec<Pages<'a>> {
         let (mut all, mut done) = (Vec::new(), 0);
-        for (index, stretch) in self.stretches.iter().enumerate() {
-            let ends_report = index + 1 == self.stretches.len() && is_brief(&body[stretch.markup.end..]);
-            all.push(Pages { xml: &body[done..stretch.markup.start], text_width: usual });
-            done = if ends_report { body.len() } else { stretch.markup.end };
-            all.push(Pages { xml: &body[stretch.markup.start..done], text_width: stretch.text_width });
+        for (index, region) in self.regions.iter().enumerate() {
+            let ends_report = index + 1 == self.regions.len() && is_brief(&body[region.markup.end..]);
+            all.push(Pages { xml: &body[done..region.markup.start], text_width: usual });
+            done = if ends_report { body.len() } else { region.markup.end };
+            all.push(Pages { xml: &body[region.markup.start..done], text_width: region.text_width });
         }
         if all.is_empty() || done < body.len() {
             all.push(Pages { xml: &body[done..], text_width: usual });

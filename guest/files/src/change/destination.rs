@@ -8,7 +8,7 @@ use crate::fs::{Kind, PathFlags, Place, printable, skeleton};
 pub fn check(source: &Place<'_>, kind: Kind, destination: &Place<'_>, overwrite: bool) -> Result<()> {
     let is_folder = kind == Kind::Directory;
     let refuse = |code, predicate: &str| Err(destination.error(code, predicate));
-    let existing = match destination.look(false) {
+    let existing = match destination.try_lstat() {
         // With a final slash, a link to a folder stands for that folder.
         Err(_) if destination.is_folder() => {
             return Err(into_folder(source, destination, Code::ALREADY_EXISTS));
@@ -72,7 +72,7 @@ pub fn is_respelling(source: &Place<'_>, destination: &Place<'_>) -> bool {
     folder.shown() == destination.parent().shown()
         && spellings[0] != spellings[1]
         && skeleton(spellings[0]) == skeleton(spellings[1])
-        && destination.look(false).is_ok_and(|stat| stat.is_some())
+        && destination.try_lstat().is_ok_and(|stat| stat.is_some())
         // Inodes cannot tell: on some of these disks, each spelling has its own.
         && folder.names().filter(|name| spellings.contains(&name.as_str())).count() == 1
 }

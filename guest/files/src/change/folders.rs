@@ -10,7 +10,7 @@ use crate::fs::{DescriptorFlags, ErrorCode, Kind, OpenFlags, PathFlags, Place};
 pub fn make_dir(place: &Place<'_>) -> Result<bool> {
     let mut plain = place.clone();
     plain.wants_directory = false;
-    match plain.look(true) {
+    match plain.try_stat() {
         Ok(Some(stat)) if Kind::of(&stat) == Kind::Directory && place.root.writable() => return Ok(false),
         Ok(Some(_)) if !place.root.writable() => return Err(place.change_failure(ErrorCode::NotPermitted)),
         Ok(Some(_)) => return Err(place.error(Code::ALREADY_EXISTS, "exists and is not a folder.")),
@@ -22,7 +22,7 @@ pub fn make_dir(place: &Place<'_>) -> Result<bool> {
 }
 
 pub fn remove_dir(place: &Place<'_>) -> Result<()> {
-    if Kind::of(&place.stat(false)?) != Kind::Directory {
+    if Kind::of(&place.lstat()?) != Kind::Directory {
         return Err(place.error(Code::NOT_DIRECTORY, "is not a folder. Use delete_file."));
     }
     require_own_name(place)?;
@@ -112,5 +112,5 @@ pub fn remove_by_guest(place: &Place<'_>) -> std::result::Result<(), ErrorCode> 
 }
 
 pub fn is_real_folder(place: &Place<'_>) -> bool {
-    place.look(false).is_ok_and(|stat| stat.is_some_and(|stat| Kind::of(&stat) == Kind::Directory))
+    place.try_lstat().is_ok_and(|stat| stat.is_some_and(|stat| Kind::of(&stat) == Kind::Directory))
 }

@@ -70,7 +70,7 @@ fn verdict(place: &Place<'_>, old: Old<'_>, new: &str) -> Result<()> {
 /// The text is empty if there is no file, or it cannot be read.
 fn start_of(place: &Place<'_>, most: usize) -> std::result::Result<String, Binary> {
     let size =
-        place.look(false).ok().flatten().filter(|stat| Kind::of(stat) == Kind::File).map(|stat| stat.size);
+        place.try_lstat().ok().flatten().filter(|stat| Kind::of(stat) == Kind::File).map(|stat| stat.size);
     let read =
         |size: u64| place.open_file().and_then(|file| file.read(0, size.min(most as u64) as usize)).ok();
     let bytes = size.and_then(read).unwrap_or_default();

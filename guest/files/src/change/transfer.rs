@@ -30,7 +30,7 @@ pub fn move_file(
     destination: &Place<'_>,
     overwrite: bool,
 ) -> Result<Option<String>> {
-    let kind = Kind::of(&source.stat(false)?);
+    let kind = Kind::of(&source.lstat()?);
     require_own_name(source)?;
     if destination::is_respelling(source, destination) {
         return respell(source, destination).map(|()| None);
@@ -66,7 +66,7 @@ pub fn copy_file(
     destination: &Place<'_>,
     overwrite: bool,
 ) -> Result<Option<String>> {
-    let stat = source.stat(true)?;
+    let stat = source.stat()?;
     let kind = Kind::of(&stat);
     if kind != Kind::Directory {
         source.require_file(&stat)?;
@@ -97,7 +97,7 @@ fn rename_failure(source: &Place<'_>, destination: &Place<'_>, code: ErrorCode) 
 fn respell(source: &Place<'_>, destination: &Place<'_>) -> Result<()> {
     let candidates =
         (0..100).map(|number| source.parent().join(&format!("renaming-{number}-{}", source.name())));
-    let mut free = candidates.filter(|place| place.look(false).is_ok_and(|stat| stat.is_none()));
+    let mut free = candidates.filter(|place| place.try_lstat().is_ok_and(|stat| stat.is_none()));
     let between = free.next().ok_or_else(|| destination.failure(ErrorCode::Exist))?;
     source.rename_to(&between).map_err(|code| rename_failure(source, destination, code))?;
     if let Err(code) = between.rename_to(destination) {
@@ -153,7 +153,7 @@ fn copy(roots: &Roots, source: &Place<'_>, kind: Kind, target: &Place<'_>, inten
     let from = source.open_file()?;
     match replace_file(target, purpose, |to| fill(&from, to, intent)) {
         Ok(()) => Ok(Copied::default()),
-        Err(Failure::Irreplaceable(_)) if target.look(false).is_ok_and(|stat| stat.is_some()) => {
+        Err(Failure::Irreplaceable(_)) if target.try_lstat().is_ok_and(|stat| stat.is_some()) => {
             let note = in_place::rewrite(target, &from, from.stat()?.size)?;
             Ok(Copied { entries: Vec::new(), note: Some(note) })
         }
@@ -206,7 +206,7 @@ fn copy_folder(
 
 /// The rename at the end of a long copy would tell the same.
 fn refuse_protected(target: &Place<'_>) -> Result<()> {
-    let is_there = target.look(false)?.is_some();
+    let is_there = target.try_lstat()?.is_some();
     target.require_unprotected(true).map_err(|error| match error.code {
         code if code == Code::DENIED && is_there => target.failure(ErrorCode::NotEmpty),
         _ => error,

@@ -23,7 +23,7 @@ pub struct Deleted {
 }
 
 pub fn delete_tree(roots: &Roots, place: &Place<'_>, dry_run: bool) -> Result<Deleted> {
-    let stat = match place.stat(false) {
+    let stat = match place.lstat() {
         // Rootbound's host may delete a folder that it hides, if only an ignore file lists it.
         Err(error) if error.code == Code::DENIED => {
             require_own_name(place)?;
@@ -52,10 +52,10 @@ fn remove(place: &Place<'_>, dry_run: bool) -> Result<()> {
         return place.require_unprotected(true).map_err(unchanged);
     }
     let names = (0..MAX_ATTEMPTS).map(|attempt| place.parent().join(&format!("{TEMP_PREFIX}gone-{attempt}")));
-    let mut free = names.filter(|gone| !gone.look(false).is_ok_and(|stat| stat.is_some()));
+    let mut free = names.filter(|gone| !gone.try_lstat().is_ok_and(|stat| stat.is_some()));
     let gone = free.next().ok_or_else(|| place.failure(ErrorCode::Exist))?;
     place.rename_to(&gone).map_err(|code| unchanged(place.removal_failure(code)))?;
-    if gone.look(false)?.is_some() {
+    if gone.try_lstat()?.is_some() {
         finish_by_guest(place, &gone)?;
     }
     sync_parent(place)

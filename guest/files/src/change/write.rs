@@ -39,7 +39,7 @@ pub fn write_file(
         Content::Bytes(bytes) => bytes.len(),
     };
     let target = place.link_target()?;
-    let existing = target.look(false)?;
+    let existing = target.try_lstat()?;
     if let Some(stat) = &existing {
         place.require_file(stat)?;
     }
@@ -102,7 +102,7 @@ fn encode_addition(
 }
 
 pub fn delete_file(place: &Place<'_>) -> Result<()> {
-    if Kind::of(&place.stat(false)?) == Kind::Directory {
+    if Kind::of(&place.lstat()?) == Kind::Directory {
         return Err(
             place.error(Code::IS_DIRECTORY, "is a folder. Use delete_tree, or remove_dir for an empty one.")
         );

@@ -25,7 +25,7 @@ impl Guest for Files {
     }
 
     fn stat(settings: Pairs, path: String) -> Result<Metadata, Error> {
-        let stat = answer(&settings, |_, roots| roots.locate(&path)?.stat(true))?;
+        let stat = answer(&settings, |_, roots| roots.locate(&path)?.stat())?;
         let modified = stat.data_modification_timestamp;
         let modified =
             modified.and_then(|at| at.seconds.checked_mul(1_000_000_000)?.checked_add(at.nanoseconds.into()));

@@ -4,7 +4,7 @@ use rootbound_kit::{Error, Result, excerpt, remarks};
 
 use super::covered::{BUDGET, Covered};
 use super::search::{Ending, Search};
-use super::stretch::{End, TreeSearch};
+use super::segment::{End, TreeSearch};
 use super::{Flow, Globs, Hit, Outcome, Position, Query, Report, near_misses};
 use crate::fs::{Kind, Place, Roots, printable};
 
@@ -26,7 +26,7 @@ impl Query<'_> {
             )));
         }
         Ok(match roots.locate_below_top(self.path)? {
-            Some(place) if Kind::of(&place.stat(true)?) != Kind::Directory => Start::File(place),
+            Some(place) if Kind::of(&place.stat()?) != Kind::Directory => Start::File(place),
             folder => Start::Tree(folder),
         })
     }

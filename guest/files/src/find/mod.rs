@@ -20,7 +20,7 @@ mod repository;
 mod search;
 mod sieve;
 mod skipped;
-mod stretch;
+mod segment;
 mod walk;
 
 use serde::{Deserialize, Serialize};
@@ -34,7 +34,7 @@ pub use near::near_misses;
 pub use query::{Hit, Query, Report};
 pub use search::MAX_LINE;
 pub use skipped::{Reason, Skipped};
-pub use stretch::{End, Stretch};
+pub use segment::{End, Segment};
 pub use walk::{Flow, Found, Scope, walk};
 
 /// A path relative to where the walk began, and for a search, a place within that file.

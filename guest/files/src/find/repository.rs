@@ -33,7 +33,7 @@ impl<'a> Repository<'a> {
     pub fn open(roots: &'a Roots, prefix: &str) -> Option<Self> {
         let dot_git = roots.locate(&format!("{prefix}.git")).ok()?;
         let configured = dot_git.root.git_ignores_case.filter(|_| dot_git.path == ".git");
-        let git_folder = match Kind::of(&dot_git.look(true).ok()??) {
+        let git_folder = match Kind::of(&dot_git.try_stat().ok()??) {
             Kind::Directory => Some(dot_git),
             // In a submodule or a worktree, this is a file that says where the folder is.
             _ => follow(roots, &dot_git.parent(), &read(&dot_git, MAX_SMALL_FILE), "gitdir:"),
@@ -45,7 +45,7 @@ impl<'a> Repository<'a> {
         let excludes = shared.as_ref().map(|folder| read(&folder.join("info/exclude"), MAX_SMALL_FILE));
         // git's config is a secret. Unless the host has read it, the disk is tried as `git init` tries it.
         let has_lower_case_head =
-            |folder: &Place<'_>| folder.join("head").look(false).is_ok_and(|stat| stat.is_some());
+            |folder: &Place<'_>| folder.join("head").try_lstat().is_ok_and(|stat| stat.is_some());
         Some(Self {
             excludes: parse_rules(&excludes.unwrap_or_default()),
             ignores_case: configured.unwrap_or_else(|| shared.as_ref().is_some_and(has_lower_case_head)),
@@ -82,7 +82,7 @@ fn read(place: &Place<'_>, most: usize) -> Vec<u8> {
 }
 
 fn open(place: &Place<'_>) -> Option<File> {
-    place.look(true).ok()??;
+    place.try_stat().ok()??;
     place.open_file().ok()
 }
 

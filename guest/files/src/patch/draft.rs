@@ -166,7 +166,7 @@ impl<'a> Draft<'a> {
             Entry::Occupied(known) => return Ok(known.into_mut()),
             Entry::Vacant(vacant) => vacant,
         };
-        let on_disk = match place.look(false) {
+        let on_disk = match place.try_lstat() {
             // The patch may delete the file that has its folder's name.
             Err(error) if error.code == Code::NOT_DIRECTORY => None,
             looked => looked?.map(|stat| Kind::of(&stat)),

@@ -31,8 +31,8 @@ fn run(roots: &Roots, call: &Call<'_>) -> Result<Page> {
         return call.page_of("kind: dir\n");
     }
     let place = roots.locate(path)?;
-    let own = place.stat(false)?;
-    let stat = place.look(true)?.unwrap_or(own);
+    let own = place.lstat()?;
+    let stat = place.try_stat()?.unwrap_or(own);
     let mut fields = vec![("kind", Kind::of(&stat).word().to_owned())];
     if Kind::of(&own) == Kind::Link {
         fields.push(("link", if Kind::of(&stat) == Kind::Link { "dangling" } else { "followed" }.into()));

@@ -3,7 +3,7 @@ use rootbound_kit::{
     arguments, choices, remarks,
 };
 
-use super::grep_parts::{self, Part, Worked, stretch_of};
+use super::grep_parts::{self, Part, Worked, segment_of};
 use super::lines::{DEFAULT_MAX_RESULTS, Lines};
 use crate::find::{
     Documents, Flow, Hit, Position, Query, Report, Supply, grep_on, other_reading, tree_search,
@@ -82,16 +82,16 @@ pub fn work(roots: &Roots, call: &Call<'_>, task: &str, pieces: u32) -> Result<O
     if arguments.documents || lines.is_within_a_line() {
         return Ok(None);
     }
-    let Some((search, stretch)) = tree_search(roots, &query, resume.as_ref())?.zip(stretch_of(task)) else {
+    let Some((search, segment)) = tree_search(roots, &query, resume.as_ref())?.zip(segment_of(task)) else {
         return Ok(None);
     };
     let (covered, end, rest) =
-        search.part(&stretch, pieces as usize, &mut |hit| add(&mut lines, &query, hit))?;
+        search.part(&segment, pieces as usize, &mut |hit| add(&mut lines, &query, hit))?;
     if lines.is_within_a_line() {
         return Ok(None);
     }
     let (lines, fill) = lines.into_content();
-    Ok(Some(Part { call: call.identity(), stretch, lines, covered, end }.into_worked(fill, &rest)))
+    Ok(Some(Part { call: call.identity(), segment, lines, covered, end }.into_worked(fill, &rest)))
 }
 
 fn run(roots: &Roots, supply: Option<&Supply>, call: &Call<'_>) -> Result<Page> {

@@ -99,7 +99,7 @@ impl Batch<'_> {
         let count = || leftovers::clear_and_count(self.resolver.view(), Sweep::Routine);
         self.gate.ledger.require_balance(0, own_cost, count)?;
         // If this fails, everything can still be taken back.
-        Ok(self.resolver.view().stop.excuse(|| self.gate.unsynced.sync_all())?)
+        Ok(self.resolver.view().stop.pause_during(|| self.gate.unsynced.sync_all())?)
     }
 
     /// Refuses before any change what can be judged already. Each change is judged again in its turn.
@@ -166,7 +166,7 @@ impl Batch<'_> {
     fn end(&mut self, is_made: bool) -> Result<()> {
         let stop = self.resolver.view().stop.clone();
         self.resolver.restart(Stop::new(Duration::MAX, Cancel::default()));
-        let ended = stop.excuse(|| {
+        let ended = stop.pause_during(|| {
             if !is_made {
                 return self.take_back();
             }

@@ -40,7 +40,7 @@ impl Batch<'_> {
             }
         }
         let view = self.resolver.view();
-        view.stop.excuse(|| self.gate.unsynced.sync_all())?;
+        view.stop.pause_during(|| self.gate.unsynced.sync_all())?;
         self.gate.recorder.sync(view)?;
         (first..self.steps.len()).try_for_each(|index| self.perform(index))?;
         irreplaceable.into_iter().try_for_each(|record| self.rewrite(record))

@@ -62,7 +62,7 @@ impl<'a> Progress<'a> {
                 place.rename_to(&kept).map_err(failed)?;
                 Made::KeptAs(kept)
             }
-            Work::Put { bytes, .. } if place.look(false)?.is_some() => return self.replace(place, bytes),
+            Work::Put { bytes, .. } if place.try_lstat()?.is_some() => return self.replace(place, bytes),
             Work::Put { bytes, .. } => {
                 // The file is there even if only the sync of its folder fails.
                 self.made.push((place, Made::File));
@@ -93,7 +93,7 @@ impl<'a> Progress<'a> {
         loop {
             let kept = beside.parent().join(&format!("{TEMP_PREFIX}old-{}", self.next_name));
             self.next_name += 1;
-            if !kept.look(false).is_ok_and(|stat| stat.is_some()) {
+            if !kept.try_lstat().is_ok_and(|stat| stat.is_some()) {
                 return kept;
             }
         }

@@ -63,7 +63,7 @@ impl Place<'_> {
     }
 
     fn not_found(&self) -> Error {
-        let is_usable = |path: &String| self.roots.locate(path).is_ok_and(|place| place.look(false).is_ok());
+        let is_usable = |path: &String| self.roots.locate(path).is_ok_and(|place| place.try_lstat().is_ok());
         let advice = match (self.near_miss(), self.misspelling_of(&self.shown())) {
             (Some(real), _) => format!("Did you mean {real}?"),
             (None, Some(Misspelling { why, meant })) => match meant.filter(is_usable) {

@@ -133,9 +133,24 @@ impl<'a> Place<'a> {
         Self { roots: self.roots, root: self.root, path, wants_directory: false }
     }
 
-    /// What is here, if anything. `follow` says whether a final link stands for its target.
-    pub fn look(&self, follow: bool) -> Result<Option<DescriptorStat>> {
-        let flags = if follow { PathFlags::SYMLINK_FOLLOW } else { PathFlags::empty() };
+    pub fn stat(&self) -> Result<DescriptorStat> {
+        self.try_stat()?.ok_or_else(|| self.failure(ErrorCode::NoEntry))
+    }
+
+    pub fn lstat(&self) -> Result<DescriptorStat> {
+        self.try_lstat()?.ok_or_else(|| self.failure(ErrorCode::NoEntry))
+    }
+
+    /// Returns `None` if nothing is here.
+    pub fn try_stat(&self) -> Result<Option<DescriptorStat>> {
+        self.stat_with(PathFlags::SYMLINK_FOLLOW)
+    }
+
+    pub fn try_lstat(&self) -> Result<Option<DescriptorStat>> {
+        self.stat_with(PathFlags::empty())
+    }
+
+    fn stat_with(&self, flags: PathFlags) -> Result<Option<DescriptorStat>> {
         let stat = match self.path.as_str() {
             // Some hosts cannot describe a preopen itself.
             "." => self.root.open().and_then(|folder| folder.stat()),
@@ -144,7 +159,7 @@ impl<'a> Place<'a> {
         match stat {
             Ok(stat) if self.wants_directory && Kind::of(&stat) != Kind::Directory => {
                 // A final slash looks through a link, so one that leads out is reported as that.
-                self.at(self.path.clone()).look(true)?;
+                self.at(self.path.clone()).try_stat()?;
                 Err(self.failure(ErrorCode::NotDirectory))
             }
             Ok(stat) => Ok(Some(stat)),
@@ -153,12 +168,8 @@ impl<'a> Place<'a> {
         }
     }
 
-    pub fn stat(&self, follow: bool) -> Result<DescriptorStat> {
-        self.look(follow)?.ok_or_else(|| self.failure(ErrorCode::NoEntry))
-    }
-
     pub fn is_folder(&self) -> bool {
-        self.look(true).is_ok_and(|stat| stat.is_some_and(|stat| Kind::of(&stat) == Kind::Directory))
+        self.try_stat().is_ok_and(|stat| stat.is_some_and(|stat| Kind::of(&stat) == Kind::Directory))
     }
 
     pub fn identity(&self, flags: PathFlags) -> Option<Identity> {
@@ -186,7 +197,7 @@ impl<'a> Place<'a> {
     pub fn link_target(&self) -> Result<Self> {
         let mut place = self.clone();
         for _ in 0..MAX_LINKS {
-            if place.look(false)?.is_none_or(|stat| Kind::of(&stat) != Kind::Link) {
+            if place.try_lstat()?.is_none_or(|stat| Kind::of(&stat) != Kind::Link) {
                 return Ok(place);
             }
             let target = self.root.preopen.readlink_at(&place.path).map_err(|code| self.failure(code))?;
@@ -219,14 +230,14 @@ impl<'a> Place<'a> {
 
     pub fn open_file(&self) -> Result<File> {
         // Looking first keeps hosts without Rootbound's wall from blocking on a pipe.
-        self.require_file(&self.stat(true)?)?;
+        self.require_file(&self.stat()?)?;
         let descriptor =
             self.open(OpenFlags::empty(), DescriptorFlags::READ).map_err(|code| self.failure(code))?;
         Ok(File::new(descriptor, self.shown()))
     }
 
     pub fn open_directory(&self) -> Result<Descriptor> {
-        if Kind::of(&self.stat(true)?) != Kind::Directory {
+        if Kind::of(&self.stat()?) != Kind::Directory {
             return Err(self.error(Code::NOT_DIRECTORY, "is not a folder. Use read_file or file_info."));
         }
         self.open(OpenFlags::DIRECTORY, DescriptorFlags::READ).map_err(|code| self.failure(code))

@@ -9,7 +9,7 @@ const SEPARATORS: [&str; 9] =
 const SIGNS: [char; 2] = ['+', '-'];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Stretch {
+pub enum Position {
     /// No patch has begun.
     Preface,
     /// A commit's message may hold anything.
@@ -23,26 +23,26 @@ pub enum Stretch {
 }
 
 pub struct Between {
-    pub stretch: Stretch,
+    pub position: Position,
     is_in_fence: bool,
 }
 
 impl Between {
     pub fn new() -> Self {
-        Self { stretch: Stretch::Preface, is_in_fence: false }
+        Self { position: Position::Preface, is_in_fence: false }
     }
 
     /// Notes that the next line of `reader` is passed over.
     pub fn pass(&mut self, reader: &Reader<'_>) {
         if ends_commit(reader) {
-            self.stretch = Stretch::Message;
+            self.position = Position::Message;
         } else if is_fence(reader.peek().unwrap_or_default()) {
-            if self.is_in_fence && matches!(self.stretch, Stretch::AfterHunk { .. }) {
-                self.stretch = Stretch::AfterFence;
+            if self.is_in_fence && matches!(self.position, Position::AfterHunk { .. }) {
+                self.position = Position::AfterFence;
             }
             self.is_in_fence = !self.is_in_fence;
-        } else if self.stretch == Stretch::AfterFence {
-            self.stretch = Stretch::Afterword;
+        } else if self.position == Position::AfterFence {
+            self.position = Position::Afterword;
         }
     }
 
@@ -52,7 +52,7 @@ impl Between {
         if let Some(why) = left_out_change(line) {
             return Some(why);
         }
-        if self.stretch == Stretch::Message || ends_commit(reader) || is_fence(line) {
+        if self.position == Position::Message || ends_commit(reader) || is_fence(line) {
             return None;
         }
         let mut unindented = reader.clone().map(str::trim_start);
@@ -61,14 +61,14 @@ impl Between {
             return Some("starts a diff that is indented. Put its lines at the margin.");
         }
         let has_sign = line.starts_with(SIGNS);
-        let may_be_change = match self.stretch {
-            Stretch::AfterHunk { is_short } => {
+        let may_be_change = match self.position {
+            Position::AfterHunk { is_short } => {
                 let is_expected =
                     line.trim().is_empty() || SEPARATORS.iter().any(|start| line.starts_with(start));
                 has_sign || (!is_expected && (is_short || self.is_in_fence))
             }
-            Stretch::Afterword if !self.is_in_fence => has_sign && !line.starts_with("- ") && line != "---",
-            Stretch::Preface if !self.is_in_fence => false,
+            Position::Afterword if !self.is_in_fence => has_sign && !line.starts_with("- ") && line != "---",
+            Position::Preface if !self.is_in_fence => false,
             _ => has_sign,
         };
         may_be_change.then_some(

@@ -11,7 +11,7 @@ use std::collections::HashSet;
 
 use rootbound_kit::{Error, Result};
 
-use self::between::{Between, Stretch};
+use self::between::{Between, Position};
 pub use self::names::after_prefix;
 use self::reader::Reader;
 use super::hunk::Sign;
@@ -86,14 +86,14 @@ impl<'a> Parser<'a> {
     fn read_from(&mut self, line: &str) -> Result<()> {
         if envelope::starts(line) {
             self.patch.sections.extend(envelope::read(&mut self.reader, self.commit)?);
-            self.between.stretch = Stretch::Afterword;
+            self.between.position = Position::Afterword;
             return Ok(());
         }
         if diff::starts(&self.reader) {
             let section = diff::read(&mut self.reader, self.commit, &mut self.patch.remarks)?;
             self.add(section);
         } else if line.starts_with("@@") {
-            let goes_on = matches!(self.between.stretch, Stretch::AfterHunk { .. });
+            let goes_on = matches!(self.between.position, Position::AfterHunk { .. });
             let Some(section) = self.patch.sections.last_mut().filter(|_| goes_on) else {
                 let advice = "Put `--- a/PATH` and `+++ b/PATH` above it.";
                 return Err(self.reader.error(&format!("starts a hunk, but no file is named. {advice}")));
@@ -102,8 +102,8 @@ impl<'a> Parser<'a> {
         } else {
             return self.pass_over(line);
         }
-        self.between.stretch =
-            Stretch::AfterHunk { is_short: self.patch.sections.last().is_some_and(Section::is_short) };
+        self.between.position =
+            Position::AfterHunk { is_short: self.patch.sections.last().is_some_and(Section::is_short) };
         Ok(())
     }
 

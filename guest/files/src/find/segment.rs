@@ -1,4 +1,4 @@
-//! Searching a stretch of a tree. Stretches that follow each other give just what one search of them all gives.
+//! Searching a segment of a tree. Segments that follow each other give just what one search of them all gives.
 
 use std::cmp::Ordering;
 
@@ -19,12 +19,12 @@ const BUDGET_AHEAD: u64 = 32 << 20;
 
 /// The entries from one path up to another, in the order of the walk. By default, all that a page has left.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Stretch {
+pub struct Segment {
     pub from: Option<String>,
     pub until: Option<String>,
 }
 
-/// Where the search of a stretch ended.
+/// Where the search of a segment ended.
 #[derive(Serialize, Deserialize)]
 pub enum End {
     Tree,
@@ -43,17 +43,17 @@ pub struct TreeSearch<'a> {
 }
 
 impl TreeSearch<'_> {
-    /// Searches a little of `stretch`, and divides what is left of it into at most so many `pieces`.
+    /// Searches a little of `segment`, and divides what is left of it into at most so many `pieces`.
     pub fn part(
         &self,
-        stretch: &Stretch,
+        segment: &Segment,
         pieces: usize,
         sink: &mut dyn FnMut(Hit<'_>) -> Flow,
-    ) -> Result<(Covered, End, Vec<Stretch>)> {
+    ) -> Result<(Covered, End, Vec<Segment>)> {
         let mut covered = Covered::default();
-        let (end, cuts) = self.run(stretch, Some(pieces), &mut covered, sink)?;
+        let (end, cuts) = self.run(segment, Some(pieces), &mut covered, sink)?;
         let rest = match &end {
-            End::Before(path) if stretch.holds(path) => stretch.pieces(path, cuts),
+            End::Before(path) if segment.holds(path) => segment.pieces(path, cuts),
             _ => Vec::new(),
         };
         Ok((covered, end, rest))
@@ -66,22 +66,22 @@ impl TreeSearch<'_> {
         covered: &mut Covered,
         sink: &mut dyn FnMut(Hit<'_>) -> Flow,
     ) -> Result<End> {
-        Ok(self.run(&Stretch { from, until: None }, None, covered, sink)?.0)
+        Ok(self.run(&Segment { from, until: None }, None, covered, sink)?.0)
     }
 
     /// With `pieces`, it keeps to the allowance, and also returns where the rest could be cut.
     fn run(
         &self,
-        stretch: &Stretch,
+        segment: &Segment,
         pieces: Option<usize>,
         covered: &mut Covered,
         sink: &mut dyn FnMut(Hit<'_>) -> Flow,
     ) -> Result<(End, Vec<String>)> {
         let filter = self.query.filter(self.roots, self.start.as_ref())?;
-        let is_ahead = pieces.is_some() && stretch.from.is_some();
+        let is_ahead = pieces.is_some() && segment.from.is_some();
         let budget = if is_ahead { BUDGET_AHEAD } else { BUDGET.saturating_sub(covered.bytes) };
         let mut search = Search::new(self.query, budget, sink)?;
-        let from = stretch.from.clone().map(|path| Position(path, None));
+        let from = segment.from.clone().map(|path| Position(path, None));
         let resume = from.as_ref().or(self.resume);
         let leg = Leg {
             visited: covered.entries,
@@ -97,7 +97,7 @@ impl TreeSearch<'_> {
             walk_leg(self.roots, self.start.as_ref(), scope, resume, leg, &mut |found, skipped| {
                 let is_spent =
                     pieces.is_some() && budget - search.budget + own.entries * ENTRY_COST >= ALLOWANCE;
-                if is_spent || !stretch.holds(found.relative) {
+                if is_spent || !segment.holds(found.relative) {
                     end = End::Before(found.relative.into());
                     return Ok(Flow::Stop);
                 }
@@ -136,7 +136,7 @@ impl TreeSearch<'_> {
     }
 }
 
-impl Stretch {
+impl Segment {
     /// Whether `path`, which is not before its start, is before its end.
     fn holds(&self, path: &str) -> bool {
         self.until.as_ref().is_none_or(|until| walk_order(path, until).is_lt())
@@ -153,7 +153,7 @@ impl Stretch {
         pieces
     }
 
-    /// Where the search goes on after it has stopped before `path`. The entry that the stretch ends at
+    /// Where the search goes on after it has stopped before `path`. The entry that the segment ends at
     /// may have gone, but the next one starts there all the same.
     pub fn going_on_from(self, path: String) -> String {
         let is_within = self.holds(&path);

@@ -1,6 +1,6 @@
 //! A bound on the memory of all calls together.
 //!
-//! Only so many calls run at once, and fewer of them may grow large. A call waits for its seat, and
+//! Only so many calls run at once, and fewer of them may grow large. A call waits for its permit, and
 //! again before it grows large. A large call waits for nothing more, so the waits cannot deadlock.
 
 use std::sync::Arc;
@@ -15,39 +15,39 @@ pub const SMALL_CALL: u64 = 12 << 20;
 
 pub const LARGEST_HELPER: u64 = 48 << 20;
 
-pub type Seat = OwnedSemaphorePermit;
+pub type Permit = OwnedSemaphorePermit;
 
 #[derive(Clone, Debug)]
-pub struct Seats {
+pub struct Permits {
     calls: Arc<Semaphore>,
     large_calls: Arc<Semaphore>,
 }
 
 /// How an instance pays for growing large.
 #[derive(Clone)]
-pub enum Seating {
+pub enum Admission {
     Unlimited,
-    /// It waits for a large seat.
-    Call(Seats),
-    /// Its call may hold the last large seat, so it takes further spare ones, or fails.
-    Helper(Seats),
-    /// Where there are no seats, a helper fails past [`LARGEST_HELPER`].
-    UnseatedHelper,
+    /// It waits for a large permit.
+    Call(Permits),
+    /// Its call may hold the last large permit, so it takes further spare ones, or fails.
+    Helper(Permits),
+    /// Where there are no permits, a helper fails past [`LARGEST_HELPER`].
+    HelperWithoutPermits,
 }
 
-impl Seats {
+impl Permits {
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the servers bound their memory"))]
     pub fn new(calls: usize, large_calls: usize) -> Self {
-        let seats = |count: usize| Arc::new(Semaphore::new(count.clamp(1, Semaphore::MAX_PERMITS)));
-        Self { calls: seats(calls), large_calls: seats(large_calls) }
+        let permits = |count: usize| Arc::new(Semaphore::new(count.clamp(1, Semaphore::MAX_PERMITS)));
+        Self { calls: permits(calls), large_calls: permits(large_calls) }
     }
 
-    pub fn take(&self, stop: &Stop) -> Result<Seat, Limit> {
+    pub fn take(&self, stop: &Stop) -> Result<Permit, Limit> {
         take(&self.calls, stop)
     }
 
-    /// A seat for a helper, which never gets the last one.
-    pub fn take_spare(&self) -> Option<Seat> {
+    /// A permit for a helper, which never gets the last one.
+    pub fn take_spare(&self) -> Option<Permit> {
         self.calls.clone().try_acquire_many_owned(2).ok()?.split(1)
     }
 
@@ -55,13 +55,13 @@ impl Seats {
         self.calls.available_permits() == 0
     }
 
-    pub fn take_large(&self, stop: &Stop) -> Result<Seat, Limit> {
+    pub fn take_large(&self, stop: &Stop) -> Result<Permit, Limit> {
         take(&self.large_calls, stop)
     }
 }
 
-fn take(seats: &Arc<Semaphore>, stop: &Stop) -> Result<Seat, Limit> {
+fn take(permits: &Arc<Semaphore>, stop: &Stop) -> Result<Permit, Limit> {
     // The caller may be inside a tokio task, whose budget would otherwise run out and never be renewed.
-    let seat = stop.block_on(tokio::task::coop::unconstrained(seats.clone().acquire_owned()))?;
-    Ok(seat.expect("the semaphore is never closed"))
+    let permit = stop.block_on(tokio::task::coop::unconstrained(permits.clone().acquire_owned()))?;
+    Ok(permit.expect("the semaphore is never closed"))
 }

@@ -16,7 +16,7 @@ pub struct Part {
     pub rest: Vec<String>,
 }
 
-pub struct Board {
+pub struct TaskQueue {
     slots: BTreeMap<Key, Slot>,
     bytes: usize,
 }
@@ -32,7 +32,7 @@ enum Slot {
     Declined,
 }
 
-impl Board {
+impl TaskQueue {
     /// The empty task stands for the whole call.
     pub fn new() -> Self {
         Self { slots: [(Key::new(), Slot::Waiting(String::new()))].into(), bytes: 0 }
@@ -111,25 +111,25 @@ mod tests {
 
     #[test]
     fn results_keep_their_order_and_end_with_the_page() {
-        let mut board = Board::new();
-        let (whole, _) = board.take().unwrap();
-        board.record(whole, part("a", 0.25, &["b", "d", "e"]));
-        let [(b, _), (d, _)] = [board.take().unwrap(), board.take().unwrap()];
-        board.record(d, part("d", 0.75, &[]));
-        assert!(board.take().is_none() && !board.is_complete());
-        board.record(b, part("b", 0.0, &["c"]));
-        let (c, task) = board.take().unwrap();
-        board.record(c, part(&task, 0.0, &[]));
-        assert!(board.is_complete());
-        assert_eq!(board.close(), ["a", "b", "c", "d"]);
+        let mut queue = TaskQueue::new();
+        let (whole, _) = queue.take().unwrap();
+        queue.record(whole, part("a", 0.25, &["b", "d", "e"]));
+        let [(b, _), (d, _)] = [queue.take().unwrap(), queue.take().unwrap()];
+        queue.record(d, part("d", 0.75, &[]));
+        assert!(queue.take().is_none() && !queue.is_complete());
+        queue.record(b, part("b", 0.0, &["c"]));
+        let (c, task) = queue.take().unwrap();
+        queue.record(c, part(&task, 0.0, &[]));
+        assert!(queue.is_complete());
+        assert_eq!(queue.close(), ["a", "b", "c", "d"]);
     }
 
     #[test]
     fn a_guest_that_splits_for_ever_is_cut_off() {
-        let mut board = Board::new();
-        while let Some((key, _)) = board.take() {
-            board.record(key, part("", f32::MIN, &[""; 100]));
+        let mut queue = TaskQueue::new();
+        while let Some((key, _)) = queue.take() {
+            queue.record(key, part("", f32::MIN, &[""; 100]));
         }
-        assert!(board.is_complete() && board.close().len() < MAX_TASKS / 100 + 1);
+        assert!(queue.is_complete() && queue.close().len() < MAX_TASKS / 100 + 1);
     }
 }

@@ -9,7 +9,7 @@ use crate::history::PathChange;
 pub(super) const MAX_PATHS: usize = 64;
 
 #[derive(Default)]
-pub struct Trail {
+pub struct Activity {
     notes_paths: bool,
     /// Paths that were opened, listed or changed, as the agent sees them.
     pub touched: Vec<String>,
@@ -57,7 +57,7 @@ impl Changes {
     }
 }
 
-impl Trail {
+impl Activity {
     pub(super) fn new(notes_paths: bool) -> Self {
         Self { notes_paths, ..Self::default() }
     }
