@@ -18,9 +18,9 @@ mod query;
 pub mod readings;
 mod repository;
 mod search;
+mod segment;
 mod sieve;
 mod skipped;
-mod segment;
 mod walk;
 
 use serde::{Deserialize, Serialize};
@@ -33,8 +33,8 @@ pub use matcher::{Matcher, lines_around};
 pub use near::near_misses;
 pub use query::{Hit, Query, Report};
 pub use search::MAX_LINE;
-pub use skipped::{Reason, Skipped};
 pub use segment::{End, Segment};
+pub use skipped::{Reason, Skipped};
 pub use walk::{Flow, Found, Scope, walk};
 
 /// A path relative to where the walk began, and for a search, a place within that file.

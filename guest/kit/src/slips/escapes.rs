@@ -62,7 +62,7 @@ fn bare_breaks(line: &str) -> usize {
             (b'\\', _) => foreign += 1,
             _ if quote == Some(byte) => quote = None,
             // An apostrophe, a sign for inches and a code fence open nothing.
-            (b'"', _) if bytes[..at].last().is_some_and(u8::is_ascii_digit) => {}
+            (b'"', Some(b' ')) if bytes[..at].last().is_some_and(u8::is_ascii_digit) => {}
             (b'\'', _) if is_letter(before(1)) && !is_string_prefix(&bytes[..at]) => {}
             (b'"' | b'`', _) if bytes[at..].starts_with(&[byte; 3]) && quote.is_none() => at += 2,
             (b'"' | b'\'' | b'`', _) if quote.is_none() => quote = Some(byte),

@@ -87,12 +87,14 @@ fn likeness(line: &str, ending: &str) -> Option<Likeness> {
     let mut subject = words.iter().skip_while(|word| LEADING.contains(word));
     let starts_with_rest = subject.next().is_some_and(|word| REST.contains(word) || *word == "everything");
     let names_other_parts = has(&words, &["other", "more"]) && has(&words, PARTS);
+    let count = usize::from(words[0].parse::<u32>().is_ok() || words[0] == "and");
+    let subject_words = &words[..words.len().min(count + 1)];
     let is_heading = line.starts_with('#') && matches!(ending, "md" | "mdx") && !(opens || closes || is_kept);
     let is_strong = if !is_set_apart && !(opens && closes) {
         // This may be a spread such as `...rest`, or a doctest's next line.
         remark.starts_with("... ") && is_kept
     } else if opens || closes {
-        is_kept || starts_with_rest || names_other_parts || (opens && has(&words, &["more", "other"]))
+        is_kept || starts_with_rest || names_other_parts || (opens && has(subject_words, &["more", "other"]))
     } else {
         let is_filler = |word: &&str| [REST, PARTS, LEADING, &["of"]].iter().any(|list| list.contains(word));
         let is_just_a_part = starts_with_rest && words.len() > 1 && words.iter().all(is_filler);
@@ -115,7 +117,7 @@ fn remark(line: &str) -> Option<(&str, bool)> {
     let is_sentence = ["The rest of the ", "Rest of the "].iter().any(|start| inner.starts_with(start));
     let starts_a_comment = |text: &str| COMMENT_STARTS.iter().any(|start| text.starts_with(start));
     let is_dots_and_comment =
-        line.strip_prefix("...").is_some_and(|rest| starts_a_comment(rest.trim_start()));
+        line.strip_prefix("... ").is_some_and(|rest| starts_a_comment(rest.trim_start()));
     if (has_brackets && !is_code) || is_sentence || starts_a_comment(line) || is_dots_and_comment {
         return Some((line, true));
     }

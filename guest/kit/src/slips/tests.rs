@@ -76,12 +76,17 @@ fn ordinary_comments_and_code_are_no_placeholders() {
         "# TODO: write the rest",
         "# Process the remaining items...",
         "## Existing tests",
+        ".../** @type {Options} */ (",
     ] {
         let path = if line.starts_with("##") { "a.md" } else { "a.py" };
         taken(path, &steps(0..40), &format!("{}{line}\n", steps(0..2)));
     }
-    for line in ["# Leave existing files untouched", "# Return the original if unchanged", "# Existing code"]
-    {
+    for line in [
+        "# Leave existing files untouched",
+        "# Return the original if unchanged",
+        "# Existing code",
+        "# ...to other.",
+    ] {
         taken("a.py", "a = 1\nb = 2\n", &format!("{line}\na = 2\nb = 3\n"));
     }
 }
@@ -164,6 +169,7 @@ fn escaped_line_breaks_are_told_from_strings() {
         r#"t.replace(/\n\n\n+/g, "");"#,
         r"$\nu_1 + \nu_2 \neq \nu_3$",
         r"<string>One\nTwo\n\nThree</string>",
+        r#"printf("%"PRIu32"\n%s\n%s\n%u\n");"#,
     ] {
         taken("a", "one\ntwo\nthree\n", &format!("one\n{line}\nthree\n"));
     }
