@@ -47,7 +47,7 @@ class Agent:
     def pages(self, path):
         """A text file's pages, read as a model does: by the notice in the last line."""
         text = self.call("read_file", path=path)
-        for _ in range(1000):
+        for _ in range(10_000):
             content, _, last_line = text.rpartition("\n")
             notice = NOTICE.fullmatch(last_line)
             if not notice:

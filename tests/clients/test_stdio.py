@@ -55,7 +55,7 @@ def test_source_files_read_exactly(agent, tree):
     files = [path for path in (tree / "client").rglob("*.py") if path.stat().st_size]
     assert len(files) > 10
     for path in files:
-        assert agent.call("read_file", path=str(path.relative_to(tree))).encode() == path.read_bytes()
+        assert "".join(agent.pages(str(path.relative_to(tree)))).encode() == path.read_bytes()
 
 
 def test_the_pages_of_50_megabytes_join_to_the_whole(agent, tree):
