@@ -96,16 +96,11 @@ fn tenant_id(id: String) -> Result<String, String> {
     Ok(id)
 }
 
-/// The scheme's port is spelt out, since rmcp takes a missing one to mean any.
+/// An `Origin` header has no path, so one that is given here is dropped.
 fn origin(given: String) -> Result<String, String> {
     let given = text(given)?;
-    let origin = given.trim_end_matches('/');
-    let (usual_port, host) = match origin.split_once("://") {
-        Some(("https", host)) => (":443", host),
-        Some(("http", host)) => (":80", host),
-        Some((_, host)) => ("", host),
-        None => return Err(format!("needs a scheme in {origin:?}, such as https://")),
+    let Some((scheme, rest)) = given.split_once("://") else {
+        return Err(format!("needs a scheme in {:?}, such as https://", given.trim_end_matches('/')));
     };
-    let has_port = host.rsplit(']').next().is_some_and(|end| end.contains(':'));
-    Ok([origin, if has_port { "" } else { usual_port }].concat())
+    Ok(format!("{scheme}://{}", rest.split_once('/').map_or(rest, |(host, _)| host)))
 }

@@ -1,4 +1,4 @@
-//! The answers that come before MCP.
+//! HTTP responses, and the rejections that come before MCP.
 
 use bytes::Bytes;
 use http_body_util::Full;
@@ -40,5 +40,13 @@ pub fn respond(status: StatusCode, text: String, header: Option<(HeaderName, &'s
     for (name, value) in [(CONTENT_TYPE, "text/plain; charset=utf-8")].into_iter().chain(header) {
         response.headers_mut().insert(name, HeaderValue::from_static(value));
     }
+    response
+}
+
+pub fn respond_with_json(status: StatusCode, json: Bytes) -> Response {
+    let content_type = (!json.is_empty()).then_some(HeaderValue::from_static("application/json"));
+    let mut response = Response::new(Full::new(json));
+    *response.status_mut() = status;
+    response.headers_mut().extend(content_type.map(|value| (CONTENT_TYPE, value)));
     response
 }

@@ -9,7 +9,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::admission::Ticket;
 use super::answer::Rejection;
-use crate::mcp::message::{ENVELOPE, Received};
+use crate::mcp::message::{self, ENVELOPE, Received};
 
 /// A body of this size needs no room of its own: the limit on requests bounds those.
 const SMALL: usize = ENVELOPE as usize;
@@ -82,6 +82,6 @@ impl Reader {
 }
 
 fn parse(bytes: Vec<u8>) -> Result<Received, Rejection> {
-    Received::new(bytes)
+    message::parse(bytes)
         .map_err(|too_large| Rejection::closing(StatusCode::PAYLOAD_TOO_LARGE, too_large.reason))
 }

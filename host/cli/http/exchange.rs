@@ -1,31 +1,29 @@
-//! From an admitted request's messages to their answers, by way of rmcp.
+//! From an admitted request's messages to their answers.
 
-use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Instant;
 
-use bytes::Bytes;
-use http_body_util::{BodyExt, Full};
-use hyper::header::{CONTENT_TYPE, HeaderValue};
-use hyper::http::request::Parts;
-use hyper::{Request, StatusCode};
-use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
-use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
-use rootbound::{Error, Output, Sandbox};
+use hyper::header::USER_AGENT;
+use hyper::{HeaderMap, StatusCode};
+use rootbound::Sandbox;
 
 use super::admission::Ticket;
-use super::answer::Response;
-use super::cancellations::{Cancellable, Cancellations};
+use super::answer::{Response, respond_with_json};
+use super::headers;
 use super::metrics::Metrics;
 use crate::config::Config;
-use crate::mcp::message::{Message, Received, fits_in_batch, join_batch, left_out_of_batch};
-use crate::mcp::{Call, Caller, Server};
+use crate::mcp::answer::{Answer, Fault};
+use crate::mcp::cancellations::{Cancellations, unless_cancelled};
+use crate::mcp::message::{Received, Request};
+use crate::mcp::{Call, Session, Step};
 
-const JSON: HeaderValue = HeaderValue::from_static("application/json");
-
-pub struct Exchange {
-    mcp: StreamableHttpService<Server<Remote>, NeverSessionManager>,
-    cancellations: Cancellations,
+/// One HTTP request.
+pub struct Exchange<'a> {
+    pub config: &'a Config,
+    pub cancellations: &'a Cancellations,
+    /// There are no sessions, so a client is known by the hash of its token.
+    pub client: &'a str,
+    pub headers: &'a HeaderMap,
 }
 
 pub struct Admitted {
@@ -34,121 +32,87 @@ pub struct Admitted {
     pub metrics: Arc<Metrics>,
 }
 
-/// One message of an admitted request.
-struct Remote {
-    admitted: Arc<Admitted>,
-    arguments: Option<String>,
-    cancellable: Arc<Cancellable>,
-}
-
-impl Exchange {
-    pub fn new(config: Arc<Config>, address: SocketAddr) -> Self {
-        let own = Some(address.ip()).filter(|ip| !ip.is_unspecified()).map(|ip| ip.to_string());
-        let hosts = ["localhost", "127.0.0.1", "::1"].map(String::from).into_iter().chain(own);
-        // A page that this server's own address served is not another site.
-        let origins =
-            ["localhost", "127.0.0.1", "[::1]"].map(|host| format!("http://{host}:{}", address.port()));
-        let settings = StreamableHttpServerConfig::default()
-            .with_legacy_session_mode(false)
-            .with_json_response(true)
-            .with_allowed_hosts(hosts.chain(config.http.allowed_hosts.iter().map(|host| host.0.clone())))
-            .with_allowed_origins(
-                origins.into_iter().chain(config.http.allowed_origins.iter().map(|origin| origin.0.clone())),
-            )
-            // The body has been read, within the tenant's limit, before rmcp sees it.
-            .with_max_request_body_bytes(usize::MAX);
-        let mcp =
-            StreamableHttpService::new(move || Ok(Server::new(config.clone())), Arc::default(), settings);
-        Self { mcp, cancellations: Cancellations::default() }
-    }
-
-    /// The messages of a batch are answered one after the other. `client` is the hash of the token.
+impl Exchange<'_> {
+    /// The messages of a batch are answered one after the other.
     pub async fn answer(
         &self,
-        client: &str,
-        head: &Parts,
-        received: Received,
-        admitted: Admitted,
+        Received { messages, is_batch }: Received,
+        admitted: Arc<Admitted>,
     ) -> Response {
-        let admitted = Arc::new(admitted);
-        let ids = received.messages.iter().map(|message| message.id.clone());
-        let cancellables = self.cancellations.register(client, ids);
-        let mut answers: Vec<Bytes> = Vec::new();
-        let mut held = 0;
-        let mut whole = hyper::Response::new(Bytes::new());
-        for (mut message, cancellable) in received.messages.into_iter().zip(cancellables) {
-            let id = message.id.clone();
-            let remote =
-                Remote { admitted: admitted.clone(), arguments: message.arguments.take(), cancellable };
-            let mut head = head.clone();
-            head.extensions.insert(Arc::new(remote));
-            whole = self.pass_on(client, head, message).await;
-            let is_json = whole
-                .headers()
-                .get(CONTENT_TYPE)
-                .is_some_and(|kind| kind.as_bytes().starts_with(JSON.as_bytes()));
-            // Anything else is about the request as a whole, such as its `Origin`.
-            if !received.is_batch || !(is_json || whole.status() == StatusCode::ACCEPTED) {
-                answers.clear();
-                break;
-            }
-            if is_json {
-                let answer = std::mem::take(whole.body_mut());
-                let answer = if fits_in_batch(held, &answer) { answer } else { left_out_of_batch(id).into() };
-                held += answer.len();
-                answers.push(answer);
+        // A call can be cancelled while it waits for those before it.
+        let register = |request: Request| (self.cancellations.register(self.client, &request.id), request);
+        let messages: Vec<_> = messages.into_iter().map(|message| message.map(register)).collect();
+        let (mut status, mut body) = (StatusCode::ACCEPTED, Vec::new());
+        for message in messages {
+            let names_revision = message.as_ref().is_ok_and(|(_, request)| request.revision.is_some());
+            let answer = match message {
+                Err(answer) => Some(answer),
+                Ok((token, request)) => {
+                    let cancelled = Some(Answer::error(request.id.clone(), Fault::Cancelled));
+                    unless_cancelled(&token, self.answer_one(request, &admitted)).await.unwrap_or(cancelled)
+                }
+            };
+            let Some(answer) = answer else { continue };
+            if is_batch {
+                let held = body.len();
+                answer.add_to_batch(&mut body, held);
+                status = StatusCode::OK;
+            } else {
+                (status, body) = (status_of(&answer, names_revision), answer.to_bytes());
             }
         }
-        if !answers.is_empty() {
-            whole = hyper::Response::new(join_batch(&answers).into());
-            whole.headers_mut().insert(CONTENT_TYPE, JSON);
-        }
-        whole.map(|body| Full::new(admitted.ticket.count_as_unread(body)))
+        body.extend((is_batch && !body.is_empty()).then_some(b']'));
+        respond_with_json(status, admitted.ticket.count_as_unread(body.into_boxed_slice().into()))
     }
 
-    /// For a message that needs no tenant's folders.
-    pub async fn pass_on(&self, client: &str, head: Parts, message: Message) -> hyper::Response<Bytes> {
-        let request = Request::from_parts(head, Full::new(Bytes::from(message.envelope)));
-        let (head, body) = self.mcp.handle(request).await.into_parts();
-        // rmcp has now checked the request's `Host` and `Origin`.
-        if let Some(id) = message.cancels.filter(|_| head.status == StatusCode::ACCEPTED) {
-            self.cancellations.cancel(client, &id);
+    /// Checks a message against the headers, and carries it out if it is a cancellation.
+    pub fn take_in(&self, request: &Request) -> Result<(), Fault> {
+        headers::check_agreement(self.headers, request)?;
+        let meant = request.cancels.as_ref().map(|id| self.cancellations.find(self.client, id));
+        // Several clients can share a token. If they use the same id, there is no telling whose is meant.
+        if let Some([token]) = meant.as_deref() {
+            token.cancel();
         }
-        let Ok(body) = body.collect().await;
-        hyper::Response::from_parts(head, body.to_bytes())
+        Ok(())
+    }
+
+    async fn answer_one(&self, request: Request, admitted: &Arc<Admitted>) -> Option<Answer> {
+        match self.take_in(&request) {
+            Err(fault) => return Some(Answer::error(request.id, fault)),
+            Ok(()) if request.id.is_null() => return None,
+            Ok(()) => {}
+        }
+        // Any replica may have had the handshake, so only this header is left to name the client.
+        let client = Some(self.headers.get(USER_AGENT).map_or("", headers::text).into());
+        let mut session = Session { config: self.config, sandbox: &admitted.sandbox, client };
+        Some(match session.handle(request) {
+            Step::Answer(answer) => answer,
+            Step::Call(call) => run(call, admitted.clone()).await,
+        })
     }
 }
 
-impl Caller for Remote {
-    fn sandbox(&self) -> &Sandbox {
-        &self.admitted.sandbox
-    }
-
-    async fn call(self: Arc<Self>, call: Call) -> Option<Result<Output, Error>> {
-        self.cancellable.token.run_until_cancelled(self.clone().run(call)).await
-    }
+async fn run(call: Call, admitted: Arc<Admitted>) -> Answer {
+    let writing = if call.writes() {
+        Some(admitted.ticket.wait_to_write().await)
+    } else {
+        admitted.ticket.wait_to_read().await;
+        None
+    };
+    let started = Instant::now();
+    // The turns and the ticket go with the call, so hanging up does not free them before it ends.
+    let finish = move |tool: &str, outcome: &str| {
+        drop(writing);
+        admitted.metrics.count_call(tool, outcome, started.elapsed());
+    };
+    call.run(finish).await
 }
 
-impl Remote {
-    async fn run(self: Arc<Self>, call: Call) -> Result<Output, Error> {
-        let ticket = &self.admitted.ticket;
-        let writing = if call.writes() {
-            Some(ticket.wait_to_write().await)
-        } else {
-            ticket.wait_to_read().await;
-            None
-        };
-        let sandbox = call.sandbox.clone();
-        // The turns and the ticket go with the call, so hanging up does not free them before it ends.
-        let run = move |sandbox: &Sandbox| {
-            let started = Instant::now();
-            let result = sandbox.call(&call.tool, self.arguments.as_ref().unwrap_or(&call.parsed_arguments));
-            drop(writing);
-            let tool = call.known_tool().map_or("other", |known| &known.name);
-            let outcome = result.as_ref().map_or_else(|error| error.code().as_str(), |_| "ok");
-            self.admitted.metrics.count_call(tool, outcome, started.elapsed());
-            result
-        };
-        sandbox.unblock(run).await
+fn status_of(answer: &Answer, names_revision: bool) -> StatusCode {
+    match answer.outcome {
+        // To a client that had a handshake, 404 would mean that its session has ended.
+        Err(Fault::UnknownMethod(_)) if names_revision => StatusCode::NOT_FOUND,
+        Ok(_) | Err(Fault::UnknownMethod(_) | Fault::InvalidParams(_) | Fault::Cancelled) => StatusCode::OK,
+        Err(_) => StatusCode::BAD_REQUEST,
     }
 }

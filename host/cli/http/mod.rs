@@ -4,13 +4,14 @@
 mod admission;
 mod answer;
 mod body;
-mod cancellations;
 mod capacity;
 mod confinement;
 mod connection;
 mod exchange;
+mod headers;
 mod metrics;
 mod routes;
+mod sites;
 mod tenants;
 
 use std::path::PathBuf;

@@ -1,21 +1,24 @@
-//! From a request to its answer: the route, the token and the limits.
+//! From a request to its answer: the route, the token, the headers and the limits.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Instant;
 
-use http_body_util::Full;
+use bytes::Bytes;
 use hyper::body::Incoming;
 use hyper::header::{ALLOW, AUTHORIZATION, CONTENT_TYPE, WWW_AUTHENTICATE};
-use hyper::{Method, Request, StatusCode};
+use hyper::{HeaderMap, Method, Request, StatusCode};
 use tokio::sync::Notify;
 
 use super::admission::{self, Admission};
-use super::answer::{Rejection, Response, respond};
+use super::answer::{Rejection, Response, respond, respond_with_json};
 use super::body::Reader;
 use super::exchange::{Admitted, Exchange};
+use super::headers;
 use super::metrics::{self, Metrics};
+use super::sites::Sites;
 use super::tenants::Tenants;
+use crate::mcp::cancellations::Cancellations;
 use crate::mcp::message::ENVELOPE;
 use crate::tokens::{self, Tokens};
 
@@ -29,7 +32,8 @@ pub struct Routes {
     /// It is notified when a request or a connection has ended, and so has freed memory.
     pub has_freed: Notify,
     tokens: Option<Tokens>,
-    exchange: Exchange,
+    sites: Sites,
+    cancellations: Cancellations,
 }
 
 /// Both are empty on a server without tokens.
@@ -45,7 +49,8 @@ impl Routes {
             admission: Admission::new(&tenants.config.http, tokens.is_some()),
             metrics: Arc::new(Metrics::new()),
             has_freed: Notify::new(),
-            exchange: Exchange::new(tenants.config.clone(), address),
+            sites: Sites::new(&tenants.config.http, address),
+            cancellations: Cancellations::default(),
             tenants,
             tokens,
         }
@@ -110,7 +115,9 @@ impl Routes {
         identity: Identity,
         request: Request<Incoming>,
     ) -> Result<Response, Rejection> {
-        // This comes before the body is read, so that the limits on calls bound memory too.
+        self.sites.check(request.headers())?;
+        headers::check_post(request.method(), request.headers())?;
+        // Admission comes before the body is read, so that the limits on calls bound memory too.
         let mut ticket = match self.admission.admit(&identity.tenant) {
             Ok(ticket) => ticket,
             Err(full) => {
@@ -127,8 +134,9 @@ impl Routes {
             http.max_body_bytes.map_or(open.max_argument_bytes.saturating_add(ENVELOPE), |most| most.0);
         let (head, body) = request.into_parts();
         let received = Reader { body, most, patience: http.client_timeout() }.read(Some(&mut ticket)).await?;
+        headers::check_revision(&head.headers, &received)?;
         let admitted = Admitted { sandbox: open.sandbox, ticket, metrics: self.metrics.clone() };
-        Ok(self.exchange.answer(&identity.token_hash, &head, received, admitted).await)
+        Ok(self.exchange(&identity.token_hash, &head.headers).answer(received, admitted.into()).await)
     }
 
     /// A client whose calls fill its share must still be able to stop one.
@@ -141,8 +149,14 @@ impl Routes {
         let reader =
             Reader { body, most: MAX_CANCELLATION, patience: self.tenants.config.http.client_timeout() };
         let mut received = reader.read(None).await.ok().filter(|received| !received.is_batch)?;
-        let message = received.messages.pop().filter(|message| message.cancels.is_some())?;
-        Some(self.exchange.pass_on(&identity.token_hash, head, message).await.map(Full::new))
+        headers::check_revision(&head.headers, &received).ok()?;
+        let message = received.messages.pop()?.ok().filter(|message| message.cancels.is_some())?;
+        self.exchange(&identity.token_hash, &head.headers).take_in(&message).ok()?;
+        Some(respond_with_json(StatusCode::ACCEPTED, Bytes::new()))
+    }
+
+    fn exchange<'a>(&'a self, client: &'a str, headers: &'a HeaderMap) -> Exchange<'a> {
+        Exchange { config: &self.tenants.config, cancellations: &self.cancellations, client, headers }
     }
 }
 

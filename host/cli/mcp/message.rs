@@ -1,19 +1,17 @@
-//! A client's JSON, taken apart before rmcp sees it. rmcp knows no batches, and would copy a call's
-//! arguments several times over.
+//! From a client's bytes to JSON-RPC requests, within bounds. A call's arguments stay text, for the
+//! sandbox to parse.
 
 use std::ops::Range;
 
-use rmcp::ErrorData;
-use rmcp::model::{RequestId, ServerJsonRpcMessage};
 use serde::Deserialize;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde_json::Value;
 use serde_json::value::RawValue;
+
+use super::answer::{Answer, Fault};
 
 /// Room for the JSON-RPC around a call's arguments.
 pub const ENVELOPE: u64 = 64 << 10;
-/// What the answers to one batch may add up to, since all are held until the last is ready.
-pub const MAX_BATCH_ANSWERS: usize = 8 << 20;
-
 /// Parsed, the two bytes of `0,` take hundreds, so a limit on bytes does not bound memory.
 const MAX_VALUES: usize = 100_000;
 const MAX_BATCH: usize = 1000;
@@ -21,133 +19,143 @@ const MAX_BATCH: usize = 1000;
 const MAX_ENVELOPE_BYTES: usize = 256 << 10;
 const MAX_ENVELOPE_VALUES: usize = 1000;
 
+/// A string or a whole number, or null where a message has no id.
+pub type Id = Value;
+/// An invalid message is its own answer.
+pub type Message = Result<Request, Answer>;
+
 pub struct Received {
     pub messages: Vec<Message>,
     pub is_batch: bool,
 }
 
-pub struct Message {
-    /// The message, with `{}` in place of a call's arguments. It need not be valid.
-    pub envelope: Vec<u8>,
-    pub arguments: Option<String>,
-    pub id: Option<RequestId>,
-    /// The request that this message cancels.
-    pub cancels: Option<RequestId>,
+/// All that the server keeps of a request or a notification. A value of the wrong type counts as missing.
+pub struct Request {
+    pub id: Id,
+    pub method: String,
+    pub tool: Option<String>,
+    pub arguments: String,
+    pub cancels: Option<Id>,
+    pub is_handshake: bool,
+    /// The handshake has these three in its `params`, and any other request in its `_meta`.
+    pub revision: Option<String>,
+    pub client: Option<String>,
+    pub has_capabilities: bool,
+    /// The packages ask for JSON, since in plain text a file's last line can pass for a note or a cursor.
+    pub wants_json: bool,
+    /// The packages mark a program's own reads and writes, which need no model's pages and hold no slips.
+    pub is_typed: bool,
 }
 
 pub struct TooLarge {
-    pub id: Option<RequestId>,
+    pub id: Id,
     pub reason: String,
 }
 
+/// Finds the arguments. serde refuses each of these fields if it comes twice, since a gateway might
+/// have judged the call by the other one.
 #[derive(Deserialize)]
 struct Outline<'a> {
-    method: String,
+    #[serde(rename = "id")]
+    _id: Option<IgnoredAny>,
+    #[serde(rename = "method")]
+    _method: Option<IgnoredAny>,
     #[serde(borrow)]
-    params: Params<'a>,
+    params: Option<OutlineOfParams<'a>>,
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Params<'a> {
+struct OutlineOfParams<'a> {
+    #[serde(rename = "name")]
+    _name: Option<IgnoredAny>,
     #[serde(borrow)]
     arguments: Option<&'a RawValue>,
-    #[serde(borrow)]
-    request_id: Option<&'a RawValue>,
 }
 
-impl Received {
-    pub fn new(json: Vec<u8>) -> Result<Self, TooLarge> {
-        if json.len() > MAX_VALUES && count_values(&json) > MAX_VALUES {
-            return Err(TooLarge {
-                id: id_of(&json),
-                reason: format!("The message holds over {MAX_VALUES} JSON values."),
-            });
-        }
-        let is_list = json.trim_ascii_start().starts_with(b"[");
-        let items = is_list.then(|| serde_json::from_slice::<Vec<&RawValue>>(&json).ok()).flatten();
-        // An empty or broken list is one invalid message.
-        let Some(items) = items.filter(|items| !items.is_empty()) else {
-            return Ok(Self { messages: vec![Message::new(json)?], is_batch: false });
-        };
-        if items.len() > MAX_BATCH {
-            return Err(TooLarge { id: None, reason: format!("The batch holds over {MAX_BATCH} messages.") });
-        }
-        let messages = items.iter().map(|item| Message::new(item.get().into()));
-        Ok(Self { messages: messages.collect::<Result<_, _>>()?, is_batch: true })
+pub fn parse(json: Vec<u8>) -> Result<Received, TooLarge> {
+    if json.len() > MAX_VALUES && count_values(&json) > MAX_VALUES {
+        let reason = format!("The message holds over {MAX_VALUES} JSON values.");
+        return Err(TooLarge { id: id_of(&json), reason });
     }
+    // An empty or broken list is one invalid message.
+    let items: Vec<&RawValue> = serde_json::from_slice(&json).unwrap_or_default();
+    if items.is_empty() {
+        return Ok(Received { messages: Vec::from_iter(parse_one(json)?), is_batch: false });
+    }
+    if items.len() > MAX_BATCH {
+        return Err(TooLarge { id: Id::Null, reason: format!("The batch holds over {MAX_BATCH} messages.") });
+    }
+    let messages = items.iter().filter_map(|item| parse_one(item.get().into()).transpose());
+    Ok(Received { messages: messages.collect::<Result<_, _>>()?, is_batch: true })
 }
 
-impl Message {
-    fn new(mut json: Vec<u8>) -> Result<Self, TooLarge> {
-        let outline = serde_json::from_slice::<Outline<'_>>(&json).ok();
-        let params_of =
-            |method: &str| Some(&outline.as_ref().filter(|outline| outline.method == method)?.params);
-        let cancelled = params_of("notifications/cancelled").and_then(|params| params.request_id);
-        let cancels = cancelled.and_then(|id| serde_json::from_str(id.get()).ok());
-        let arguments = params_of("tools/call").and_then(|params| params.arguments).map(RawValue::get);
-        let place = arguments.filter(|text| text.starts_with('{')).map(|text| place_in(&json, text));
-
-        let parts = match &place {
-            Some(place) => {
-                [json[..place.start].trim_ascii_start(), b"{}", json[place.end..].trim_ascii_end()]
-            }
-            None => [json.trim_ascii(), b"", b""],
-        };
-        let is_too_large = parts.iter().map(|part| part.len()).sum::<usize>() > MAX_ENVELOPE_BYTES
-            || parts.iter().map(|part| count_values(part)).sum::<usize>() > MAX_ENVELOPE_VALUES;
-        // What is not JSON goes on, to be answered as that.
-        if is_too_large && serde_json::from_slice::<IgnoredAny>(&json).is_ok() {
-            let reason = format!(
-                "Besides a call's arguments, the message holds over {MAX_ENVELOPE_BYTES} bytes or \
-                 {MAX_ENVELOPE_VALUES} JSON values."
-            );
-            return Err(TooLarge { id: id_of(&json), reason });
-        }
-        let envelope = parts.concat();
+/// Drops a response: the server asks nothing, so one can only be a stray.
+fn parse_one(mut json: Vec<u8>) -> Result<Option<Message>, TooLarge> {
+    let refuse = |fault| Ok(Some(Err(Answer::error(id_of(&json), fault))));
+    let invalid = || refuse(Fault::InvalidRequest("not a JSON-RPC 2.0 request of MCP".into()));
+    let Ok(outline) = serde_json::from_slice::<Outline<'_>>(&json) else {
+        let broken = serde_json::from_slice::<&RawValue>(&json).err();
+        return broken.map_or_else(invalid, |error| refuse(Fault::NotJson(error)));
+    };
+    let place = outline.params.and_then(|params| Some(place_in(&json, params.arguments?.get())));
+    let parts = match &place {
+        Some(place) => [json[..place.start].trim_ascii(), b"null", json[place.end..].trim_ascii()],
+        None => [json.trim_ascii(), b"", b""],
+    };
+    if parts.iter().map(|part| part.len()).sum::<usize>() > MAX_ENVELOPE_BYTES
+        || parts.into_iter().map(count_values).sum::<usize>() > MAX_ENVELOPE_VALUES
+    {
+        let most = format!("{MAX_ENVELOPE_BYTES} bytes or {MAX_ENVELOPE_VALUES} JSON values");
+        let reason = format!("Besides a call's arguments, the message holds over {most}.");
+        return Err(TooLarge { id: id_of(&json), reason });
+    }
+    let envelope: Value = match serde_json::from_slice(&parts.concat()) {
+        Ok(envelope) => envelope,
+        Err(error) => return refuse(Fault::NotJson(error)),
+    };
+    if envelope.get("method").is_none() && envelope.get("result").or(envelope.get("error")).is_some() {
+        return Ok(None);
+    }
+    let Some(mut request) = read_request(&envelope) else { return invalid() };
+    if let Some(place) = place {
         // The arguments keep the buffer that they came in.
-        let arguments = place.and_then(|place| {
-            json.truncate(place.end);
-            json.drain(..place.start);
-            String::from_utf8(json).ok()
-        });
-        Ok(Self { id: id_of(&envelope), envelope, arguments, cancels })
+        json.truncate(place.end);
+        json.drain(..place.start);
+        json.shrink_to_fit();
+        request.arguments = String::from_utf8(json).unwrap_or_default();
     }
-
-    /// About how much memory it takes until it is answered.
-    pub fn cost(&self) -> usize {
-        let parsed = 2 * self.envelope.len() + 300 * count_values(&self.envelope);
-        (4 << 10) + parsed + self.arguments.as_ref().map_or(0, String::len)
-    }
+    Ok(Some(Ok(request)))
 }
 
-/// What a batch says in place of an answer that there is no room for.
-pub fn left_out_of_batch(id: Option<RequestId>) -> Vec<u8> {
-    let message = format!(
-        "too-large: the answers to this batch are over {MAX_BATCH_ANSWERS} bytes. Send this request by itself."
-    );
-    to_json(&ServerJsonRpcMessage::error(ErrorData::invalid_request(message, None), id))
+fn read_request(envelope: &Value) -> Option<Request> {
+    let (id, method, params) = (&envelope["id"], envelope["method"].as_str()?, &envelope["params"]);
+    let (meta, text) = (&params["_meta"], |value: &Value| value.as_str().map(String::from));
+    // The stateless revision has no `initialize`, so one that names a revision only in `_meta` is no handshake.
+    let is_handshake = method == "initialize" && params.get("protocolVersion").is_some();
+    let about_client = |in_handshake: &str, in_meta: &str| {
+        if is_handshake { &params[in_handshake] } else { &meta[format!("io.modelcontextprotocol/{in_meta}")] }
+    };
+    let is_cancellation = id.is_null() && method == "notifications/cancelled";
+    let is_valid = envelope["jsonrpc"] == "2.0"
+        && envelope.get("id").is_none_or(is_id)
+        && [params, meta].iter().all(|part| part.is_null() || part.is_object());
+    is_valid.then(|| Request {
+        id: id.clone(),
+        method: method.into(),
+        tool: text(&params["name"]).filter(|_| method == "tools/call"),
+        arguments: "{}".into(),
+        cancels: params.get("requestId").filter(|id| is_cancellation && is_id(id)).cloned(),
+        is_handshake,
+        revision: text(about_client("protocolVersion", "protocolVersion")),
+        client: text(&about_client("clientInfo", "clientInfo")["name"]),
+        has_capabilities: about_client("capabilities", "clientCapabilities").is_object(),
+        wants_json: meta["rootbound/json"] == true,
+        is_typed: meta["rootbound/typed"] == true,
+    })
 }
 
-/// Whether `answer` may join the `held` bytes of answers to batches. A short one always may, since
-/// it can be the only word of a write that has happened.
-pub fn fits_in_batch(held: usize, answer: &[u8]) -> bool {
-    held <= MAX_BATCH_ANSWERS || answer.len() <= 16 << 10
-}
-
-pub fn join_batch(answers: &[impl AsRef<[u8]>]) -> Vec<u8> {
-    let mut joined =
-        Vec::with_capacity(answers.iter().map(|answer| answer.as_ref().len() + 1).sum::<usize>() + 1);
-    for answer in answers {
-        joined.push(if joined.is_empty() { b'[' } else { b',' });
-        joined.extend_from_slice(answer.as_ref());
-    }
-    joined.push(b']');
-    joined
-}
-
-pub fn to_json(message: &ServerJsonRpcMessage) -> Vec<u8> {
-    serde_json::to_vec(message).expect("a message is plain data")
+fn is_id(id: &Value) -> bool {
+    id.is_string() || id.is_i64()
 }
 
 /// `part` is borrowed from `whole`.
@@ -171,8 +179,8 @@ fn count_values(json: &[u8]) -> usize {
 }
 
 /// The id of a message that may be broken or cut off after it.
-pub fn id_of(line: &[u8]) -> Option<RequestId> {
-    struct Finder<'a>(&'a mut Option<RequestId>);
+pub fn id_of(json: &[u8]) -> Id {
+    struct Finder<'a>(&'a mut Id);
 
     impl<'de> Visitor<'de> for Finder<'_> {
         type Value = ();
@@ -185,11 +193,15 @@ pub fn id_of(line: &[u8]) -> Option<RequestId> {
             while entries.next_key::<String>()?.is_some_and(|key| key != "id") {
                 entries.next_value::<IgnoredAny>()?;
             }
-            entries.next_value().map(|id| *self.0 = id)
+            // Parsed as any value, an id could be a list of millions.
+            let id = entries.next_value::<&RawValue>()?.get();
+            let number = id.parse::<i64>().map(Id::from);
+            *self.0 = number.or_else(|_| serde_json::from_str(id).map(Id::String)).unwrap_or_default();
+            Ok(())
         }
     }
 
-    let mut id = None;
-    let _ = serde_json::Deserializer::from_slice(line).deserialize_map(Finder(&mut id));
+    let mut id = Id::Null;
+    let _ = serde_json::Deserializer::from_slice(json).deserialize_map(Finder(&mut id));
     id
 }

@@ -13,7 +13,7 @@ const PATIENCE: Duration = Duration::from_millis(200);
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
 
 pub struct Lanes {
-    pub sandbox: Sandbox,
+    sandbox: Sandbox,
     /// A fair queue, in which a read takes one permit and a write takes all.
     order: Semaphore,
     reading: Semaphore,
