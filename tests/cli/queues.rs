@@ -57,7 +57,7 @@ fn calls_that_wait_when_the_input_ends_are_finished_and_answered() {
     // A careless script gives every request the same id.
     ["a", "b"].into_iter().for_each(|content| server.send(append(1, content)));
     drop(server.0.stdin.take());
-    // This is longer than rmcp by itself waits.
+    // A server that gave its calls only a few seconds to finish would lose these.
     std::thread::sleep(Duration::from_secs(6));
     drop(lock);
     assert_eq!([server.receive()["id"].take(), server.receive()["id"].take()], [1, 1]);
@@ -151,4 +151,21 @@ fn a_root_that_has_been_replaced_is_not_written_or_searched() {
         holds(&ask(tool, arguments), "was moved, replaced or removed after the start");
     }
     assert_eq!(scratch.state(), before);
+}
+
+#[test]
+fn each_cancellation_stops_the_newest_call_with_its_id() {
+    let scratch = Scratch::new();
+    let mut server = Server::initialized(&scratch, &[]);
+    let lock = hold_writes(&scratch);
+    ["a", "b", "c"].into_iter().for_each(|content| server.send(append(1, content)));
+    for id in [json!(1), json!("1"), json!(1)] {
+        server.send(
+            json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": id}}),
+        );
+    }
+    assert_eq!(server.exchange(request(2, "ping", json!({})))["id"], 2);
+    drop(lock);
+    assert_eq!([server.exchange(append(3, "d"))["id"].take(), server.receive()["id"].take()], [1, 3]);
+    assert_eq!(scratch.text("log"), "ad");
 }

@@ -146,3 +146,56 @@ fn every_thread_is_behind_the_second_wall_even_after_compiling() {
     assert!(statuses.len() > 1 && statuses.iter().all(|status| status.contains("NoNewPrivs:\t1")));
     holds(&scratch.run(&["check", "--root", "root"]).stdout, "landlock  active");
 }
+
+#[test]
+fn a_call_needs_a_handshake_or_its_own_meta() {
+    let scratch = Scratch::new();
+    let mut server = Server::start(&scratch, &[]);
+    let mut write = |meta| {
+        let params = json!({"name": "write_file", "arguments": {"path": "a", "content": ""}, "_meta": meta});
+        server.exchange(request(1, "tools/call", params))["error"].take()
+    };
+    let (version, capabilities) =
+        ("io.modelcontextprotocol/protocolVersion", "io.modelcontextprotocol/clientCapabilities");
+    for meta in [json!({}), json!({version: "2026-07-28"}), json!({capabilities: {}})] {
+        assert_eq!(write(meta)["code"], -32602);
+    }
+    let refusal = write(json!({version: "2099-01-01", capabilities: {}}));
+    assert_eq!((&refusal["code"], &refusal["data"]["requested"]), (&json!(-32022), &json!("2099-01-01")));
+    assert!(refusal["data"]["supported"].as_array().unwrap().contains(&json!("2026-07-28")));
+    assert!(!scratch.has("a"));
+
+    assert_eq!(server.exchange(request(2, "ping", json!({})))["result"], json!({}));
+    assert_eq!(
+        server.exchange(request(3, "initialize", json!({"protocolVersion": "2025-06-18"})))["error"]["code"],
+        -32602
+    );
+    assert_eq!(server.exchange(request(4, "tools/list", json!({})))["error"]["code"], -32602);
+    for revision in ["2026-07-28", "1999-01-01"] {
+        assert_eq!(server.exchange(hello(revision))["result"]["protocolVersion"], "2025-11-25");
+    }
+    assert!(server.exchange(request(5, "tools/list", json!({})))["result"]["tools"].is_array());
+}
+
+#[test]
+fn a_call_that_could_be_read_in_two_ways_or_has_no_proper_id_does_not_run() {
+    let scratch = Scratch::new();
+    let mut server = Server::initialized(&scratch, &[]);
+    let write = call(1, "write_file", json!({"path": "a", "content": ""})).to_string();
+    for (part, changed, code) in [
+        (r#""id":1"#, r#""id":null"#, -32600),
+        (r#""id":1"#, r#""id":1.5"#, -32600),
+        (r#""id":1"#, r#""id":1,"id":2"#, -32600),
+        ("2.0", "1.0", -32600),
+        (r#""method":"#, r#""method":"ping","method":"#, -32600),
+        (r#""params":"#, r#""params":{},"params":"#, -32600),
+        (r#""name":"#, r#""name":"read_file","name":"#, -32600),
+        (r#""arguments":"#, r#""arguments":{},"arguments":"#, -32600),
+        (r#""arguments":"#, r#""arguments":[],"other":"#, -32602),
+    ] {
+        assert_eq!(server.exchange(write.replace(part, changed))["error"]["code"], code, "{changed}");
+    }
+    server.send(write.replace(r#""id":1,"#, ""));
+    let listed = server.exchange(request(2, "tools/call", json!({"name": "list_dir"})));
+    assert_eq!(listed["result"]["content"][0]["text"], "(empty directory)");
+}

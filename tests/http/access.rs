@@ -80,3 +80,48 @@ fn a_proxy_can_have_its_names_allowed() {
         assert_eq!(alice.with(header, value).ping().status, status, "{header}: {value}");
     }
 }
+
+#[test]
+fn hosts_and_origins_are_compared_whole_and_each_one_counts() {
+    let scratch = Scratch::new();
+    let origins = ["https://App.example/", "http://dev.example:*", "https://old.example:443"];
+    let http = json!({"allowedHosts": ["fd00::1"], "allowedOrigins": origins});
+    let server = Server::start(&scratch, json!({"http": http}));
+    let alice = server.tenant(&scratch, "alice");
+    for (header, value, status) in [
+        ("Host", "[::1]:80", 200),
+        ("Host", "[fd00::1]", 200),
+        ("Host", "localhost:80@page.example", 403),
+        ("Host", "page.example@localhost", 403),
+        ("Host", "localhöst", 403),
+        ("Host", "", 403),
+        ("Host", "localhost\r\nHost: page.example", 403),
+        ("Origin", "https://app.example:443", 200),
+        ("Origin", "https://old.example", 200),
+        ("Origin", "http://dev.example:5173", 200),
+        ("Origin", "http://dev.example.page.example", 403),
+        ("Origin", "http://localhost", 403),
+        ("Origin", "", 403),
+        ("Origin", "https://app.example\r\nOrigin: https://page.example", 403),
+    ] {
+        assert_eq!(alice.with(header, value).ping().status, status, "{header}: {value}");
+    }
+    assert_eq!(alice.without("Host").ping().status, 400);
+}
+
+#[test]
+fn a_request_must_send_json_and_accept_it() {
+    let scratch = Scratch::new();
+    let server = Server::start(&scratch, json!({}));
+    let alice = server.tenant(&scratch, "alice");
+    for (header, value, status) in [
+        ("Content-Type", "Application/JSON; charset=utf-8", 200),
+        ("Content-Type", "text/plain; application/json", 415),
+        ("Accept", "text/event-stream;q=0.5,application/json", 200),
+        ("Accept", "text/event-stream, application/json;q=0", 406),
+        ("Accept", "application/json", 406),
+    ] {
+        assert_eq!(alice.with(header, value).ping().status, status, "{header}: {value}");
+    }
+    assert_eq!(alice.without("Content-Type").ping().status, 415);
+}

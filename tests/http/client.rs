@@ -34,9 +34,14 @@ impl Client {
 
     /// A client that sends this header, in place of any other of its name.
     pub fn with(&self, name: &str, value: &str) -> Self {
+        let mut client = self.without(name);
+        client.headers.push((name.into(), value.into()));
+        client
+    }
+
+    pub fn without(&self, name: &str) -> Self {
         let mut client = self.clone();
         client.headers.retain(|(other, _)| other != name);
-        client.headers.push((name.into(), value.into()));
         client
     }
 

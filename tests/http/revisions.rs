@@ -82,3 +82,58 @@ fn a_malformed_message_gets_an_error_and_the_next_an_answer() {
     assert_eq!(alice.request("no/such", json!({})).finish().json()["error"]["code"], -32601);
     assert_eq!(alice.ping().status, 200);
 }
+
+#[test]
+fn a_call_whose_headers_say_something_else_does_not_run() {
+    let scratch = Scratch::new();
+    let server = Server::start(&scratch, json!({}));
+    let alice = server.tenant(&scratch, "alice").with("MCP-Protocol-Version", NEWEST);
+    let alice = alice.with("Mcp-Method", "tools/call").with("Mcp-Name", "write_file");
+    let meta = json!({"io.modelcontextprotocol/protocolVersion": NEWEST, "io.modelcontextprotocol/clientCapabilities": {}});
+    let write = json!({"name": "write_file", "arguments": {"path": "a", "content": ""}, "_meta": meta});
+    for client in [
+        alice.without("MCP-Protocol-Version"),
+        alice.without("Mcp-Method"),
+        alice.without("Mcp-Name"),
+        alice.with("MCP-Protocol-Version", "2025-11-25"),
+        alice.with("Mcp-Method", "tools/list"),
+        alice.with("Mcp-Name", "read_file"),
+        alice.with("Mcp-Name", "write_file\r\nMcp-Name: read_file"),
+        alice.with("Mcp-Name", "=?base64?write_file?="),
+    ] {
+        let response = client.request("tools/call", write.clone()).finish();
+        assert_eq!((response.status, &response.json()["error"]["code"]), (400, &json!(-32020)));
+    }
+    assert!(!scratch.has("alice/a"));
+    let encoded = alice.with("Mcp-Name", "=?base64?d3JpdGVfZmlsZQ==?=");
+    assert_eq!(encoded.request("tools/call", write).finish().result()["resultType"], "complete");
+    assert!(scratch.has("alice/a"));
+}
+
+#[test]
+fn an_errors_status_depends_on_the_revision() {
+    let scratch = Scratch::new();
+    let server = Server::start(&scratch, json!({}));
+    let alice = server.tenant(&scratch, "alice");
+    let newest = alice.with("MCP-Protocol-Version", NEWEST).with("Mcp-Method", "tools/list");
+    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
+    for (response, status, code) in [
+        (alice.request("no/such", json!({})).finish(), 200, -32601),
+        (without_handshake(&alice, NEWEST, "no/such", json!({})), 404, -32601),
+        (without_handshake(&alice, NEWEST, "initialize", json!({})), 404, -32601),
+        (without_handshake(&alice, NEWEST, "ping", json!({})), 404, -32601),
+        (without_handshake(&alice, NEWEST, "tools/call", json!({})), 200, -32602),
+        (without_handshake(&alice, "2099-01-01", "tools/list", json!({})), 400, -32022),
+        (newest.request("tools/list", json!({})).finish(), 400, -32602),
+        (alice.request("server/discover", json!({})).finish(), 400, -32602),
+        (alice.with("MCP-Protocol-Version", "2025-03-26").request("initialize", hello).finish(), 400, -32600),
+    ] {
+        assert_eq!(
+            (response.status, &response.json()["error"]["code"]),
+            (status, &json!(code)),
+            "{response:?}"
+        );
+    }
+    assert_eq!(alice.with("MCP-Protocol-Version", "1999-01-01").ping().status, 400);
+    assert_eq!(alice.request("tools/list", json!({})).finish().result().get("cacheScope"), None);
+}
