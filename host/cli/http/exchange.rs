@@ -14,7 +14,7 @@ use super::metrics::Metrics;
 use crate::config::Config;
 use crate::mcp::answer::{Answer, Fault};
 use crate::mcp::cancellations::{Cancellations, unless_cancelled};
-use crate::mcp::message::{Received, Request};
+use crate::mcp::message::{Id, Received, Request};
 use crate::mcp::{Call, Session, Step};
 
 /// One HTTP request.
@@ -40,14 +40,14 @@ impl Exchange<'_> {
         admitted: Arc<Admitted>,
     ) -> Response {
         // A call can be cancelled while it waits for those before it.
-        let register = |request: Request| (self.cancellations.register(self.client, &request.id), request);
-        let messages: Vec<_> = messages.into_iter().map(|message| message.map(register)).collect();
+        let ids = messages.iter().map(|message| message.as_ref().map_or(&Id::Null, |request| &request.id));
+        let tokens: Vec<_> = ids.map(|id| self.cancellations.register(self.client, id)).collect();
         let (mut status, mut body) = (StatusCode::ACCEPTED, Vec::new());
-        for message in messages {
-            let names_revision = message.as_ref().is_ok_and(|(_, request)| request.revision.is_some());
+        for (message, token) in messages.into_iter().zip(tokens) {
+            let names_revision = message.as_ref().is_ok_and(|request| request.revision.is_some());
             let answer = match message {
                 Err(answer) => Some(answer),
-                Ok((token, request)) => {
+                Ok(request) => {
                     let cancelled = Some(Answer::error(request.id.clone(), Fault::Cancelled));
                     unless_cancelled(&token, self.answer_one(request, &admitted)).await.unwrap_or(cancelled)
                 }
