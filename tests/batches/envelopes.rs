@@ -3,8 +3,8 @@
 use rootbound::Code;
 use serde_json::json;
 
+use super::{patched, refused};
 use crate::support::{Agent, Scratch, holds};
-use crate::{patched, refused};
 
 const CLASSES: &str =
     "class A:\n    def run(self):\n        pass\nclass B:\n    def run(self):\n        pass\n";

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use crate::support::binary::NOBODY;
 use crate::support::mounts::Mounted;
+use crate::support::world::{World, assert_same, snapshot};
 use crate::support::{Agent, BINARY, Finished, Scratch, finish, holds, open, state};
-use crate::world::{World, assert_same, snapshot};
 
 /// It has every kind of step, in several rounds.
 const PATCH: &str = "*** Begin Patch\n*** Update File: a\n-old\n+new\n*** Update File: sub/b\n-old\n+new\n\

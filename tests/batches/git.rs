@@ -7,7 +7,7 @@ use std::process::Command;
 use fastrand::Rng;
 
 use crate::support::mounts::succeed;
-use crate::support::{Scratch, state};
+use crate::support::{Scratch, contents};
 
 type Tree = BTreeMap<String, String>;
 
@@ -142,7 +142,7 @@ fn git_diff_of_random_changes_gives_the_same_tree() {
             let patch = git(&[&["diff", "--cached"], flags, &[old.trim()]].concat());
             let context = format!("seed {seed}, round {round}:\n{patch}");
             scratch.sandbox().apply_patch(&patch).unwrap_or_else(|error| panic!("{error}\n{context}"));
-            assert_eq!(state(&scratch.root), state(&work), "{context}");
+            assert_eq!(contents(&scratch.root), contents(&work), "{context}");
             all_patches += &patch;
         }
     }
@@ -170,6 +170,6 @@ fn so_does_diff_of_two_folders() {
             .sandbox()
             .apply_patch(&patch)
             .unwrap_or_else(|error| panic!("{error}\nseed {seed}:\n{patch}"));
-        assert_eq!(state(&scratch.root), state(&scratch.path("../new")), "seed {seed}:\n{patch}");
+        assert_eq!(contents(&scratch.root), contents(&scratch.path("../new")), "seed {seed}:\n{patch}");
     }
 }

@@ -3,8 +3,8 @@
 use rootbound::Code;
 use serde_json::json;
 
-use crate::support::{Agent, Scratch, holds, open, state};
-use crate::{patched, refused};
+use super::{patched, refused};
+use crate::support::{Agent, Scratch, contents, holds, open};
 
 const OLD: &str = "one\ntwo\n\nthree\nfour\n";
 const NEW: &str = "one\ntwo\n\nTHREE\nfour\n";
@@ -237,7 +237,7 @@ fn the_names_of_other_programs_lead_to_the_right_files() {
     ] {
         let scratch = Scratch::new();
         scratch.put("f", "a\n").put("old/g", "a\n").sandbox().apply_patch(&patch).unwrap();
-        let files = state(&scratch.root).into_iter().filter(|(_, content)| content != "<dir>");
+        let files = contents(&scratch.root).into_iter().filter(|(_, content)| content != "<dir>");
         let found: Vec<_> = files.map(|(path, content)| format!("{path}={content}")).collect();
         assert_eq!(found.join(" "), expected, "{patch}");
     }
@@ -274,7 +274,7 @@ fn files_move_swap_and_change_their_kind() {
     assert_eq!(rehearsed.replace("Would patch", "Patched"), result);
     holds(&result, "Patched 8 files, +2 -2\nmoved run.sh to bin/run.sh +1 -1\nmoved x to y\n");
     let found: Vec<_> =
-        state(&scratch.root).into_iter().map(|(path, content)| format!("{path}={content}")).collect();
+        contents(&scratch.root).into_iter().map(|(path, content)| format!("{path}={content}")).collect();
     assert_eq!(
         found.join(" "),
         r"bin=<dir> bin/run.sh=b\n copy=k\n key=K\n link=-> key was-file=<dir> was-file/inner=f\n was-folder=o\n x=\x00y y=x\n"

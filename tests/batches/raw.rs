@@ -3,9 +3,9 @@
 use rootbound::Grant;
 use serde_json::{Value, json};
 
-use crate::probe::Probe;
-use crate::support::{Scratch, state};
-use crate::world::{World, assert_same};
+use crate::support::probe::Probe;
+use crate::support::world::{World, assert_same};
+use crate::support::{Scratch, contents, state};
 
 const BATCH: &str = ".rootbound-tmp-batch-0";
 
@@ -120,5 +120,5 @@ fn a_trap_before_a_batch_changes_nothing_and_one_after_it_leaves_it_whole() {
 
     let error = unrecorded.attempt("change", trapping_after(3)).unwrap_err();
     assert!(error.message().contains(r#"written "a" whole, and removed "tree". That stands."#), "{error}");
-    assert_eq!(state(&world.scratch.root).into_iter().collect::<Vec<_>>(), [("a".into(), "new".into())]);
+    assert_eq!(contents(&world.scratch.root).into_iter().collect::<Vec<_>>(), [("a".into(), "new".into())]);
 }

@@ -8,8 +8,8 @@ use serde_json::json;
 
 use crate::support::binary::NOBODY;
 use crate::support::mounts::Mounted;
+use crate::support::world::{World, assert_same};
 use crate::support::{Agent, CANARY, Scratch, holds, open, state};
-use crate::world::{World, assert_same};
 
 fn plant(scratch: &Scratch) {
     scratch

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::server::{Server, call, hello, request, text};
+use super::server::{Server, call, hello, request, text};
 use crate::support::images::{base64, image};
 use crate::support::{Scratch, holds};
 

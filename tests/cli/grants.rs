@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::server::{call, hello, text};
+use super::server::{call, hello, text};
 use crate::support::{CANARY, Finished, Scratch, finish, holds};
 
 /// The scratch folder is the home folder, and `TENANT` is `acme`.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::server::{Server, call, request, text};
+use super::server::{Server, call, request, text};
 use crate::support::{Scratch, holds};
 
 /// Writing calls wait until the result is dropped.

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::server::{Server, call, hello, request};
+use super::server::{Server, call, hello, request};
 use crate::support::images::{base64, small_jpeg};
 use crate::support::{PROBE, Scratch, finish, holds};
 

@@ -4,8 +4,8 @@
 use rootbound::Code;
 use serde_json::json;
 
-use crate::files::{docx, pdf, stream, xlsx};
-use crate::report;
+use super::files::{docx, pdf, stream, xlsx};
+use super::report;
 use crate::support::{Agent, Scratch, holds};
 
 const MIB: usize = 1 << 20;

@@ -6,8 +6,8 @@ use std::net::TcpListener;
 use rootbound::Code;
 use serde_json::json;
 
-use crate::files::{docx, parts, png};
-use crate::report;
+use super::files::{docx, parts, png};
+use super::report;
 use crate::support::{Agent, CANARY, Scratch, holds, open};
 
 #[test]

@@ -3,7 +3,7 @@
 use rootbound::Code;
 use serde_json::json;
 
-use crate::files::{docx, paragraph, pdf, stream, xlsx};
+use super::files::{docx, paragraph, pdf, stream, xlsx};
 use crate::support::{Agent, CANARY, Scratch, holds, open};
 
 #[test]

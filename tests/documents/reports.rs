@@ -3,8 +3,8 @@
 use rootbound::{Code, Grant};
 use serde_json::json;
 
-use crate::files::png;
-use crate::report;
+use super::files::png;
+use super::report;
 use crate::support::{Agent, Scratch, holds, open};
 
 #[test]

@@ -3,7 +3,7 @@
 use rootbound::{Code, Component, Runtime};
 use serde_json::{Value, json};
 
-use crate::files::{archive, docx, paragraph, pdf, stream, xlsx};
+use super::files::{archive, docx, paragraph, pdf, stream, xlsx};
 use crate::support::{Agent, CANARY, Scratch, cache, holds, open};
 
 fn find(pattern: &str, mut others: Value) -> Value {

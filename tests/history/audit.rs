@@ -3,9 +3,9 @@
 use rootbound::{AuditLog, Selection};
 use serde_json::{Value, json};
 
-use crate::probe::Probe;
+use crate::support::probe::Probe;
+use crate::support::world::World;
 use crate::support::{Agent, Scratch, open};
-use crate::world::World;
 
 fn last_line(scratch: &Scratch) -> Value {
     serde_json::from_str(scratch.text("../audit").lines().last().unwrap()).unwrap()

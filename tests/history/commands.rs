@@ -7,8 +7,8 @@ use jiff::tz::{TimeZone, offset};
 use jiff::{Timestamp, ToSpan};
 use serde_json::{Value, json};
 
+use crate::support::world::World;
 use crate::support::{Scratch, finish, holds};
-use crate::world::World;
 
 #[test]
 fn a_mistake_is_seen_and_undone_while_the_server_runs() {

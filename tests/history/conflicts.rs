@@ -2,8 +2,8 @@
 
 use rootbound::{HistoryError, Selection, UndoOptions};
 
+use crate::support::world::{World, assert_same, snapshot};
 use crate::support::{CANARY, Scratch, holds, open};
-use crate::world::{World, assert_same, snapshot};
 
 fn paths(error: HistoryError) -> Vec<String> {
     let HistoryError::Conflict(conflicts) = error else { panic!("not a conflict: {error}") };
@@ -14,21 +14,29 @@ fn paths(error: HistoryError) -> Vec<String> {
 fn each_later_change_is_a_conflict_and_force_keeps_what_it_replaces() {
     type Case = (fn(&rootbound::Sandbox) -> Result<(), rootbound::Error>, fn(&Scratch), &'static str);
     let cases: [Case; 7] = [
-        (|files| files.write("file", "new"), |scratch| _ = scratch.put("file", "NEW"), "file"),
-        (|files| files.write("file", "new"), |scratch| _ = scratch.chmod("file", 0o700), "file"),
+        (|files| files.write("file", "new").map(drop), |scratch| _ = scratch.put("file", "NEW"), "file"),
+        (|files| files.write("file", "new").map(drop), |scratch| _ = scratch.chmod("file", 0o700), "file"),
         (
-            |files| files.write("file", "new"),
+            |files| files.write("file", "new").map(drop),
             |scratch| std::fs::remove_file(scratch.path("file")).unwrap(),
             "file",
         ),
-        (|files| files.append("file", "!"), |scratch| _ = scratch.put("file", "old!?"), "file"),
+        (|files| files.append("file", "!").map(drop), |scratch| _ = scratch.put("file", "old!?"), "file"),
         (
             |files| files.delete_file("file"),
             |scratch| _ = scratch.put("file/inner", "mine"),
             "file file/inner",
         ),
-        (|files| files.move_file("file", "moved"), |scratch| _ = scratch.put("file", "mine"), "file"),
-        (|files| files.write("new/a", "new"), |scratch| _ = scratch.put("new/mine", "mine"), "new/mine"),
+        (
+            |files| files.move_file("file", "moved").map(drop),
+            |scratch| _ = scratch.put("file", "mine"),
+            "file",
+        ),
+        (
+            |files| files.write("new/a", "new").map(drop),
+            |scratch| _ = scratch.put("new/mine", "mine"),
+            "new/mine",
+        ),
     ];
     for (agent, person, expected) in cases {
         let world = World::new();

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use rootbound::{HistoryError, Selection, Status, UndoOptions};
 use serde_json::{Value, json};
 
+use crate::support::world::{Snapshot, World, assert_same};
 use crate::support::{BINARY, PROBE, holds};
-use crate::world::{Snapshot, World, assert_same};
 
 /// These change nothing on disk, so a kill at one of them is a kill at the next system call.
 const READING: [&str; 22] = [

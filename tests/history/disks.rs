@@ -5,8 +5,8 @@ use std::io::Write;
 use rootbound::{Grant, History, HistoryError, Selection, UndoOptions};
 
 use crate::support::mounts::Mounted;
+use crate::support::world::{World, assert_same, log, snapshot};
 use crate::support::{Scratch, holds, open};
-use crate::world::{World, assert_same, log, snapshot};
 
 fn disk(scratch: &Scratch) -> Mounted {
     Mounted::by(&["mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs"], &scratch.folder("../disk"))

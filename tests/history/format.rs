@@ -4,8 +4,8 @@ use std::path::Path;
 
 use rootbound::Selection;
 
+use crate::support::world::{World, described};
 use crate::support::{holds, state};
-use crate::world::{World, described};
 
 /// The root as the calls in `format-1` left it, with that history.
 fn with_format_1() -> World {

@@ -6,8 +6,8 @@ use std::time::{Duration, UNIX_EPOCH};
 use fastrand::Rng;
 use rootbound::{HistoryError, Selection, UndoOptions};
 
-use crate::random;
-use crate::world::{Seen, Snapshot, World, assert_same};
+use super::random;
+use crate::support::world::{Seen, Snapshot, World, assert_same};
 
 /// The moment before an entry.
 struct Point {
@@ -135,7 +135,7 @@ fn run(seed: u64, edits_in_100: u8, counts: &mut Counts) {
     let world = World::new();
     random::seed_root(&world.scratch);
     let probe = world.probe();
-    let outside = crate::world::snapshot(&world.scratch.outside);
+    let outside = crate::support::world::snapshot(&world.scratch.outside);
     let mut run = Run {
         world,
         random: Rng::with_seed(seed),
@@ -157,7 +157,7 @@ fn run(seed: u64, edits_in_100: u8, counts: &mut Counts) {
             }
         }
     }
-    assert_eq!(crate::world::snapshot(&run.world.scratch.outside), outside);
+    assert_eq!(crate::support::world::snapshot(&run.world.scratch.outside), outside);
 }
 
 fn seeds() -> std::ops::Range<u64> {

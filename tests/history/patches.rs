@@ -7,10 +7,10 @@ use fastrand::Rng;
 use rootbound::Selection;
 use serde_json::json;
 
-use crate::random;
+use super::random;
 use crate::support::mounts::succeed;
+use crate::support::world::{World, snapshot};
 use crate::support::{finish, holds};
-use crate::world::{World, snapshot};
 
 fn patch(world: &World, selection: &Selection) -> Vec<u8> {
     world.files.diff(selection).unwrap().flat_map(|file| file.patch).collect()

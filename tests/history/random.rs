@@ -3,9 +3,9 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::probe::Probe;
+use crate::support::probe::Probe;
+use crate::support::world::{Snapshot, World};
 use crate::support::{Agent, Scratch};
-use crate::world::{Snapshot, World};
 
 const NAMES: [&str; 5] = ["a", "b", "c d", "é", "link"];
 

@@ -5,9 +5,9 @@ use std::os::unix::fs::PermissionsExt;
 use rootbound::{Code, Grant, History, Selection};
 use serde_json::json;
 
-use crate::probe::{Probe, every_call_on};
+use crate::support::probe::{Probe, every_call_on};
+use crate::support::world::{World, log};
 use crate::support::{Agent, CANARY, Scratch, holds, open, runtime, state};
-use crate::world::{World, log};
 
 #[test]
 fn a_history_in_the_root_is_denied_whether_or_not_the_grant_knows_of_it() {

@@ -7,8 +7,8 @@ use rustix::fs::{XattrFlags, getxattr, setxattr};
 use serde_json::json;
 
 use crate::support::binary::NOBODY;
+use crate::support::world::{World, assert_same, described, log, snapshot};
 use crate::support::{Agent, holds, open};
-use crate::world::{World, assert_same, described, log, snapshot};
 
 #[test]
 fn each_tool_is_one_entry_that_can_be_undone_and_redone() {
@@ -139,7 +139,7 @@ fn a_call_that_spans_roots_is_one_entry() {
     holds(&world.refused(Selection::new()).to_string(), "its folder is not granted");
 
     let only_mount =
-        open(rootbound::Grant::new().root(&mount).history(crate::world::history(&world.scratch)));
+        open(rootbound::Grant::new().root(&mount).history(crate::support::world::history(&world.scratch)));
     assert_eq!(log(&only_mount, &Selection::new())[0].status, Status::Elsewhere);
     both.undo(&Selection::new(), Default::default()).unwrap();
     assert_same(&snapshot(&world.scratch.top), &before, "after the undo");

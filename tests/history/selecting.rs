@@ -4,8 +4,8 @@ use std::time::SystemTime;
 
 use rootbound::{HistoryError, Selection, UndoOptions};
 
+use crate::support::world::{World, described, log};
 use crate::support::{holds, open};
-use crate::world::{World, described, log};
 
 #[test]
 fn undo_again_goes_further_back() {

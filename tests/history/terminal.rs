@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
+use crate::support::world::World;
 use crate::support::{BINARY, holds};
-use crate::world::World;
 
 const HOSTILE: &str = "\x1b]0;title\x07\u{9b}2J\r\u{202e}\x7f";
 

@@ -5,9 +5,9 @@ use std::time::Duration;
 use rootbound::{Code, HistoryError, Selection};
 use serde_json::json;
 
-use crate::probe::Probe;
+use crate::support::probe::Probe;
+use crate::support::world::{World, assert_same, history};
 use crate::support::{holds, open};
-use crate::world::{World, assert_same, history};
 
 const LARGE: usize = 200_000;
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::server::{Server, add_token, write};
+use super::server::{Server, add_token, write};
 use crate::support::Scratch;
 
 #[test]

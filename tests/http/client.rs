@@ -5,7 +5,7 @@ use std::net::{SocketAddr, TcpStream};
 
 use serde_json::{Value, json};
 
-use crate::server::PATIENCE;
+use super::server::PATIENCE;
 
 #[derive(Clone)]
 pub struct Client {

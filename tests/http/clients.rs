@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::server::{Server, write};
+use super::server::{Server, write};
 use crate::support::{Scratch, holds};
 
 #[test]

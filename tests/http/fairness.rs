@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::client::{Client, Pending};
-use crate::server::{Server, wait_until};
+use super::client::{Client, Pending};
+use super::server::{Server, wait_until};
 use crate::support::{PROBE, Scratch};
 
 /// Makes the folder `name` to show that it has begun, and then never ends.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::server::{Server, add_token, write};
+use super::server::{Server, add_token, write};
 use crate::support::{CANARY, Scratch, holds};
 
 #[test]

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::client::Client;
-use crate::server::{Server, hold_writes, wait_until, write};
+use super::client::Client;
+use super::server::{Server, hold_writes, wait_until, write};
 use crate::support::{PROBE, Scratch, holds};
 
 fn call(id: u32, tool: &str, arguments: Value) -> Value {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::server::{Server, hold_writes, write};
+use super::server::{Server, hold_writes, write};
 use crate::support::{Scratch, holds};
 
 #[test]

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::client::Client;
-use crate::server::{Server, add_token, write};
+use super::client::Client;
+use super::server::{Server, add_token, write};
 use crate::support::{Scratch, state};
 
 /// Two servers, and one tenant's client for each.

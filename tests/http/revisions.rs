@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::client::{Client, Response};
-use crate::server::Server;
+use super::client::{Client, Response};
+use super::server::Server;
 use crate::support::Scratch;
 
 const NEWEST: &str = "2026-07-28";

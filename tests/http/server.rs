@@ -9,7 +9,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
-use crate::client::Client;
+use super::client::Client;
 use crate::support::Scratch;
 
 /// How long a test waits before it fails. No passing test comes near it.

@@ -5,7 +5,7 @@ use std::io::Read;
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::server::{Server, hold_writes, wait_until, write};
+use super::server::{Server, hold_writes, wait_until, write};
 use crate::support::Scratch;
 
 fn begin_to_stop(server: &Server, signal: Signal) {

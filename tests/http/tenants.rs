@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::server::{Server, TOKENS, write};
+use super::server::{Server, TOKENS, write};
 use crate::support::{CANARY, Scratch, holds};
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::server::{Server, TOKENS, add_token};
+use super::server::{Server, TOKENS, add_token};
 use crate::support::{Scratch, holds};
 
 /// Operators have files like this one. It must open for ever, so never change it.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::support::binary::NOBODY;
 use crate::support::mounts::{Mounted, succeed};
-use crate::support::{Scratch, holds, state};
+use crate::support::{Scratch, contents, holds, state};
 
 const IN_PLACE: &str = "rewritten in place, which is not atomic";
 
@@ -96,7 +96,7 @@ fn everything_works_where_a_removed_file_has_no_stat() {
     agent.ok("write_file", json!({"path": "b", "content": ""}));
     agent.ok("delete_file", json!({"path": "b"}));
     assert_eq!(
-        state(&scratch.path("../real")),
+        contents(&scratch.path("../real")),
         [("sub".into(), "<dir>".into()), ("sub/a".into(), "two".into())].into()
     );
 }

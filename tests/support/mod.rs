@@ -1,11 +1,11 @@
 //! One small harness: a scratch folder with a root and an outside, the real component, the real binary.
 
-#![allow(dead_code, reason = "each test binary uses a part")]
-
 pub mod binary;
 pub mod images;
 pub mod mounts;
+pub mod probe;
 pub mod sources;
+pub mod world;
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -22,7 +22,7 @@ pub const CANARY: &str = "canary-7c1f";
 pub const BINARY: &str = env!("CARGO_BIN_EXE_rootbound");
 pub const PROBE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/components/probe.wasm");
 
-/// Shared by all test binaries, so that a component is compiled once.
+/// Shared with the binary, so that a component is compiled once.
 pub fn cache() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("compiled")
 }
@@ -148,14 +148,27 @@ pub fn open(grant: Grant) -> Sandbox {
     runtime().sandbox(grant).unwrap()
 }
 
-/// Each path below `folder` with its content, `<dir>`, `<other>` or `-> target`.
+/// The [`contents`] of `folder`, each with its mode.
 pub fn state(folder: &Path) -> BTreeMap<String, String> {
+    let mut found = contents(folder);
+    for (path, content) in &mut found {
+        // A name that is not UTF-8 is not found under its lossy spelling.
+        let mode = folder.join(path).symlink_metadata().map_or(0, |stat| stat.mode() & 0o7777);
+        *content += &format!(" ({mode:o})");
+    }
+    found
+}
+
+/// Each path below `folder` with its content, `<dir>`, `<other>` or `-> target`.
+pub fn contents(folder: &Path) -> BTreeMap<String, String> {
     let mut found = BTreeMap::new();
     for entry in folder.read_dir().unwrap().map(Result::unwrap) {
         let (name, kind) = (entry.file_name().to_string_lossy().into_owned(), entry.file_type().unwrap());
         let content = if kind.is_dir() {
             found.extend(
-                state(&entry.path()).into_iter().map(|(path, content)| (format!("{name}/{path}"), content)),
+                contents(&entry.path())
+                    .into_iter()
+                    .map(|(path, content)| (format!("{name}/{path}"), content)),
             );
             "<dir>".into()
         } else if kind.is_symlink() {

@@ -6,8 +6,8 @@ use fastrand::Rng;
 use rootbound::{Code, Sandbox};
 use serde_json::{Value, json};
 
+use super::texts::Encoding;
 use crate::support::{Agent, Scratch, holds, open};
-use crate::texts::Encoding;
 
 const TEXTS: [&str; 30] = [
     "",

@@ -4,8 +4,8 @@ use fastrand::Rng;
 use rootbound::Code;
 use serde_json::{Value, json};
 
+use super::texts::{ENCODINGS, Encoding};
 use crate::support::{Agent, Scratch, holds};
-use crate::texts::{ENCODINGS, Encoding};
 
 fn edit(old: &str, new: &str) -> Value {
     json!({"path": "file", "edits": [{"old_text": old, "new_text": new}]})

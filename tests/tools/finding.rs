@@ -3,8 +3,8 @@
 use rootbound::Code;
 use serde_json::json;
 
+use super::texts::ENCODINGS;
 use crate::support::{Agent, Scratch, holds, open};
-use crate::texts::ENCODINGS;
 
 fn repository() -> Scratch {
     let scratch = Scratch::new();

@@ -10,7 +10,7 @@ fn typed_calls_gather_whole_results() {
     let scratch = Scratch::new();
     (0..1100).for_each(|number| _ = scratch.put(&format!("many/{number:04}.txt"), "word\n"));
     let sandbox = open(scratch.put("text", "Zoë ".repeat(50)).grant().max_bytes(64));
-    assert_eq!(sandbox.read_to_string("text").unwrap(), "Zoë ".repeat(50));
+    assert_eq!(sandbox.read_to_string("text").unwrap().value, "Zoë ".repeat(50));
     assert_eq!(sandbox.read("text").unwrap_err().code(), Code::TooLarge);
     assert_eq!(sandbox.read_range("text", 247, 64).unwrap(), "ë ".as_bytes());
 
@@ -19,10 +19,10 @@ fn typed_calls_gather_whole_results() {
         (stat.kind, stat.size, stat.modified),
         (Kind::File, 250, scratch.path("text").metadata().unwrap().modified().ok())
     );
-    let last = sandbox.list_dir("many").unwrap().pop().unwrap();
+    let last = sandbox.list_dir("many").unwrap().value.pop().unwrap();
     assert_eq!((&*last.name, last.kind, last.size), ("1099.txt", Kind::File, 5));
     assert_eq!(sandbox.glob(".", "*.txt").unwrap().len(), 1100);
-    let last = sandbox.grep("many", "w.rd").unwrap().pop().unwrap();
+    let last = sandbox.grep("many", "w.rd").unwrap().value.pop().unwrap();
     assert_eq!((&*last.path, last.number, &*last.text), ("many/1099.txt", 1, "word"));
 }
 

@@ -3,7 +3,7 @@
 use rootbound::Code;
 use serde_json::{Value, json};
 
-use crate::support::{Agent, Scratch, holds, open, state};
+use crate::support::{Agent, Scratch, contents, holds, open, state};
 
 fn between(source: &str, destination: &str, overwrite: bool) -> Value {
     json!({"source": source, "destination": destination, "overwrite": overwrite})
@@ -53,7 +53,7 @@ fn a_link_moves_and_its_target_stays() {
         .sandbox()
         .ok("move_file", between("link", "renamed", false));
     assert_eq!(
-        state(&scratch.root),
+        contents(&scratch.root),
         [("file".into(), "kept".into()), ("renamed".into(), "-> file".into())].into()
     );
 }

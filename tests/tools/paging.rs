@@ -6,8 +6,8 @@ use fastrand::Rng;
 use rootbound::{Code, Grant};
 use serde_json::{Value, json};
 
+use super::texts::ENCODINGS;
 use crate::support::{Agent, Scratch, content, holds, open};
-use crate::texts::ENCODINGS;
 
 /// Under a random cap, the pages' content.
 fn paged(grant: Grant, random: &mut Rng, tool: &str, arguments: Value) -> String {
@@ -143,7 +143,7 @@ fn a_cursor_notices_a_change_but_follows_a_growing_log() {
             .map(|page| content(&page.text))
             .map_err(|error| error.code())
     };
-    assert_eq!(after(&|| sandbox.append("log", "more").unwrap()), Ok("4567".into()));
+    assert_eq!(after(&|| _ = sandbox.append("log", "more").unwrap()), Ok("4567".into()));
     assert_eq!(after(&|| _ = scratch.put("log", &text[..100])), Err(Code::Changed));
     assert_eq!(
         after(&|| _ = scratch.put("log", [&text[..2500], "!", &text[2501..]].concat())),

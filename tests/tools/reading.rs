@@ -5,9 +5,9 @@ use std::os::unix::fs::FileExt;
 use rootbound::Code;
 use serde_json::json;
 
+use super::texts::Encoding;
 use crate::support::images::small_jpeg;
 use crate::support::{Agent, Scratch, holds, open};
-use crate::texts::Encoding;
 
 #[test]
 fn ranges_count_from_one() {

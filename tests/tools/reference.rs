@@ -8,7 +8,7 @@ use crate::support::Scratch;
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/tools.md");
 const MARKER: &str =
-    "<!-- Made from the definitions. To update: UPDATE_DOCS=1 cargo test --test tools reference -->\n";
+    "<!-- Made from the definitions. To update: UPDATE_DOCS=1 cargo test tools::reference -->\n";
 
 fn rows(prefix: &str, schema: &Value, table: &mut String) {
     for (name, property) in schema["properties"].as_object().unwrap() {

@@ -3,8 +3,8 @@
 use rootbound::Code;
 use serde_json::json;
 
+use super::texts::Encoding;
 use crate::support::{Agent, Scratch, holds, open};
-use crate::texts::Encoding;
 
 #[test]
 fn modes_say_what_happens_to_an_existing_file() {

@@ -77,11 +77,11 @@ fn a_full_disk_leaves_the_old_content() {
     let (sandbox, before) = (open(scratch.grant().mount("disk", &disk.0)), scratch.state());
     let large = "x".repeat(200_000);
     for result in [
-        sandbox.write("disk/file", &large),
-        sandbox.append("disk/file", &large),
+        sandbox.write("disk/file", &large).map(drop),
+        sandbox.append("disk/file", &large).map(drop),
         sandbox.edit("disk/file", "old", &large).map(drop),
-        sandbox.write("disk/new/file", &large),
-        sandbox.move_file("tree", "disk/new/tree"),
+        sandbox.write("disk/new/file", &large).map(drop),
+        sandbox.move_file("tree", "disk/new/tree").map(drop),
     ] {
         holds(result.unwrap_err().message(), "the disk is full");
         assert_eq!(scratch.state(), before);

@@ -5,7 +5,7 @@ use std::os::unix::fs::MetadataExt;
 use rootbound::{AuditLog, Code, Grant};
 use serde_json::{Value, json};
 
-use crate::probe::Probe;
+use crate::support::probe::Probe;
 use crate::support::{Agent, Scratch, holds, open, runtime};
 
 fn project() -> (Scratch, Grant) {

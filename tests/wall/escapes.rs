@@ -3,7 +3,7 @@
 use rootbound::{Code, Grant};
 use serde_json::json;
 
-use crate::probe::{Probe, every_call_on};
+use crate::support::probe::{Probe, every_call_on};
 use crate::support::{Agent, CANARY, Scratch, holds, open};
 
 fn with_links_out() -> Scratch {

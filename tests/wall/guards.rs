@@ -3,7 +3,7 @@
 use rootbound::{Grant, History};
 use serde_json::{Value, json};
 
-use crate::probe::{Probe, every_call_on};
+use crate::support::probe::{Probe, every_call_on};
 use crate::support::{CANARY, Scratch};
 
 const GONE: &str = ".rootbound-tmp-gone-0";

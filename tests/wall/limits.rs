@@ -5,7 +5,7 @@ use std::time::Duration;
 use rootbound::{Code, Limits};
 use serde_json::{Value, json};
 
-use crate::probe::Probe;
+use crate::support::probe::Probe;
 use crate::support::{Agent, Scratch, holds};
 
 /// `within` passes under the limit that `set` makes, and `past` does not.

@@ -3,7 +3,7 @@
 use rootbound::Code;
 use serde_json::json;
 
-use crate::probe::Probe;
+use crate::support::probe::Probe;
 use crate::support::{Agent, CANARY, Scratch};
 
 #[test]

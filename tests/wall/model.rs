@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rootbound::Sandbox;
 
-use crate::support::{CANARY, Scratch, open, state};
+use crate::support::{CANARY, Scratch, contents, open};
 
 const FOLDER: &str = "<dir>";
 const NAMES: [&str; 12] = ["a", "a", "a", "b", "b", "b", "é", "c d", ".", "..", "out", "secret"];
@@ -90,12 +90,12 @@ fn perform(
     content: &str,
 ) -> Result<(), rootbound::Error> {
     match operation {
-        0 => sandbox.write(path, content),
-        1 => sandbox.append(path, content),
+        0 => sandbox.write(path, content).map(drop),
+        1 => sandbox.append(path, content).map(drop),
         2 => sandbox.delete_file(path),
         3 => sandbox.make_dir(path),
         4 => sandbox.remove_dir(path),
-        5 => sandbox.move_file(path, other),
+        5 => sandbox.move_file(path, other).map(drop),
         _ => sandbox.copy_file(path, other).map(drop),
     }
 }
@@ -114,7 +114,7 @@ fn the_root_follows_the_model_and_the_outside_stays() {
         let (scratch, mut random) = (Scratch::new(), fastrand::Rng::with_seed(seed));
         scratch.link("out", "../outside").put("secret/a", CANARY);
         let (sandbox, mut model) = (open(scratch.grant().deny("secret")), Model::default());
-        let (fixed, mut successes) = (scratch.state(), 0);
+        let (fixed, mut successes) = (contents(&scratch.top), 0);
         for step in 0..200 {
             let (operation, content) = (random.u8(..7), format!("{step};"));
             let (path, other) = (random_path(&mut random), random_path(&mut random));
@@ -126,9 +126,9 @@ fn the_root_follows_the_model_and_the_outside_stays() {
 
             let mut whole = fixed.clone();
             whole.extend(model.0.iter().map(|(path, content)| (format!("root/{path}"), content.clone())));
-            assert_eq!(state(&scratch.top), whole, "{context}");
+            assert_eq!(contents(&scratch.top), whole, "{context}");
             let known = model.resolve(&other).and_then(|path| model.file(&path).cloned());
-            assert_eq!(sandbox.read_to_string(&other).ok(), known, "{context}");
+            assert_eq!(sandbox.read_to_string(&other).ok().map(|text| text.value), known, "{context}");
         }
         assert!(successes > 20, "seed {seed} hardly did anything");
     }

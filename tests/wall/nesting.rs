@@ -6,7 +6,7 @@ use std::time::Duration;
 use rootbound::{Code, Grant, Sandbox};
 use serde_json::json;
 
-use crate::probe::Probe;
+use crate::support::probe::Probe;
 use crate::support::{Agent, Scratch, holds, open};
 
 const EDITS: usize = 60;
@@ -56,7 +56,7 @@ fn a_mount_that_both_share_is_no_deadlock() {
         std::thread::scope(|scope| {
             for (root, path) in [(&scratch.root, below.to_str().unwrap()), (&inner, "file")] {
                 let sandbox = open(Grant::new().root(root).mount("shared", &mount));
-                scope.spawn(move || (0..EDITS).for_each(|_| sandbox.append(path, "x").unwrap()));
+                scope.spawn(move || (0..EDITS).for_each(|_| _ = sandbox.append(path, "x").unwrap()));
             }
         });
         assert_eq!(std::fs::read(inner.join("file")).unwrap().len(), 2 * EDITS);

@@ -3,8 +3,8 @@
 use rootbound::{Code, Grant};
 use serde_json::json;
 
-use crate::probe::Probe;
-use crate::support::{Scratch, holds, open, state};
+use crate::support::probe::Probe;
+use crate::support::{Scratch, contents, holds, open, state};
 
 const BLOCK: usize = 4096;
 
@@ -79,7 +79,7 @@ fn a_full_root_can_be_rewritten_and_an_overfull_one_shrunk() {
         assert_eq!(error.code(), Code::Quota);
         holds(error.message(), "8192 bytes");
     }
-    assert_eq!(state(&scratch.root), [("file".into(), "c".repeat(2 * BLOCK))].into());
+    assert_eq!(contents(&scratch.root), [("file".into(), "c".repeat(2 * BLOCK))].into());
     sandbox.delete_file("file").unwrap();
     sandbox.write("new/file", "").unwrap();
 }

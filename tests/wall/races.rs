@@ -7,7 +7,7 @@ use rootbound::{Code, Sandbox};
 use rustix::fs::{CWD, Mode, OFlags, RenameFlags, openat, renameat_with};
 use serde_json::json;
 
-use crate::probe::Probe;
+use crate::support::probe::Probe;
 use crate::support::{CANARY, Scratch, open, state};
 
 /// Runs `work` while another thread keeps exchanging two entries of the root.
@@ -46,7 +46,7 @@ fn read_and_write(sandbox: &Sandbox, inside: &File, rounds: usize, refusal: Code
         }
         let content = format!("round {round}");
         match sandbox.write("folder/notes.txt", &content) {
-            Ok(()) => {
+            Ok(_) => {
                 acknowledged = content;
                 written += 1;
             }

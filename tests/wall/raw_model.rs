@@ -6,8 +6,8 @@ use fastrand::Rng;
 use rootbound::Grant;
 use serde_json::{Value, json};
 
-use crate::probe::Probe;
-use crate::support::{CANARY, Scratch, state};
+use crate::support::probe::Probe;
+use crate::support::{CANARY, Scratch, contents};
 
 const FOLDER: &str = "<dir>";
 const BLOCK: usize = 4096;
@@ -149,7 +149,7 @@ fn run(rules: Rules, seed: u64) -> (usize, usize) {
         .put("a/locked/c", "kept")
         .put("b/secret", if rules.denies { CANARY } else { "" })
         .put("c/locked", "");
-    let mut model = Model { rules, entries: state(&scratch.root) };
+    let mut model = Model { rules, entries: contents(&scratch.root) };
     // With a writable folder beside the root, the host runs a writing tool even if the root is read-only.
     let spare = scratch.folder("../spare");
     let outside = scratch.link("out", "../outside").state();
@@ -191,7 +191,7 @@ fn run(rules: Rules, seed: u64) -> (usize, usize) {
         let mut whole = outside.clone();
         whole.retain(|path, _| !path.starts_with("root/") || path == "root/out");
         whole.extend(model.entries.iter().map(|(path, content)| (format!("root/{path}"), content.clone())));
-        assert_eq!(scratch.state(), whole, "{context}");
+        assert_eq!(contents(&scratch.top), whole, "{context}");
     }
     (successes, stopped)
 }

@@ -3,7 +3,7 @@
 use rootbound::{Code, Grant};
 use serde_json::{Value, json};
 
-use crate::probe::Probe;
+use crate::support::probe::Probe;
 use crate::support::{Agent, Scratch, open};
 
 /// The first opens the file for reading; every other is a change.
@@ -74,14 +74,14 @@ fn the_runtime_refuses_the_typed_write_interface() {
     scratch.put("file.txt", "kept").folder("empty");
     let (sandbox, before) = (open(scratch.grant().read_only(true)), scratch.state());
     for result in [
-        sandbox.write("file.txt", "x"),
-        sandbox.write("new/file.txt", "x"),
-        sandbox.append("file.txt", "x"),
+        sandbox.write("file.txt", "x").map(drop),
+        sandbox.write("new/file.txt", "x").map(drop),
+        sandbox.append("file.txt", "x").map(drop),
         sandbox.edit("file.txt", "kept", "lost").map(drop),
         sandbox.delete_file("file.txt"),
         sandbox.make_dir("new"),
         sandbox.remove_dir("empty"),
-        sandbox.move_file("file.txt", "moved.txt"),
+        sandbox.move_file("file.txt", "moved.txt").map(drop),
         sandbox.copy_file("file.txt", "copy.txt").map(drop),
     ] {
         assert_eq!(result.unwrap_err().code(), Code::ReadOnly);

@@ -6,7 +6,7 @@ use std::time::Duration;
 use rootbound::Code;
 use serde_json::json;
 
-use crate::probe::Probe;
+use crate::support::probe::Probe;
 use crate::support::{Agent, Scratch, state};
 
 #[test]
@@ -48,8 +48,8 @@ fn a_write_protected_or_setuid_file_is_refused() {
         let before = scratch.put("file", "kept").chmod("file", mode).put("other", "").state();
         let sandbox = scratch.sandbox();
         for result in [
-            sandbox.write("file", ""),
-            sandbox.append("file", "x"),
+            sandbox.write("file", "").map(drop),
+            sandbox.append("file", "x").map(drop),
             sandbox.edit("file", "kept", "").map(drop),
         ] {
             assert_eq!(result.unwrap_err().code(), Code::ReadOnly);

@@ -3,7 +3,7 @@
 use rootbound::{Grant, Runtime};
 use serde_json::json;
 
-use crate::probe::Probe;
+use crate::support::probe::Probe;
 use crate::support::{PROBE, Scratch, finish, holds, runtime};
 
 #[track_caller]

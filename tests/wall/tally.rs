@@ -8,7 +8,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use rootbound::{Code, Grant, History, Selection, UndoOptions};
 use serde_json::json;
 
-use crate::probe::Probe;
+use crate::support::probe::Probe;
 use crate::support::{Agent, Scratch, open};
 
 const BLOCK: usize = 4096;

@@ -115,7 +115,7 @@ impl<'de> de::Deserializer<'de> for Field<'_> {
             Node::Text(text) => visitor.visit_string(expand(text).map_err(Error::Predicate)?),
             Node::List(_) => visitor.visit_seq(Children::new(self.items())),
             Node::Map(_) => self.deserialize_map(visitor),
-            Node::Null | Node::Interpreted => visitor.visit_unit(),
+            Node::Null => visitor.visit_unit(),
         }
     }
 

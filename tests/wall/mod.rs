@@ -10,14 +10,11 @@ mod limits;
 mod links;
 mod model;
 mod nesting;
-mod probe;
 mod quota;
 mod races;
 mod raw_model;
 mod read_only;
 mod replacing;
 mod start;
-#[path = "../support/mod.rs"]
-mod support;
 mod tally;
 mod unprivileged;

@@ -12,7 +12,5 @@ mod prefilter;
 mod reading;
 mod reference;
 mod ripgrep;
-#[path = "../support/mod.rs"]
-mod support;
 mod texts;
 mod writing;

@@ -7,8 +7,6 @@ mod leaks;
 mod reading;
 mod reports;
 mod searching;
-#[path = "../support/mod.rs"]
-mod support;
 
 use serde_json::{Value, json};
 

@@ -8,8 +8,8 @@ use rootbound::{
     Grant, History, HistoryEntry, HistoryError, Sandbox, Selection, UndoOptions, Undone, internal,
 };
 
-use crate::probe::Probe;
-use crate::support::{Scratch, open, state};
+use crate::support::probe::Probe;
+use crate::support::{Scratch, contents, open};
 
 pub type Snapshot = BTreeMap<String, Seen>;
 
@@ -113,7 +113,7 @@ pub fn snapshot(folder: &Path) -> Snapshot {
         let modified = (!found.is_dir()).then(|| (found.mtime(), found.mtime_nsec()));
         (path, Seen { content, mode: found.mode(), owner: (found.uid(), found.gid()), modified })
     };
-    state(folder).into_iter().map(see).collect()
+    contents(folder).into_iter().map(see).collect()
 }
 
 /// Shows only the first path that differs, since whole snapshots are long.

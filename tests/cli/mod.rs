@@ -9,5 +9,3 @@ mod grants;
 mod queues;
 mod server;
 mod stdio;
-#[path = "../support/mod.rs"]
-mod support;

@@ -11,5 +11,3 @@ mod losses;
 mod multiline;
 mod slips;
 mod spellings;
-#[path = "../support/mod.rs"]
-mod support;

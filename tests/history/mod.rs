@@ -8,16 +8,10 @@ mod disks;
 mod format;
 mod model;
 mod patches;
-#[path = "../wall/probe.rs"]
-#[allow(dead_code, reason = "the wall's tests use the rest")]
-mod probe;
 mod random;
 mod reach;
 mod restoring;
 mod selecting;
 mod settings;
-#[path = "../support/mod.rs"]
-mod support;
 mod terminal;
 mod trouble;
-mod world;

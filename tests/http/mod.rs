@@ -1,8 +1,5 @@
 //! The HTTP server, run as operators run it and spoken to over loopback.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod client;
 mod server;
 

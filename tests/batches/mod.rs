@@ -5,17 +5,9 @@ mod envelopes;
 mod failures;
 mod git;
 mod patches;
-#[path = "../wall/probe.rs"]
-#[allow(dead_code, reason = "the wall's tests use the rest")]
-mod probe;
 mod raw;
 mod replacing;
-#[path = "../support/mod.rs"]
-mod support;
 mod trees;
-#[path = "../history/world.rs"]
-#[allow(dead_code, reason = "the history's tests use the rest")]
-mod world;
 
 use rootbound::Code;
 use serde_json::json;
