@@ -43,7 +43,7 @@ impl Sandbox {
     /// sandbox.write("thesis.md", "A summary")?;
     ///
     /// sandbox.undo(&Selection::new(), UndoOptions::new())?;
-    /// assert_eq!(sandbox.read_to_string("thesis.md")?, "Three years of work");
+    /// assert_eq!(sandbox.read_to_string("thesis.md")?.value, "Three years of work");
     /// # Ok(())
     /// # }
     /// ```

@@ -152,7 +152,7 @@ fn run(rules: Rules, seed: u64) -> (usize, usize) {
     let mut model = Model { rules, entries: contents(&scratch.root) };
     // With a writable folder beside the root, the host runs a writing tool even if the root is read-only.
     let spare = scratch.folder("../spare");
-    let outside = scratch.link("out", "../outside").state();
+    let outside = contents(&scratch.link("out", "../outside").top);
     let mut grant =
         if rules.is_read_only { Grant::new().mount_read_only(".", &scratch.root) } else { scratch.grant() };
     grant = grant.mount("spare", spare);

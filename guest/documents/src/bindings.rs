@@ -109,9 +109,10 @@ impl Files for Imported {
         Ok(Chunk { bytes, end })
     }
 
-    fn write(&self, path: &str, content: &[u8], overwrite: bool) -> Result<Option<String>> {
+    fn write(&self, path: &str, content: &[u8], overwrite: bool) -> Result<()> {
         let mode = if overwrite { write::Mode::Overwrite } else { write::Mode::Create };
-        Ok(write::write_file(&self.0, path, content, mode, None)?)
+        // The note is about the text that was replaced, and a report is none.
+        Ok(write::write_file(&self.0, path, content, mode, None).map(drop)?)
     }
 }
 

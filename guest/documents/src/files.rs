@@ -13,8 +13,7 @@ pub trait Files {
     fn locate(&self, path: &str) -> Result<Location>;
     fn stat(&self, path: &str) -> Result<Metadata>;
     fn read_bytes(&self, path: &str, offset: u64, length: u64) -> Result<Chunk>;
-    /// Returns a note on what was replaced, and how.
-    fn write(&self, path: &str, content: &[u8], overwrite: bool) -> Result<Option<String>>;
+    fn write(&self, path: &str, content: &[u8], overwrite: bool) -> Result<()>;
 
     /// The whole file, or `too-large` if it has more than `limit` bytes.
     fn read_whole(&self, path: &str, limit: usize) -> Result<Vec<u8>> {

@@ -74,12 +74,12 @@ impl Files for Memory {
         Ok(Chunk { bytes: file[offset as usize..end].into(), end: end == file.len() })
     }
 
-    fn write(&self, path: &str, content: &[u8], overwrite: bool) -> Result<Option<String>> {
+    fn write(&self, path: &str, content: &[u8], overwrite: bool) -> Result<()> {
         if !overwrite && self.get(path).is_ok() {
             return Err(Error::new(Code::ALREADY_EXISTS, path));
         }
         self.put(path, content);
-        Ok(None)
+        Ok(())
     }
 }
 

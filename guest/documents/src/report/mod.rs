@@ -116,14 +116,14 @@ fn run(env: &Env, call: &Call<'_>) -> Result<Page> {
     }
     let file = package::build(&front, &design, &body)?;
     // The path goes as it was given, since a `./` in front has a meaning.
-    let how_stored = env.files.write(&path, &file, overwrite).map_err(|error| {
+    env.files.write(&path, &file, overwrite).map_err(|error| {
         if error.code != Code::ALREADY_EXISTS {
             return error;
         }
         let advice = "Pass `overwrite`: true to replace it, or choose another `path`.";
         Error::new(error.code, format!("{} already exists. {advice}", excerpt(&target.path)))
     })?;
-    Ok(Page::new(&target.path).with_note(remarks([body.remark(), design.remark.clone(), how_stored])))
+    Ok(Page::new(&target.path).with_note(remarks([body.remark(), design.remark.clone()])))
 }
 
 fn check_sizes<'a>(call: &Call<'_>, pieces: impl Iterator<Item = &'a str> + Clone) -> Result<()> {
