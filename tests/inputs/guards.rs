@@ -226,7 +226,7 @@ fn every_ignore_file_hides_what_it_lists_however_it_was_saved() {
         (".agentignore", b"# priv\xE9\n\n  ./payroll/  \n[unclosed\n{unclosed\n"),
         (".claudeignore", b"payroll\\may.csv"),
         (".cursorignore", b"*.csv\n!open.csv\n!.env\n"),
-        (".geminiignore", b"/payroll/**"),
+        (".geminiignore", b"# private\r/payroll/**"),
         (".rooignore", b"!include list\n!include absent\n"),
     ] {
         let scratch = Scratch::new();

@@ -11,6 +11,7 @@ use crate::wall::names::fold;
 use crate::wall::sys;
 
 const MAX_SIZE: u64 = 256 << 10;
+const LINE_ENDS: [char; 2] = ['\n', '\r'];
 /// Cline's way to take in another file's lines.
 const INCLUDE: &str = "!include ";
 
@@ -44,7 +45,7 @@ impl IgnoreFile {
                 Some(other) => read(other.trim()).or_else(empty_if_absent),
                 None => Ok(line.into()),
             };
-            Ok(own.lines().map(expand).collect::<io::Result<Vec<_>>>()?.join("\n"))
+            Ok(own.split(LINE_ENDS).map(expand).collect::<io::Result<Vec<_>>>()?.join("\n"))
         });
         Self { name, text: text.map_err(|error| error.to_string()), sources }
     }
@@ -52,7 +53,8 @@ impl IgnoreFile {
     /// The rules for folded paths.
     pub fn compile(&self) -> Result<Gitignore, String> {
         let mut builder = GitignoreBuilder::new(".");
-        for line in self.text.as_ref()?.lines().map(str::trim).filter(|line| !line.starts_with('#')) {
+        for line in self.text.as_ref()?.split(LINE_ENDS).map(str::trim).filter(|line| !line.starts_with('#'))
+        {
             // The line would hide nothing, and nobody would know.
             if line.contains(char::REPLACEMENT_CHARACTER) {
                 return Err("it is not saved as UTF-8".into());
