@@ -90,7 +90,8 @@ fn likeness(line: &str, ending: &str) -> Option<Likeness> {
     let count = usize::from(words[0].parse::<u32>().is_ok() || words[0] == "and");
     let subject_words = &words[..words.len().min(count + 1)];
     let is_heading = line.starts_with('#') && matches!(ending, "md" | "mdx") && !(opens || closes || is_kept);
-    let is_strong = if !is_set_apart && !(opens && closes) {
+    let is_marked = is_set_apart || (opens && closes);
+    let is_strong = if !is_marked {
         // This may be a spread such as `...rest`, or a doctest's next line.
         remark.starts_with("... ") && is_kept
     } else if opens || closes {
