@@ -26,7 +26,7 @@ pub const SECRETS: &[&str] = &[
     "*.git/modules/**/config", "*.git/worktrees/*/config.worktree",
 ];
 
-/// Files that are secrets too, unless they have one of the [`SOURCE_ENDINGS`].
+/// Files that are secrets too, unless they have one of the `SOURCE_ENDINGS`.
 pub const SECRETS_UNLESS_SOURCE: &[&str] =
     &["secret.*", "secrets.*", ".secrets.*", "credentials.*", "*.env.*", "secrets/**/*", "credentials/**/*"];
 
