@@ -31,6 +31,8 @@ struct Rule {
     above: &'static str,
     /// The pattern for the name, cut at each `*`.
     pieces: Vec<&'static str>,
+    /// The [`byte_set`] of those pieces, which rules out most names without a comparison.
+    bytes: u64,
 }
 
 /// The pattern by which this very path is a secret, whatever the folders above it are.
@@ -96,7 +98,12 @@ impl List {
                 [.., last] if *last != b'*' => &mut list.by_last_byte[usize::from(*last)],
                 _ => &mut list.others,
             };
-            rules.push(Rule { pattern, above, pieces: name.split('*').collect() });
+            rules.push(Rule {
+                pattern,
+                above,
+                pieces: name.split('*').collect(),
+                bytes: byte_set(&name.replace('*', "")),
+            });
         }
         list
     }
@@ -105,7 +112,9 @@ impl List {
         let [first, last] =
             [name.bytes().next(), name.bytes().last()].map(|byte| usize::from(byte.unwrap_or(0)));
         let filed: [&[Rule]; 3] = [&self.by_first_byte[first], &self.by_last_byte[last], &self.others];
-        filed.into_iter().flatten().filter(move |rule| is_like(name, rule.pieces.iter().copied()))
+        let bytes = byte_set(name);
+        let fits = move |rule: &&Rule| rule.bytes & !bytes == 0 && is_like(name, rule.pieces.iter().copied());
+        filed.into_iter().flatten().filter(fits)
     }
 
     fn matching(&self, folder: &str, name: &str) -> impl Iterator<Item = &Rule> {
@@ -141,6 +150,11 @@ fn is_like<'a>(name: &str, mut pieces: impl DoubleEndedIterator<Item = &'a str>)
     let Some(last) = pieces.next_back() else { return rest.is_empty() };
     let middle = rest.strip_suffix(last);
     middle.and_then(|middle| pieces.try_fold(middle, after)).is_some()
+}
+
+/// One bit for each byte that `text` has. Bytes that are 64 apart share one.
+fn byte_set(text: &str) -> u64 {
+    text.bytes().fold(0, |set, byte| set | 1 << (byte % 64))
 }
 
 /// What follows the first `piece` in `text`. `str::find` takes longer to set up than a name takes to search.

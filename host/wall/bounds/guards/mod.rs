@@ -125,7 +125,8 @@ impl Guards {
         let folder = plain(folder);
         self.listed.is_empty()
             && !builtin::is_folder_of_secrets(&folder)
-            && self.hiding_by_name(&folder, Shape::Folder).is_none()
+            // Only `allow` lets a hidden folder be opened.
+            && (self.allow.is_empty() || self.hiding_by_name(&folder, Shape::Folder).is_none())
     }
 
     pub fn may_name_secret(name: &str) -> bool {
