@@ -19,7 +19,7 @@ static TOOLS: LazyLock<Vec<Tool<()>>> = LazyLock::new(|| {
 });
 
 fn run((): &(), call: &Call<'_>) -> Result<Page> {
-    Page::of_text(call, &"\"Zoë\" 🦀\n".repeat(200))
+    call.page_of(&"\"Zoë\" 🦀\n".repeat(200))
 }
 
 pub fn tool_name(number: u8) -> &'static str {
