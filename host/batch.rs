@@ -80,9 +80,8 @@ impl Sandbox {
             multiline: false,
             include_ignored: false,
         };
-        let (replaced, _) = self.typed(
+        let replaced = self.writing(
             "replace-text",
-            true,
             &[path],
             pattern.len() + replacement.len(),
             |(guest, store, settings)| {

@@ -287,7 +287,7 @@ impl Sandbox {
         Ok(self.typed(name, false, &[path], 0, call)?.0)
     }
 
-    fn writing<T>(
+    pub(crate) fn writing<T>(
         &self,
         name: &str,
         paths: &[&str],
