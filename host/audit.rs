@@ -11,8 +11,9 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 use crate::error::{Code, SetupError, bounded};
-use crate::history::PathChange;
-use crate::wall::{Activity, start};
+use crate::path_change::PathChange;
+use crate::sys::start;
+use crate::wall::Activity;
 
 /// The arguments that name paths. They show attempts that the guest refused without the wall.
 const PATH_ARGUMENTS: [&str; 6] = ["path", "file_path", "filePath", "paths", "source", "destination"];

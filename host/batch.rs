@@ -1,6 +1,7 @@
 //! Typed calls that change many files, all or none.
 
 use crate::bindings::batch;
+use crate::error::joined;
 use crate::{Error, Noted, Sandbox};
 
 /// What [`Sandbox::apply_patch`] did to one file.
@@ -41,13 +42,15 @@ pub struct Deleted {
     pub bytes: u64,
     /// How many more files it held, which a guard hides.
     pub hidden: u64,
+    /// The remark that the tool would have added.
+    pub note: Option<String>,
 }
 
 impl Sandbox {
     /// Applies a unified or git diff, or a `*** Begin Patch` envelope: all of it, or none.
     pub fn apply_patch(&self, patch: &str) -> Result<Noted<Vec<PatchedFile>>, Error> {
-        let (patched, changes) =
-            self.typed("apply-patch", true, &[], patch.len(), |(guest, store, settings)| {
+        let Noted { value: patched, note } =
+            self.writing("apply-patch", &[], patch.len(), |(guest, store, settings)| {
                 guest.rootbound_files_batch().call_apply_patch(store, settings, patch, false)
             })?;
         let convert = |file: batch::PatchedFile| PatchedFile {
@@ -59,7 +62,7 @@ impl Sandbox {
         };
         Ok(Noted {
             value: patched.files.into_iter().map(convert).collect(),
-            note: changes.add_to_note(patched.note),
+            note: joined(patched.note, note),
         })
     }
 
@@ -80,7 +83,7 @@ impl Sandbox {
             multiline: false,
             include_ignored: false,
         };
-        let replaced = self.writing(
+        let Noted { value: replaced, note } = self.writing(
             "replace-text",
             &[path],
             pattern.len() + replacement.len(),
@@ -89,15 +92,24 @@ impl Sandbox {
             },
         )?;
         let convert = |batch::ReplacedFile { path, matches }| ReplacedFile { path, matches };
-        Ok(Noted { value: replaced.files.into_iter().map(convert).collect(), note: replaced.note })
+        Ok(Noted {
+            value: replaced.files.into_iter().map(convert).collect(),
+            note: joined(replaced.note, note),
+        })
     }
 
     /// Removes a folder and all that it holds, or nothing. It follows no link.
     pub fn delete_tree(&self, path: &str) -> Result<Deleted, Error> {
-        let (batch::Deleted { files, folders, bytes }, changes) =
+        let (batch::Deleted { files, folders, bytes, note }, changes) =
             self.typed("delete-tree", true, &[path], 0, |(guest, store, settings)| {
                 guest.rootbound_files_batch().call_delete_tree(store, settings, path, false)
             })?;
-        Ok(Deleted { files, folders, bytes, hidden: changes.hidden_deleted })
+        Ok(Deleted {
+            files,
+            folders,
+            bytes,
+            hidden: changes.hidden_deleted,
+            note: joined(note, changes.note),
+        })
     }
 }

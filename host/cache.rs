@@ -11,9 +11,9 @@ use std::path::{Path, PathBuf};
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
-use crate::component::FULL_DIGEST;
+use crate::component::HOSTED_DIGEST;
 use crate::precompiled;
-use crate::wall::start;
+use crate::sys::start;
 
 /// Each upgrade and each `--component` adds a file of several megabytes.
 const MAX_FILES: usize = 12;
@@ -51,7 +51,7 @@ pub fn load<'a>(
     if let Some(Ok(component)) = folder.map(|folder| read(engine, folder, &name)) {
         return Ok(component);
     }
-    let precompiled = if digest == FULL_DIGEST { precompiled::load(engine) } else { None };
+    let precompiled = if digest == HOSTED_DIGEST { precompiled::load(engine) } else { None };
     let is_precompiled = precompiled.is_some();
     let component = precompiled.map_or_else(|| compile(engine, wasm()), Ok)?;
     let stored =

@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
-/// A component that this crate embeds, for use in another host or in a composition.
+/// A component that this crate embeds, for use in another host or in a composition. Each imports only `wasi:filesystem`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Component {
-    /// The file tools and the document tools. This is what a [`Runtime`](crate::Runtime) runs.
+    /// The file tools and the document tools.
     Full,
     /// The file tools alone.
     Files,
@@ -14,32 +14,38 @@ pub enum Component {
     Flat,
 }
 
-/// The SHA-256 of [`Component::Full`], in hex.
-pub(crate) const FULL_DIGEST: &str = include_str!("components/full.sha256");
+/// The SHA-256 of [`hosted`], in hex.
+pub(crate) const HOSTED_DIGEST: &str = include_str!("components/hosted.sha256");
 
 /// What `guest/wiring.py` leaves in place of a part.
 const MARK: &[u8] = b"<a part goes here>";
 
+static ADAPTER: &[u8] = include_bytes!("components/adapter.wasm");
 static FILES: &[u8] = include_bytes!("components/files.wasm");
-static FULL: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    compose(include_bytes!("components/full.wiring"), &[FILES, include_bytes!("components/documents.wasm")])
-});
-static FLAT: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    compose(
-        include_bytes!("components/flat.wiring"),
-        &[FILES, include_bytes!("components/flat-adapter.wasm")],
-    )
-});
+static DOCUMENTS: &[u8] = include_bytes!("components/documents.wasm");
+static FLAT: &[u8] = include_bytes!("components/flat.wasm");
+
+macro_rules! composed {
+    ($wiring:literal, $($part:ident),*) => {{
+        static BYTES: LazyLock<Vec<u8>> = LazyLock::new(|| compose(include_bytes!($wiring), &[$($part),*]));
+        &BYTES
+    }};
+}
 
 impl Component {
     /// The component in its binary format.
     pub fn bytes(self) -> &'static [u8] {
         match self {
-            Self::Full => &FULL,
-            Self::Files => FILES,
-            Self::Flat => &FLAT,
+            Self::Full => composed!("components/full.wiring", ADAPTER, FILES, DOCUMENTS),
+            Self::Files => composed!("components/files.wiring", ADAPTER, FILES),
+            Self::Flat => composed!("components/flat.wiring", ADAPTER, FILES, FLAT),
         }
     }
+}
+
+/// What a [`Runtime`](crate::Runtime) runs: [`Component::Full`] without the adapter, whose interfaces the wall provides.
+pub(crate) fn hosted() -> &'static [u8] {
+    composed!("components/hosted.wiring", FILES, DOCUMENTS)
 }
 
 fn compose(mut wiring: &[u8], parts: &[&[u8]]) -> Vec<u8> {

@@ -87,6 +87,13 @@ impl Error {
         Self { code, message: message.into() }
     }
 
+    pub(crate) fn followed_by(self, sentence: Option<String>) -> Self {
+        Self {
+            message: sentence.into_iter().fold(self.message, |message, sentence| message + " " + &sentence),
+            ..self
+        }
+    }
+
     /// The kind of failure.
     pub fn code(&self) -> Code {
         self.code
@@ -127,4 +134,9 @@ pub enum SetupError {
         /// The system's reason.
         source: std::io::Error,
     },
+}
+
+/// Two remarks as one.
+pub(crate) fn joined(one: Option<String>, other: Option<String>) -> Option<String> {
+    one.into_iter().chain(other).reduce(|one, other| one + " " + &other)
 }

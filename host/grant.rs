@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::{AuditLog, History};
+use crate::AuditLog;
 
 const DEFAULT_MAX_BYTES: u64 = 1 << 20;
 
@@ -196,5 +196,46 @@ impl Grant {
 
     pub(crate) fn content_size(&self) -> u64 {
         self.max_bytes.unwrap_or(DEFAULT_MAX_BYTES)
+    }
+}
+
+/// Where a [`Grant`] keeps what is needed to undo its changes, and for how long.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct History {
+    pub(crate) folder: PathBuf,
+    pub(crate) keep: Duration,
+    pub(crate) max_size: u64,
+    pub(crate) is_required: bool,
+}
+
+impl History {
+    /// Each writable root gets a folder of its own in `folder`, with its first change.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        let keep = Duration::from_hours(14 * 24);
+        Self { folder: folder.into(), keep, max_size: 1 << 30, is_required: false }
+    }
+
+    /// The folder that the `rootbound` command uses: `rootbound` in `$XDG_STATE_HOME`, or else in
+    /// `~/.local/state`.
+    pub fn usual_folder() -> Option<PathBuf> {
+        let in_home = || Some(std::env::home_dir()?.join(".local/state"));
+        Some(crate::cache::folder_in_variable("XDG_STATE_HOME").or_else(in_home)?.join("rootbound"))
+    }
+
+    /// Entries are removed once they are older than this. 14 days by default.
+    pub fn keep(self, keep: Duration) -> Self {
+        Self { keep, ..self }
+    }
+
+    /// The most that one root's history may hold. 1 GiB by default. The last day's entries are never
+    /// removed to make room: past this size, new content is not kept.
+    pub fn max_size(self, bytes: u64) -> Self {
+        Self { max_size: bytes, ..self }
+    }
+
+    /// Refuses a change that could not be undone. Otherwise the history never fails a call.
+    pub fn required(self, required: bool) -> Self {
+        Self { is_required: required, ..self }
     }
 }

@@ -4,11 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use crate::history::{self, Stores};
+use crate::stop::{Cancel, Stop};
+use crate::sys::{self, Disk};
 pub use crate::wall::Shape;
 pub use crate::wall::lists::{
     BACKUP_ENDINGS, IGNORE_FILES, INSTALLED, NOT_SECRETS, RUN_UNASKED, SECRETS, SECRETS_UNLESS_SOURCE,
 };
-use crate::wall::{self, Bounds, Cancel, Disk, Permits, Stop, WriteLock};
+use crate::wall::{self, Bounds, Permits};
 use crate::{Grant, PathChange, Runtime, RuntimeBuilder, Sandbox, SetupError};
 
 /// Patterns, matched just as the wall matches `deny` and `denyWrite`.
@@ -90,7 +93,7 @@ pub fn tasks_of_helpers(runtime: &Runtime) -> usize {
     runtime.0.wall.cores.tasks_of_helpers.load(Ordering::Relaxed)
 }
 
-/// The same grant for a sandbox that is only looked at, and so leaves no lock file.
+/// The same grant for a sandbox that is only looked at, and so leaves no lock file and ends no killed call.
 pub fn as_trial(grant: Grant) -> Grant {
     Grant { is_trial: true, ..grant }
 }
@@ -102,7 +105,7 @@ pub fn in_turn<T>(folder: &Path, work: impl FnOnce() -> anyhow::Result<T>) -> an
         tracing::warn!("{warning}");
     }
     let stop = Stop::new(bounds.limits.timeout, Cancel::default());
-    let _lock = WriteLock::acquire(&bounds, &stop).map_err(|_| {
+    let _lock = bounds.lock(&stop).map_err(|_| {
         anyhow::anyhow!("{} cannot be locked, or another program keeps it locked", folder.display())
     })?;
     work()
@@ -121,7 +124,7 @@ pub fn real_path(path: &Path) -> PathBuf {
 }
 
 /// What the making of a sandbox reads besides the grant's own paths.
-pub const SYSTEM_FILES: [&str; 4] = wall::start::SYSTEM_FILES;
+pub const SYSTEM_FILES: [&str; 3] = sys::start::SYSTEM_FILES;
 
 /// A missing root is made even if its parent is missing too.
 pub fn making_parents(grant: Grant) -> Grant {
@@ -134,6 +137,16 @@ pub fn with_setting(mut sandbox: Sandbox, name: &str, value: impl ToString) -> S
     sandbox
 }
 
+/// The same sandbox for calls that are not one agent's, so that what one has seen says nothing of the next.
+pub fn without_session(sandbox: Sandbox) -> Sandbox {
+    Sandbox { session: None, ..sandbox }
+}
+
+/// The component that a runtime runs.
+pub fn hosted_component() -> &'static [u8] {
+    crate::component::hosted()
+}
+
 /// The grant's `maxChars` and `maxBytes`, where they are given.
 pub fn result_caps(sandbox: &Sandbox) -> (Option<u64>, Option<u64>) {
     (sandbox.shared.grant.max_chars, sandbox.shared.grant.max_bytes)
@@ -141,7 +154,7 @@ pub fn result_caps(sandbox: &Sandbox) -> (Option<u64>, Option<u64>) {
 
 /// Whether a call of this sandbox is waiting for a lock.
 pub fn is_waiting_for_lock(sandbox: &Sandbox) -> bool {
-    sandbox.shared.bounds.roots.iter().any(|root| root.is_waited_for())
+    sandbox.shared.bounds.roots.iter().any(|root| root.folder.is_waited_for())
 }
 
 /// Whether each configured path still leads to the folder that was opened.
@@ -151,7 +164,7 @@ pub fn is_in_place(sandbox: &Sandbox) -> bool {
 
 /// The history of one of a sandbox's roots.
 pub struct RootHistory {
-    stores: Arc<wall::Stores>,
+    stores: Arc<Stores>,
     index: usize,
     pub root_name: String,
     pub is_written: bool,
@@ -173,18 +186,18 @@ pub fn histories(sandbox: &Sandbox) -> Vec<RootHistory> {
 
 /// Makes the folder that holds the histories, for a process that is about to give up the right to.
 pub fn make_history_folder(path: &Path) -> std::io::Result<()> {
-    if path.exists() { Ok(()) } else { wall::OwnFolder::make(path).map(drop) }
+    if path.exists() { Ok(()) } else { sys::OwnFolder::make(path).map(drop) }
 }
 
 impl RootHistory {
     /// The error is a sentence about the history.
     pub fn make_folder(&self) -> Result<(), String> {
-        self.stores.make_folder(self.index).map_err(|trouble| trouble.about(&self.folder))
+        self.stores.make_folder(self.index)
     }
 
     /// The number of entries and of bytes, or `None` if nothing has been recorded yet.
     pub fn measure(&self) -> Result<Option<(u32, u64)>, String> {
-        self.stores.measure(self.index).map_err(|trouble| trouble.about(&self.folder))
+        self.stores.measure(self.index)
     }
 }
 
@@ -195,7 +208,7 @@ pub fn code_settings() -> wasmtime::Config {
 
 /// Whether the text has the form of an entry's id.
 pub fn is_entry_id(text: &str) -> bool {
-    wall::is_id(text)
+    history::is_id(text)
 }
 
 pub fn change_as_json(change: &PathChange) -> serde_json::Value {

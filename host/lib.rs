@@ -28,6 +28,7 @@ mod audit;
 mod batch;
 mod bindings;
 mod cache;
+mod commit;
 mod component;
 mod engine;
 mod error;
@@ -36,10 +37,12 @@ mod history;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod internal;
+mod path_change;
 mod precompiled;
-mod review;
 mod runtime;
 mod sandbox;
+mod stop;
+mod sys;
 mod tool;
 mod tool_call;
 mod typed;
@@ -49,12 +52,11 @@ pub use audit::AuditLog;
 pub use batch::{Deleted, PatchedFile, ReplacedFile};
 pub use component::Component;
 pub use error::{Code, Error, SetupError};
-pub use grant::{Grant, Limits};
+pub use grant::{Grant, History, Limits};
 pub use history::{
-    Action, Conflict, FileDiff, History, HistoryEntry, HistoryError, Lines, PathChange, Selection, Status,
-    UndoOptions, Undone,
+    Conflict, Diff, FileDiff, HistoryEntry, HistoryError, Log, Selection, Status, UndoOptions, Undone,
 };
-pub use review::{Diff, Log};
+pub use path_change::{Action, Lines, PathChange};
 pub use runtime::{Runtime, RuntimeBuilder};
 pub use sandbox::{Root, Sandbox};
 pub use tool::{Attachment, Output, Tool};

@@ -10,7 +10,7 @@ use crate::bindings::parted::PartedIndices;
 use crate::bindings::toolbox::ToolboxIndices;
 use crate::bindings::typed::TypedIndices;
 use crate::wall::{self, Permits, Request, State, Wall};
-use crate::{Component, Grant, Sandbox, SetupError, Tool, cache, component, engine};
+use crate::{Grant, Sandbox, SetupError, Tool, cache, component, engine};
 
 /// The compiled component. Make one for the process; clones share it.
 ///
@@ -93,9 +93,7 @@ impl RuntimeBuilder {
         caches.extend(cache.clone().filter(|cache| !caches.contains(cache)));
 
         let component = match &self.component {
-            None => {
-                cache::load(&engine, cache.as_deref(), || Component::Full.bytes(), component::FULL_DIGEST)
-            }
+            None => cache::load(&engine, cache.as_deref(), component::hosted, component::HOSTED_DIGEST),
             Some(path) => {
                 let failed =
                     |source| SetupError::Io { action: "read the component", path: path.clone(), source };

@@ -9,17 +9,18 @@ use wasmtime::component::Instance;
 
 use crate::audit::{self, Record};
 use crate::bindings::Settings;
+use crate::commit::{Caller, Recorder};
 use crate::error::bounded;
+use crate::history::Stores;
+use crate::stop::{Cancel, Limit};
 use crate::tool_call::ToolCall;
 use crate::wall::{
-    self, Activity, Answer, Bounds, Caller, Cancel, Changes, Helpers, Limit, Outcome, State, Stores,
+    self, Activity, Answer, Bounds, Changes, Helpers, Offer, Outcome, Session, State, plain_name,
 };
 use crate::{Code, Error, Grant, Limits, Output, Runtime, SetupError, Tool};
 
-/// The tool that continues a cut result. It is offered whatever else is.
-const FETCH: &str = "fetch_full_result";
-
-/// The tools under one [`Grant`]. It is cheap to clone, and calls may run in parallel.
+/// The tools under one [`Grant`]. It is cheap to clone, and calls may run in parallel. A sandbox and its clones are one
+/// session, which is kept from replacing a file that someone else has changed since the session saw it.
 ///
 /// Its methods block. In async code, use [`Self::call_async`] or [`Self::unblock`].
 #[derive(Clone)]
@@ -28,6 +29,8 @@ pub struct Sandbox {
     /// What the guest is told with each call.
     pub(crate) settings: Arc<Settings>,
     pub(crate) cancel: Cancel,
+    /// What the agent has seen, unless the calls come from several.
+    pub(crate) session: Option<Arc<Session>>,
 }
 
 /// A folder that a sandbox reaches.
@@ -54,17 +57,16 @@ pub(crate) struct Shared {
 pub(crate) struct Request<'a> {
     pub name: &'a str,
     pub writes: bool,
+    pub shows: bool,
+    pub is_typed: bool,
     pub paths: &'a dyn Fn() -> Vec<String>,
 }
 
 impl Sandbox {
     pub(crate) fn new(runtime: Runtime, grant: Grant) -> Result<Self, SetupError> {
         let loaded = &runtime.0;
-        let is_known = |name: &&String| loaded.tools.iter().any(|tool| tool.name == plain(name));
-        if let Some(unknown) = grant.tools.iter().flatten().find(|name| !is_known(name)) {
-            let known = names(loaded.tools.iter());
-            return Err(SetupError::Grant(format!("there is no tool {unknown:?}. The tools are {known}")));
-        }
+        Offer { tools: &loaded.tools, named: grant.tools.as_deref(), is_read_only: false }
+            .require_known_names()?;
         if grant.max_bytes == Some(0) || grant.max_chars == Some(0) {
             return Err(SetupError::Grant("maxBytes and maxChars must be at least 1".into()));
         }
@@ -76,17 +78,16 @@ impl Sandbox {
         let settings = Arc::new(settings(&grant, &bounds));
         let history = grant.history.as_ref().map(|history| Arc::new(Stores::new(history, &bounds)));
         let shared = Arc::new(Shared { runtime, grant, bounds, history, is_read_only });
-        Ok(Self { shared, settings, cancel: Cancel::default() })
+        let sandbox = Self { shared, settings, cancel: Cancel::default(), session: Some(Arc::default()) };
+        if !sandbox.shared.grant.is_trial {
+            wall::recover_unless_locked(&sandbox.shared.bounds, sandbox.recorder().as_ref());
+        }
+        Ok(sandbox)
     }
 
     /// The tools that this grant offers.
     pub fn tools(&self) -> impl Iterator<Item = &Tool> {
-        self.shared
-            .runtime
-            .0
-            .tools
-            .iter()
-            .filter(|tool| self.is_named(tool) && !(tool.writes && self.shared.is_read_only))
+        self.offer().offered()
     }
 
     /// The folders that this grant reaches.
@@ -109,10 +110,12 @@ impl Sandbox {
 
     /// Calls a tool as an agent does. `arguments` is a JSON object.
     pub fn call(&self, tool: &str, arguments: &str) -> Result<Output, Error> {
-        let name = plain(tool);
-        let tool = self.admit(name, arguments);
+        let name = plain_name(tool);
+        let tool = self.offer().admit(name).and_then(|tool| self.check_size(arguments.len()).map(|()| tool));
         let paths = || audit::requested_paths(arguments);
-        let request = Request { name, writes: tool.as_ref().is_ok_and(|tool| tool.writes), paths: &paths };
+        let (writes, shows) = tool.as_ref().map_or((false, false), |tool| (tool.writes, tool.shows));
+        let is_typed = self.has_setting("asIs");
+        let request = Request { name, writes, shows, is_typed, paths: &paths };
         let has_parts = tool.as_ref().is_ok_and(|tool| tool.has_parts && !tool.writes);
         let answered = self.run_with_helpers(&request, tool.map(drop), |store, instance, helpers| {
             let call = ToolCall { loaded: &self.shared.runtime.0, settings: &self.settings, name, arguments };
@@ -123,12 +126,8 @@ impl Sandbox {
             Limit::check("bytesReturned", size, self.limits().bytes_returned)?;
             Ok(answer)
         });
-        let (mut output, changes) = answered?;
-        if let Some(remark) = changes.remark() {
-            let is_json = self.settings.iter().any(|(name, _)| name == "json");
-            output.add_note(&remark, is_json, self.shared.grant.max_chars);
-        }
-        Ok(output)
+        let (output, changes) = answered?;
+        Ok(output.with_note(changes.note, self.has_setting("json")))
     }
 
     /// [`Self::call`] for any async executor. Dropping the future stops the call.
@@ -155,27 +154,17 @@ impl Sandbox {
         blocking::unblock(move || calls(&sandbox)).await
     }
 
-    fn is_named(&self, tool: &Tool) -> bool {
-        let named = self.shared.grant.tools.as_ref();
-        tool.name == FETCH || named.is_none_or(|named| named.iter().any(|name| plain(name) == tool.name))
+    fn has_setting(&self, wanted: &str) -> bool {
+        self.settings.iter().any(|(name, _)| name == wanted)
     }
 
-    fn admit(&self, name: &str, arguments: &str) -> Result<&Tool, Error> {
-        let tool = self.shared.runtime.0.tools.iter().find(|tool| tool.name == name);
-        if tool.is_some_and(|tool| tool.writes && self.shared.is_read_only) {
-            return Err(Error::new(
-                Code::ReadOnly,
-                format!("{name} changes files, and this grant is read-only."),
-            ));
-        }
-        let tool = tool.filter(|tool| self.is_named(tool)).ok_or_else(|| {
-            let (name, offered) = (&name[..name.floor_char_boundary(64)], names(self.tools()));
-            Error::new(
-                Code::InvalidArgument,
-                format!("there is no tool {name:?} here. Use one of {offered}."),
-            )
-        })?;
-        self.check_size(arguments.len()).map(|()| tool)
+    fn offer(&self) -> Offer<'_> {
+        let Shared { runtime, grant, is_read_only, .. } = &*self.shared;
+        Offer { tools: &runtime.0.tools, named: grant.tools.as_deref(), is_read_only: *is_read_only }
+    }
+
+    fn recorder(&self) -> Option<Arc<dyn Recorder>> {
+        self.shared.history.clone().map(|stores| stores as _)
     }
 
     pub(crate) fn check_size(&self, size: usize) -> Result<(), Error> {
@@ -205,13 +194,16 @@ impl Sandbox {
         admitted: Result<(), Error>,
         call: impl FnOnce(&mut Store<State>, &Instance, &Helpers<'_>) -> Answer<T>,
     ) -> Result<(T, Changes), Error> {
-        let Shared { runtime: Runtime(loaded), bounds, grant, history, .. } = &*self.shared;
+        let Shared { runtime: Runtime(loaded), bounds, grant, .. } = &*self.shared;
         let started = Instant::now();
         let wanted = wall::Request {
             writes: request.writes,
             is_audited: grant.audit.is_some(),
             cancel: self.cancel.clone(),
-            history: history.clone(),
+            history: self.recorder(),
+            shows: request.shows,
+            is_typed: request.is_typed,
+            session: self.session.clone(),
             caller: Caller { tool: bounded(request.name), tenant: grant.tenant.clone(), is_undo: false },
         };
         let Outcome { result, activity } = match admitted {
@@ -247,15 +239,6 @@ impl std::fmt::Debug for Sandbox {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.debug_struct("Sandbox").field("grant", &self.shared.grant).finish_non_exhaustive()
     }
-}
-
-/// The Render harness calls its tools `fs.NAME`.
-fn plain(name: &str) -> &str {
-    name.strip_prefix("fs.").unwrap_or(name)
-}
-
-fn names<'a>(tools: impl Iterator<Item = &'a Tool>) -> String {
-    tools.map(|tool| tool.name.as_str()).collect::<Vec<_>>().join(", ")
 }
 
 /// These shape the guest's wording. Nothing depends on its heeding them.

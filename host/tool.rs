@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::SetupError;
 use crate::bindings::tools;
+use crate::error::joined;
 
 /// A tool's definition, to hand to a model.
 #[derive(Clone, Debug)]
@@ -21,6 +22,8 @@ pub struct Tool {
     pub destructive: bool,
     /// Whether repeating a call changes nothing more.
     pub idempotent: bool,
+    /// Whether its result shows the files that it opens.
+    pub(crate) shows: bool,
     /// Whether helpers can do parts of a call.
     pub(crate) has_parts: bool,
 }
@@ -57,10 +60,11 @@ impl Tool {
         if serde_json::from_str::<serde_json::Map<_, _>>(&tool.input_schema).is_err() {
             return wrong("has a schema that is not a JSON object");
         }
-        let [writes, destructive, idempotent, has_parts] = ["writes", "destructive", "idempotent", "parts"]
-            .map(|hint| tool.hints.iter().any(|given| given == hint));
+        let [writes, destructive, idempotent, shows, has_parts] =
+            ["writes", "destructive", "idempotent", "shows", "parts"]
+                .map(|hint| tool.hints.iter().any(|given| given == hint));
         let tools::Tool { name, description, input_schema, .. } = tool;
-        Ok(Self { name, description, input_schema, writes, destructive, idempotent, has_parts })
+        Ok(Self { name, description, input_schema, writes, destructive, idempotent, shows, has_parts })
     }
 }
 
@@ -72,22 +76,20 @@ impl Output {
         Self { text: output.text, attachments: attachments.collect(), cursor: output.cursor }
     }
 
-    /// Adds a sentence of the host's to the note of a writing tool's result. `max_chars` cuts the rest instead.
-    pub(crate) fn add_note(&mut self, remark: &str, is_json: bool, max_chars: Option<u64>) {
-        if is_json && let Ok(Value::Object(mut object)) = serde_json::from_str(&self.text) {
-            let own = object.get("note").and_then(Value::as_str);
-            object.insert("note".into(), own.map_or(remark.into(), |own| format!("{own} {remark}")).into());
-            self.text = Value::Object(object).to_string();
-            return;
-        }
-        let own = self.text.strip_suffix(']').and_then(|text| text.rsplit_once("\n["));
-        let (content, note) = match own.filter(|(_, note)| !note.contains('\n')) {
-            Some((content, own)) => (content, format!("\n[{own} {remark}]")),
-            None => (self.text.as_str(), format!("\n[{remark}]")),
+    /// Adds a remark of the host's, in the form that the tools give their own.
+    pub(crate) fn with_note(mut self, note: Option<String>, as_json: bool) -> Self {
+        let Some(note) = note else { return self };
+        self.text = match serde_json::from_str(&self.text) {
+            Ok(Value::Object(mut object)) if as_json => {
+                let own = object.get("note").and_then(Value::as_str).map(String::from);
+                object.insert("note".into(), joined(own, Some(note)).into());
+                Value::Object(object).to_string()
+            }
+            // The line with a cursor must stay the last.
+            _ if self.cursor.is_some() => format!("[{note}]\n{}", self.text),
+            _ => format!("{}\n[{note}]", self.text),
         };
-        let cap = max_chars.map_or(usize::MAX, |cap| cap as usize);
-        let room = cap.saturating_sub(note.chars().count());
-        self.text = content.chars().take(room).chain(note.chars()).take(cap).collect();
+        self
     }
 
     pub(crate) fn size(&self) -> u64 {

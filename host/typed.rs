@@ -6,9 +6,10 @@ use wasmtime::Store;
 
 use crate::bindings::typed::Typed;
 use crate::bindings::{Settings, read, write};
-use crate::error::bounded;
+use crate::error::{bounded, joined};
 use crate::sandbox::Request;
-use crate::wall::{Answer, Changes, Limit, State};
+use crate::stop::Limit;
+use crate::wall::{Answer, Changes, State};
 use crate::{Code, Error, Sandbox};
 
 /// What a name in a folder stands for.
@@ -195,28 +196,31 @@ impl Sandbox {
             self.writing("edit-file", &[path], old.len() + new.len(), |(guest, store, settings)| {
                 guest.rootbound_files_write().call_edit_file(store, settings, path, &edits, false, None)
             })?;
-        Ok(Noted { value: edited.diff, note: edited.note })
+        Ok(Noted { value: edited.value.diff, note: joined(edited.value.note, edited.note) })
     }
 
-    /// Removes a file, or a link but not its target.
-    pub fn delete_file(&self, path: &str) -> Result<(), Error> {
+    /// Removes a file, or a link but not its target. Returns a note, as [`Self::write`] does.
+    pub fn delete_file(&self, path: &str) -> Result<Option<String>, Error> {
         self.writing("delete-file", &[path], 0, |(guest, store, settings)| {
             guest.rootbound_files_write().call_delete_file(store, settings, path)
         })
+        .map(|done| done.note)
     }
 
-    /// Makes a folder and its parents.
-    pub fn make_dir(&self, path: &str) -> Result<(), Error> {
+    /// Makes a folder and its parents. Returns a note, as [`Self::write`] does.
+    pub fn make_dir(&self, path: &str) -> Result<Option<String>, Error> {
         self.writing("make-dir", &[path], 0, |(guest, store, settings)| {
             guest.rootbound_files_write().call_make_dir(store, settings, path)
         })
+        .map(|done| done.note)
     }
 
-    /// Removes an empty folder.
-    pub fn remove_dir(&self, path: &str) -> Result<(), Error> {
+    /// Removes an empty folder. Returns a note, as [`Self::write`] does.
+    pub fn remove_dir(&self, path: &str) -> Result<Option<String>, Error> {
         self.writing("remove-dir", &[path], 0, |(guest, store, settings)| {
             guest.rootbound_files_write().call_remove_dir(store, settings, path)
         })
+        .map(|done| done.note)
     }
 
     /// Moves a file, link or folder to a name that is not taken. Returns a note, as [`Self::write`] does.
@@ -224,15 +228,15 @@ impl Sandbox {
         self.writing("move-file", &[source, destination], 0, |(guest, store, settings)| {
             guest.rootbound_files_write().call_move_file(store, settings, source, destination, false)
         })
+        .map(|done| joined(done.value, done.note))
     }
 
     /// Copies a file or folder to a name that is not taken. Returns a remark on anything left out.
     pub fn copy_file(&self, source: &str, destination: &str) -> Result<Option<String>, Error> {
-        let (note, changes) =
-            self.typed("copy-file", true, &[source, destination], 0, |(guest, store, settings)| {
-                guest.rootbound_files_write().call_copy_file(store, settings, source, destination, false)
-            })?;
-        Ok(changes.add_to_note(note))
+        self.writing("copy-file", &[source, destination], 0, |(guest, store, settings)| {
+            guest.rootbound_files_write().call_copy_file(store, settings, source, destination, false)
+        })
+        .map(|done| joined(done.value, done.note))
     }
 
     fn read_chunk(&self, path: &str, offset: u64, length: u64) -> Result<read::Chunk, Error> {
@@ -245,6 +249,7 @@ impl Sandbox {
         self.writing("write-file", &[path], content.len(), |(guest, store, settings)| {
             guest.rootbound_files_write().call_write_file(store, settings, path, content, mode, None)
         })
+        .map(|done| joined(done.value, done.note))
     }
 
     fn all_pages<T>(
@@ -293,8 +298,9 @@ impl Sandbox {
         paths: &[&str],
         size: usize,
         call: impl FnOnce(Guest<'_>) -> Answer<T>,
-    ) -> Result<T, Error> {
-        Ok(self.typed(name, true, paths, size, call)?.0)
+    ) -> Result<Noted<T>, Error> {
+        let (value, changes) = self.typed(name, true, paths, size, call)?;
+        Ok(Noted { value, note: changes.note })
     }
 
     /// A write under a read-only grant is not stopped here: the runtime refuses it.
@@ -306,7 +312,13 @@ impl Sandbox {
         size: usize,
         call: impl FnOnce(Guest<'_>) -> Answer<T>,
     ) -> Result<(T, Changes), Error> {
-        let request = Request { name, writes, paths: &|| paths.iter().copied().map(bounded).collect() };
+        let request = Request {
+            name,
+            writes,
+            shows: ["read-bytes", "read-text"].contains(&name),
+            is_typed: true,
+            paths: &|| paths.iter().copied().map(bounded).collect(),
+        };
         let Some(typed) = &self.shared.runtime.0.typed else {
             return Err(Error::new(
                 Code::InvalidArgument,

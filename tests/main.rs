@@ -6,6 +6,7 @@ mod documents;
 mod history;
 mod http;
 mod inputs;
+mod person;
 mod support;
 mod tools;
 mod wall;

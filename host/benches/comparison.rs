@@ -74,10 +74,9 @@ impl Contender {
     fn write<'a>(&'a self, corpus: &Corpus, name: &str, text: &'a str) -> Trial<'a> {
         let path = corpus.root.join(name);
         let arguments = json!({"path": path, "content": text});
-        // Emptied after each run, so that the next check means something.
+        // Spoilt after each run, so that the next check means something. With its size and time kept, that is no later save.
         let is_right = move |_: &str| {
-            std::fs::read_to_string(&path).is_ok_and(|found| found == text)
-                && std::fs::write(&path, "").is_ok()
+            std::fs::read_to_string(&path).is_ok_and(|found| found == text) && spoil(&path).is_ok()
         };
         self.trial(["write_file"; 2], arguments, is_right)
     }
@@ -255,4 +254,11 @@ pub fn deny(corpus: &Corpus) -> Result<()> {
         row(&[work, &show(bare), &show(guarded), &ratio(guarded), &show(denied), &ratio(denied)]);
     }
     Ok(())
+}
+
+fn spoil(path: &std::path::Path) -> std::io::Result<()> {
+    let mut file = std::fs::File::options().write(true).open(path)?;
+    let modified = file.metadata()?.modified()?;
+    file.write_all(b"\0")?;
+    file.set_modified(modified)
 }

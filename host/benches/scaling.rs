@@ -33,7 +33,11 @@ pub fn run(corpus: &Corpus) -> Result<()> {
         }
     };
     let write = |times: usize| {
-        Ok(("write_file", json!({"path": "written", "content": corpus.text(4096 * times)}), 1))
+        Ok((
+            "write_file",
+            json!({"path": format!("written-{times}-times"), "content": corpus.text(4096 * times)}),
+            1,
+        ))
     };
 
     header(&["Work", "Time", "At 10 ×", "Ratio", "Peak memory", "At 10 ×"]);

@@ -1,10 +1,10 @@
-//! Compiles the full component for a target, for the library to embed: `precompile TRIPLE FOLDER`.
+//! Compiles the embedded component for a target, for the library to embed: `precompile TRIPLE FOLDER`.
 
 use std::path::Path;
 
 use anyhow::{Result, bail};
 use miniz_oxide::deflate::compress_to_vec;
-use rootbound::{Component, internal};
+use rootbound::internal;
 use sha2::{Digest, Sha256};
 use wasmtime::Engine;
 
@@ -29,7 +29,7 @@ fn compile(triple: &str, cpu: Option<&str>) -> Result<Vec<u8>> {
         // SAFETY: this engine runs nothing, and one that loads the code checks its CPU for these features.
         unsafe { config.cranelift_flag_enable(cpu) };
     }
-    let wasm = Component::Full.bytes();
+    let wasm = internal::hosted_component();
     let code = Engine::new(&config)?.precompile_component(wasm)?;
     let digest = format!("{:x}", Sha256::digest(wasm));
     Ok([digest.into_bytes(), compress_to_vec(&code, 6)].concat())

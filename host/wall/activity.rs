@@ -3,10 +3,14 @@
 use wasmtime_wasi::p2::bindings::sync::filesystem::types::ErrorCode;
 
 use super::fault::Refusal;
+use super::plan::Planned;
+use super::resolve::View;
+use crate::commit::{How, Swap, Work};
 use crate::error::Code;
-use crate::history::PathChange;
+use crate::path_change::{Action, PathChange};
+use crate::sys::Kind;
 
-pub(super) const MAX_PATHS: usize = 64;
+const MAX_PATHS: usize = 64;
 
 #[derive(Default)]
 pub struct Activity {
@@ -33,27 +37,29 @@ pub struct Changes {
     pub unlisted: u64,
     /// The call's id in the history.
     pub entry: Option<String>,
-    /// How many files that a guard hides were deleted, or would be by a dry run.
+    /// How many files that a guard hides were deleted.
     pub hidden_deleted: u64,
-    /// How many were left out of a copy.
-    pub hidden_left_out: u64,
+    /// What the host adds to the call's result.
+    pub note: Option<String>,
 }
 
 impl Changes {
-    /// The guest's note with [`Self::remark`] after it.
-    pub fn add_to_note(&self, note: Option<String>) -> Option<String> {
-        note.into_iter().chain(self.remark()).reduce(|notes, note| notes + " " + &note)
-    }
-
-    /// What the guest could not say, since it did not see it.
-    pub fn remark(&self) -> Option<String> {
-        let files = |count| format!("{count} hidden {}", if count == 1 { "file" } else { "files" });
-        let remarks =
-            [("The deletion also takes", self.hidden_deleted), ("The copy leaves out", self.hidden_left_out)];
-        let remarks = remarks.into_iter().filter(|(_, count)| *count > 0);
-        remarks
-            .map(|(start, count)| format!("{start} {}.", files(count)))
-            .reduce(|all, next| all + " " + &next)
+    pub(super) fn new(view: &View, swaps: &[Swap], entry: Option<String>, hidden_deleted: u64) -> Self {
+        let describe = |swap: &Swap| {
+            let (path, is_folder) =
+                (view.shown(&swap.place), swap.new.or(swap.old).is_some_and(|it| it.kind == Kind::Folder));
+            let action = match (&swap.how, swap.old, swap.new) {
+                (How::Move(from), ..) => return PathChange::moved(view.shown(from), path, is_folder),
+                (How::InPlace(tail), ..) if tail.old.length == 0 && tail.new.length == 0 => Action::Touched,
+                (How::InPlace(tail), ..) if tail.old.length == 0 => Action::Appended,
+                (_, None, _) => Action::Created,
+                (_, _, None) => Action::Removed,
+                _ => Action::Modified,
+            };
+            PathChange::new(action, path, is_folder)
+        };
+        let listed: Vec<_> = swaps.iter().take(MAX_PATHS).map(describe).collect();
+        Self { unlisted: (swaps.len() - listed.len()) as u64, listed, entry, hidden_deleted, note: None }
     }
 }
 
@@ -64,6 +70,17 @@ impl Activity {
 
     pub(super) fn notes_paths(&self) -> bool {
         self.notes_paths
+    }
+
+    pub(super) fn note_changes(&mut self, view: &View, planned: &Planned) {
+        for change in &planned.changes {
+            if let Work::Move { from, .. } = &change.work {
+                self.touch(|| view.shown(from));
+            }
+            self.touch(|| view.shown(&change.place));
+        }
+        self.bytes_read += planned.cost.read;
+        self.bytes_written += planned.cost.content;
     }
 
     /// Adds what a helper has read for this call.

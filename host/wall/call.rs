@@ -1,4 +1,4 @@
-//! One call's authority. Each operation resolves its paths, and then reads or goes to the gate.
+//! One call's authority. Each operation resolves its path, and then reads or goes to the gate.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -6,26 +6,37 @@ use wasmtime_wasi::p2::bindings::sync::filesystem::types::ErrorCode;
 
 use super::activity::Activity;
 use super::bounds::{Bounds, Shape};
-use super::change::{Author, Change, Write};
-use super::fault::{Fault, Guard, Refusal, Result};
-use super::gate::{Finished, Gate};
-use super::history::{Ending, Recorder};
-use super::lock::{Locks, Tallies};
-use super::names::Purpose;
+use super::fault::{Fault, Refusal, Result};
+use super::gate::{self, Filled, Finished, Gate, Verdict};
+use super::plain::{Drafts, SharedDraft, Sources};
 use super::reads::{self, Chunk, Listing};
-use super::resolve::{Access, Entry, Folder, Handle, Links, OpenFile, Resolver, Role, View};
-use super::stop::Stop;
-use super::sys::{Kind, NewTime, Stat};
+use super::resolve::{Entry, Folder, Links, Location, OpenFile, Resolver, View};
+use crate::commit::{Ending, Locks, Place, Version};
+use crate::stop::Stop;
+use crate::sys::{self, Kind, Stat};
 
 pub struct Call {
-    resolver: Resolver,
-    gate: Gate,
+    pub(super) resolver: Resolver,
+    pub(super) gate: Option<Gate>,
+    pub(super) drafts: Drafts,
+    pub(super) sources: Sources,
+    /// The files that the call has opened, if its result shows them.
+    pub shown: Option<Vec<(Place, Version)>>,
     pub activity: Activity,
 }
 
 /// It is shared because streams outlive the WASI call that made them.
 #[derive(Clone)]
 pub struct SharedCall(Arc<Mutex<Call>>);
+
+/// What a guest's descriptor stands for.
+#[derive(Clone)]
+pub enum Handle {
+    Folder(Folder),
+    File(OpenFile),
+    /// A file that is open for writing.
+    Draft(SharedDraft),
+}
 
 /// How the guest wants something opened.
 #[derive(Default)]
@@ -44,74 +55,89 @@ impl SharedCall {
 }
 
 impl Call {
+    /// Without `writer`, every preopen is read-only.
     #[expect(clippy::new_ret_no_self, reason = "a call is always shared")]
     pub fn new(
         bounds: Arc<Bounds>,
         stop: Stop,
-        locks: Option<Locks>,
+        writer: Option<(Locks, Gate)>,
         is_audited: bool,
-        recorder: Recorder,
     ) -> SharedCall {
-        let gate = Gate::new(&bounds, Author::Guest, recorder);
-        let resolver = Resolver::new(bounds, stop, locks);
-        SharedCall(Arc::new(Mutex::new(Self { resolver, gate, activity: Activity::new(is_audited) })))
+        let (locks, gate) = writer.unzip();
+        SharedCall(Arc::new(Mutex::new(Self {
+            resolver: Resolver::new(bounds, stop, locks),
+            gate,
+            drafts: Drafts::default(),
+            sources: Sources::default(),
+            shown: None,
+            activity: Activity::new(is_audited),
+        })))
     }
 
     pub fn view(&self) -> &View {
         self.resolver.view()
     }
 
-    pub fn take_over(&mut self, tallies: Tallies) {
-        self.gate.take_over(self.resolver.view(), tallies);
-    }
-
     pub fn preopens(&mut self) -> std::io::Result<Vec<(Folder, String)>> {
         let bounds = self.view().bounds.clone();
-        let roots = bounds.roots.iter().enumerate();
-        roots.map(|(index, root)| Ok((self.resolver.preopen(index)?, root.name.clone()))).collect()
+        bounds
+            .roots
+            .iter()
+            .enumerate()
+            .map(|(index, root)| Ok((self.resolver.preopen(index)?, root.name.clone())))
+            .collect()
     }
 
-    pub fn stat(&mut self, base: &Folder, path: &str, links: Links) -> Result<Stat> {
-        self.resolve(base, path, links, Shape::Either)?.existing().copied()
+    pub fn stat(&mut self, at: &Location) -> Result<Stat> {
+        self.resolve_written(at, Shape::Either)?.existing().copied()
+    }
+
+    pub fn stat_open(&self, handle: &Handle) -> Result<Stat> {
+        match handle {
+            Handle::Folder(folder) => Ok(sys::stat(folder.file())?),
+            Handle::File(open) => Ok(sys::stat(open.file())?),
+            Handle::Draft(draft) => Ok(draft.lock().stat()),
+        }
     }
 
     /// Only regular files and folders are opened.
-    pub fn open(&mut self, base: &Folder, path: &str, links: Links, how: &Opening) -> Result<Handle> {
-        let links = if how.is_exclusive { Links::Keep } else { links };
-        let entry = self.resolve(base, path, links, if how.creates { Shape::File } else { Shape::Either })?;
-        let wants_folder = how.wants_folder || entry.wants_folder();
-        let file = match entry.stat().map(|stat| stat.kind) {
-            None if !how.creates => return Err(ErrorCode::NoEntry.into()),
-            None if wants_folder => return Err(ErrorCode::IsDirectory.into()),
-            None => self.open_at_gate(&entry, Change::Make { entry: &entry, kind: Kind::File })?,
-            Some(_) if how.is_exclusive => {
-                self.open_at_gate(&entry, Change::Make { entry: &entry, kind: Kind::File })?
-            }
-            Some(Kind::Link) => return Err(ErrorCode::Loop.into()),
-            Some(kind) if wants_folder && kind != Kind::Folder => return Err(ErrorCode::NotDirectory.into()),
-            Some(_) if how.writes => self.open_at_gate(&entry, Change::OpenForWriting(&entry))?,
-            Some(Kind::Folder) => return self.open_folder(&entry).map(Handle::Folder),
-            Some(Kind::File) => self.open_for_reading(&entry)?,
-            // Merely opening a device can act on it.
-            Some(_) => return Err(ErrorCode::NoDevice.into()),
-        };
-        self.touch(&entry);
-        if how.truncates {
-            self.write(&file, Write::SetSize(0))?;
+    pub fn open(&mut self, at: &Location, how: &Opening) -> Result<Handle> {
+        if how.writes {
+            return self.open_draft(at, how).map(Handle::Draft);
         }
-        Ok(Handle::File(file))
+        let entry = self.resolve_written(at, Shape::Either)?;
+        let stat = entry.existing()?;
+        match stat.kind {
+            Kind::Link => return Err(ErrorCode::Loop.into()),
+            Kind::Folder => return self.resolver.open_folder(&entry).map(Handle::Folder),
+            _ if how.wants_folder => return Err(ErrorCode::NotDirectory.into()),
+            _ => {}
+        }
+        let file = reads::open_file(&entry)?;
+        if self.gate.is_some() {
+            self.sources.note_file(entry.place(), &file, stat);
+        }
+        if let Some(shown) = &mut self.shown {
+            shown.push((entry.place().clone(), Version::of(stat)));
+        }
+        self.activity.touch(|| self.resolver.view().shown(entry.place()));
+        Ok(Handle::File(self.resolver.adopt(&entry, file.into())))
     }
 
-    pub fn read(&mut self, file: &OpenFile, length: u64, offset: u64) -> Result<Chunk> {
-        let chunk = reads::read(file, length, offset)?;
+    pub fn read(&mut self, handle: &Handle, length: u64, offset: u64) -> Result<Chunk> {
+        let chunk = match handle {
+            Handle::Folder(_) => Err(ErrorCode::IsDirectory.into()),
+            Handle::File(open) => reads::read(open.file(), open.opened_size(), length, offset),
+            Handle::Draft(draft) => self.read_draft(draft, length, offset),
+        }?;
         self.activity.bytes_read += chunk.bytes.len() as u64;
         Ok(chunk)
     }
 
-    pub fn read_link(&mut self, base: &Folder, path: &str) -> Result<String> {
-        let link = self.resolve(base, path, Links::Keep, Shape::Either)?;
+    pub fn read_link(&mut self, at: &Location) -> Result<String> {
+        let link = self.resolve(at, Shape::Either)?;
         let target = reads::read_link(&link)?;
-        let followed = self.resolver.resolve(base, path, Links::Follow, Shape::Either);
+        let followed = self.resolver.resolve(&at.base, &at.path, Links::Follow, Shape::Either);
         // As in wasmtime-wasi: an absolute target would tell of the world outside.
         if target.starts_with('/') {
             return Err(match followed {
@@ -119,157 +145,72 @@ impl Call {
                 _ => ErrorCode::NotPermitted.into(),
             });
         }
-        if let Ok(end) = followed {
-            self.gate.note_link(self.resolver.view(), &link, &end);
+        if let (Ok(end), Some(gate)) = (followed, &mut self.gate) {
+            gate.deny_write.note_link(self.resolver.view(), &link, &end);
         }
         Ok(target)
     }
 
     pub fn list(&mut self, folder: &Folder) -> Result<Listing> {
         let place = self.resolver.enter(folder)?;
+        if self.gate.is_some() {
+            self.commit_drafts(|draft| draft.parent() == place)?;
+            self.sources.note_folder(&place, folder.file())?;
+        }
         self.activity.touch(|| self.resolver.view().shown(&place));
         Listing::new(self.view(), folder.clone())
     }
 
-    pub fn write(&mut self, file: &OpenFile, write: Write<'_>) -> Result<()> {
-        self.gate.apply(&mut self.resolver, Change::WriteInPlace { file, write })?;
-        self.activity.bytes_written += write.length();
-        Ok(())
-    }
-
-    pub fn make_folder(&mut self, base: &Folder, path: &str) -> Result<()> {
-        let entry = self.resolve(base, path, Links::Keep, Shape::Folder)?;
-        self.apply(Change::Make { entry: &entry, kind: Kind::Folder }, &[&entry])
-    }
-
-    pub fn remove(&mut self, base: &Folder, path: &str, kind: Kind) -> Result<()> {
-        let entry = self.resolve(base, path, Links::Keep, Shape::Either)?;
-        self.apply(Change::Remove { entry: &entry, kind }, &[&entry])
-    }
-
-    /// Some renames stand for what WASI has no call for. `docs/architecture.md` lists them.
-    pub fn rename(
-        &mut self,
-        old_base: &Folder,
-        old_path: &str,
-        new_base: &Folder,
-        new_path: &str,
-    ) -> Result<()> {
-        let from = match self.resolve(old_base, old_path, Links::Keep, Shape::Either) {
-            Err(Fault::Refused(refusal @ Refusal::Guarded { guard: Guard::Listed(_), .. })) => {
-                let listed = self.resolver.resolve_listed_folder(old_base, old_path)?;
-                if old_path == new_path {
-                    return self.judge(&listed);
-                }
-                return match self.resolve(new_base, new_path, Links::Keep, Shape::Folder)?.role() {
-                    Role::Reserved { purpose: Purpose::Gone, .. } => {
-                        self.apply(Change::RemoveTree(&listed), &[&listed])
-                    }
-                    _ => Err(refusal.into()),
-                };
-            }
-            resolved => resolved?,
+    /// Passes steps to the gate, which makes them unless it `is_dry_run`.
+    pub fn pass(&mut self, steps: &[Filled<'_>], is_dry_run: bool, is_whole: bool) -> Verdict {
+        let gate = gate::require(&mut self.gate).map_err(|fault| (0, fault))?;
+        let verdict = match is_dry_run {
+            true => gate.check(&mut self.resolver, steps),
+            false => gate.commit(&mut self.resolver, steps, is_whole, &mut self.activity),
         };
-        let shape = from.stat().map_or(Shape::Either, |stat| stat.kind.into());
-        let to = self.resolve(new_base, new_path, Links::Keep, shape)?;
-        let is_to_itself = from.place() == to.place();
-        let change = match (from.role(), to.role()) {
-            (Role::Temporary, _) if is_to_itself => return self.apply_batch(&from),
-            (Role::Temporary, _) => Change::Replace { temp: &from, target: &to },
-            (Role::Ordinary, _) if is_to_itself => return self.judge(&from),
-            (Role::Ordinary, Role::Reserved { purpose: Purpose::Gone, .. }) => Change::RemoveTree(&from),
-            _ => Change::Rename { from: &from, to: &to },
-        };
-        self.apply(change, &[&from, &to])
-    }
-
-    fn apply_batch(&mut self, batch: &Entry) -> Result<()> {
-        let applied = self.gate.apply_batch(&mut self.resolver, batch);
-        self.note_outcome(&applied, &[]);
-        for place in applied? {
-            self.activity.touch(|| self.resolver.view().shown(&place));
+        if let Err((number, fault)) = &verdict {
+            self.note_refusal(&steps[*number].0.at, fault);
         }
-        Ok(())
+        verdict
     }
 
-    /// A guard's answer has a code of its own, so that a replacement in a tree can pass over the file.
-    fn judge(&mut self, entry: &Entry) -> Result<()> {
-        let verdict = self.gate.judge(self.resolver.view(), entry);
-        self.note_outcome(&verdict, &[]);
-        match verdict {
-            Err(Fault::Refused(refusal @ Refusal::Guarded { guard, .. })) if !guard.hides() => {
-                self.activity.fail(refusal.for_guest(), Some(refusal));
-                Err(ErrorCode::NotPermitted.into())
+    /// Ends the call's changes, however the guest ended. Without an `ending`, they are taken back.
+    pub fn finish(&mut self, ending: Option<Ending>) -> Option<Finished> {
+        let unwritten = if ending.is_some() { self.commit_drafts(|_| true).err() } else { None };
+        self.drafts = Drafts::default();
+        let finished = self.gate.take()?.finish(self.view(), ending.filter(|_| unwritten.is_none()));
+        Some(Finished { fault: unwritten.or(finished.fault), ..finished })
+    }
+
+    pub(super) fn resolve(&mut self, at: &Location, if_missing: Shape) -> Result<Entry> {
+        let resolved = self.resolver.resolve(&at.base, &at.path, at.links, if_missing);
+        resolved.inspect_err(|fault| self.note_refusal(at, fault))
+    }
+
+    /// Like [`Self::resolve`], once what the guest has written at that place is there.
+    pub(super) fn resolve_written(&mut self, at: &Location, if_missing: Shape) -> Result<Entry> {
+        let entry = self.resolve(at, if_missing)?;
+        if self.commit_drafts(|draft| draft == entry.place())? {
+            self.resolve(at, if_missing)
+        } else {
+            Ok(entry)
+        }
+    }
+
+    fn note_refusal(&mut self, at: &Location, fault: &Fault) {
+        let view = self.resolver.view();
+        match (fault, at.base.place()) {
+            (Fault::Refused(Refusal::WriteDenied(path) | Refusal::Guarded { path: Some(path), .. }), _) => {
+                self.activity.refuse(|| path.clone());
             }
-            verdict => verdict,
-        }
-    }
-
-    pub fn set_times(&mut self, handle: &Handle, accessed: NewTime, modified: NewTime) -> Result<()> {
-        self.apply(Change::SetTimes { handle, accessed, modified }, &[])
-    }
-
-    pub fn sync(&mut self, handle: &Handle) -> Result<()> {
-        // What is temporary is synced all at once, before it gets its real name.
-        if handle.place().is_ok_and(|place| self.view().is_temporary(&place)) {
-            return Ok(());
-        }
-        self.gate.sync(handle.file())
-    }
-
-    /// Ends the call, however the guest did: removes its temporary files and puts its changes on disk.
-    pub fn finish(&mut self, ending: Ending) -> (Finished, Activity) {
-        (self.gate.finish(&mut self.resolver, ending), std::mem::take(&mut self.activity))
-    }
-
-    fn resolve(&mut self, base: &Folder, path: &str, links: Links, if_missing: Shape) -> Result<Entry> {
-        let resolved = self.resolver.resolve(base, path, links, if_missing);
-        if matches!(resolved, Err(Fault::Refused(_) | Fault::Failed(ErrorCode::NotPermitted))) {
-            let start = base.place()?;
-            self.activity.refuse(|| self.resolver.view().shown(&start.join(path)));
-        }
-        resolved
-    }
-
-    fn open_folder(&mut self, entry: &Entry) -> Result<Folder> {
-        let folder = self.resolver.open_folder(entry)?;
-        self.gate.note_read(&self.resolver, entry, folder.file())?;
-        Ok(folder)
-    }
-
-    fn open_for_reading(&mut self, entry: &Entry) -> Result<OpenFile> {
-        let file = Arc::new(reads::open_file(entry)?);
-        self.gate.note_read(&self.resolver, entry, &file)?;
-        Ok(self.resolver.adopt(entry, file, Access::Read))
-    }
-
-    fn open_at_gate(&mut self, entry: &Entry, change: Change<'_>) -> Result<OpenFile> {
-        let applied = self.gate.apply(&mut self.resolver, change);
-        self.note_outcome(&applied, &[entry]);
-        let file = applied?.ok_or(ErrorCode::Invalid)?;
-        Ok(self.resolver.adopt(entry, file, Access::Write))
-    }
-
-    fn apply(&mut self, change: Change<'_>, entries: &[&Entry]) -> Result<()> {
-        let applied = self.gate.apply(&mut self.resolver, change);
-        self.note_outcome(&applied, entries);
-        applied.map(drop)
-    }
-
-    fn note_outcome<T>(&mut self, applied: &Result<T>, entries: &[&Entry]) {
-        match applied {
-            Ok(_) => entries.iter().for_each(|entry| self.touch(entry)),
-            Err(Fault::Refused(Refusal::WriteDenied(path) | Refusal::Guarded { path: Some(path), .. })) => {
-                self.activity.refuse(|| path.clone())
+            (
+                Fault::Refused(Refusal::Denied | Refusal::LinkLeavesRoot(_))
+                | Fault::Failed(ErrorCode::NotPermitted),
+                Ok(start),
+            ) => {
+                self.activity.refuse(|| view.shown(&start.join(&at.path)));
             }
-            Err(_) => {}
-        }
-    }
-
-    /// A temporary file shows under its real name, once it has one.
-    fn touch(&mut self, entry: &Entry) {
-        if *entry.role() == Role::Ordinary {
-            self.activity.touch(|| self.resolver.view().shown(entry.place()));
+            _ => {}
         }
     }
 }

@@ -1,14 +1,16 @@
-//! The error of a failed call, with what only the host knows of its cause.
+//! What only the host knows of a call, in words.
 
 use wasmtime::Trap;
 use wasmtime::component::ResourceTableError;
-use wasmtime_wasi::p2::bindings::sync::filesystem::types::ErrorCode;
 
 use super::activity::Activity;
-use super::fault::{Fault, Limit, PartlyMade};
+use super::plan::Planned;
+use super::resolve::View;
 use crate::bindings;
+use crate::commit::{Place, Swap};
 use crate::error::{Code, Error, bounded};
 use crate::grant::Limits;
+use crate::stop::Limit;
 
 /// WASI's error codes cannot say why the wall refused, so the host adds it.
 pub fn guest_error(error: bindings::Error, activity: &Activity) -> Error {
@@ -19,37 +21,51 @@ pub fn guest_error(error: bindings::Error, activity: &Activity) -> Error {
     }
 }
 
-/// Why the host's own operation failed, for the operator.
-pub fn fault(fault: &Fault) -> String {
-    let cause = match fault {
-        Fault::Failed(ErrorCode::InsufficientSpace) => "the disk is full".into(),
-        Fault::Failed(ErrorCode::Access) => "permission is denied".into(),
-        Fault::Failed(ErrorCode::ReadOnly) => "the disk is read-only".into(),
-        Fault::Failed(code) => format!("the system reports {}", code.name()),
-        Fault::Refused(refusal) => refusal.to_string(),
-        Fault::Ended(error) => error.to_string(),
-    };
-    cause.trim_end_matches('.').into()
+pub fn trap(error: &wasmtime::Error, limits: &Limits) -> Error {
+    let crashed =
+        || format!("the tool crashed ({}). Try another way.", bounded(&error.root_cause().to_string()));
+    let ended = error.downcast_ref::<Error>().cloned().or_else(|| limit(error, limits).map(Error::from));
+    ended.unwrap_or_else(|| Error::new(Code::Io, crashed()))
 }
 
-pub fn failed_sync(error: &std::io::Error) -> Error {
-    Error::new(Code::Io, format!("the change may not be on disk: {error}"))
+/// The note of a report. `fallbacks` is how many more files than planned were rewritten in place.
+pub fn note(planned: &Planned, fallbacks: usize) -> Option<String> {
+    let hidden = |start, count| match count {
+        0 => None,
+        1 => Some(format!("{start} 1 hidden file.")),
+        count => Some(format!("{start} {count} hidden files.")),
+    };
+    let in_place = match planned.rewritten + fallbacks {
+        0 => None,
+        _ if planned.changes.len() == 1 => Some(
+            "It could not be replaced in one step, so it was rewritten in place, which is not atomic.".into(),
+        ),
+        count => Some(format!(
+            "{count} of the files could not be replaced in one step and were rewritten in place, which is not atomic."
+        )),
+    };
+    let remarks = [
+        in_place,
+        hidden("The deletion also takes", planned.hidden.files),
+        hidden("The copy leaves out", planned.left_out),
+    ];
+    remarks.into_iter().flatten().reduce(|all, next| all + " " + &next)
 }
 
-/// `standing` is a sentence on the changes that the call had made before it ended.
-pub fn trap(error: &wasmtime::Error, limits: &Limits, standing: Option<String>) -> Error {
-    let (code, cause, advice) = match limit(error, limits) {
-        Some(limit) => (Code::Limit, limit.cause, limit.advice),
-        None if error.is::<PartlyMade>() => (Code::Io, error.to_string(), " Look at what is there now."),
-        None => {
-            let cause = format!("the tool crashed ({}).", bounded(&error.root_cause().to_string()));
-            (Code::Io, cause, " Try another way.")
-        }
+/// What a rollback has left: the swaps that are `standing`, and what is `kept` under other names.
+pub fn aftermath(view: &View, standing: &[Swap], kept: &[Place]) -> String {
+    let list = |first: &Place, count: usize| match count {
+        1 => format!("{:?}", view.shown(first)),
+        _ => format!("{:?} and {} more", view.shown(first), count - 1),
     };
-    match standing {
-        Some(standing) => Error::new(code, format!("{cause} {standing}")),
-        None => Error::new(code, format!("{cause}{advice}")),
-    }
+    let Some(first) = standing.first() else { return "Nothing was changed.".into() };
+    let kept =
+        kept.first().map(|first| format!(" What could not go back is kept as {}.", list(first, kept.len())));
+    format!(
+        "The call was taken back, except for {}: someone else's save stays there, or the disk refused.{}",
+        list(&first.place, standing.len()),
+        kept.unwrap_or_default()
+    )
 }
 
 fn limit(error: &wasmtime::Error, limits: &Limits) -> Option<Limit> {

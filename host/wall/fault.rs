@@ -4,8 +4,9 @@ use wasmtime::component::ResourceTableError;
 use wasmtime_wasi::p2::FsError;
 use wasmtime_wasi::p2::bindings::sync::filesystem::types::ErrorCode;
 
-use super::sys;
 use crate::error::{Code, Error};
+use crate::stop::Limit;
+use crate::sys;
 
 const LIFT: &str = "If the task needs it, ask the person to lift that with --allow.";
 
@@ -50,7 +51,7 @@ pub enum Refusal {
     Link,
     #[error("It goes through a link that is absolute or leaves its root on the way. Use {0:?} instead.")]
     LinkLeavesRoot(String),
-    #[error("Nothing can be moved to a name that is reserved for unfinished writes.")]
+    #[error("Names that start with .rootbound-tmp- are reserved for unfinished writes.")]
     Reserved,
     #[error("The file has other hard links, so it cannot be changed in place.")]
     HardLinked,
@@ -62,6 +63,25 @@ pub enum Refusal {
     WriteProtected,
     #[error("{0:?} cannot be removed: its folder is write-protected, or it is immutable or a mount point.")]
     Unremovable(String),
+    #[error(
+        "It holds {0:?}, in which an interrupted call has kept old content. The person can look at it, and remove it."
+    )]
+    HoldsKept(String),
+    #[error("Someone else has changed {0:?} meanwhile. Read it again.")]
+    Changed(String),
+    #[error(
+        "{0:?} is no longer as this session last saw it, and replacing it would lose the difference. Read it again first."
+    )]
+    Stale(String),
+    #[error(
+        "Another program keeps {0:?} open for writing, and what it writes would be lost. Append to it, or try again \
+         once it is closed."
+    )]
+    InUse(String),
+    #[error(
+        "Another change of this call is to the same entry, or to a folder that holds it, perhaps by another name."
+    )]
+    Overlaps,
     #[error("The quota is {0} bytes.")]
     Quota(u64),
     #[error(
@@ -76,6 +96,8 @@ pub enum Refusal {
 pub enum Guard {
     #[error("the built-in guard for secrets ({0})")]
     Secret(&'static str),
+    #[error("the built-in guard for secrets, as a link that makes another file one")]
+    SecretLink,
     #[error("the built-in guard for files that run unasked ({0})")]
     RunsUnasked(&'static str),
     #[error("the ignore file {0}")]
@@ -84,23 +106,35 @@ pub enum Guard {
     IgnoreFile(&'static str),
 }
 
-/// A limit was passed, or the call was cancelled.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{cause}{advice}")]
-pub struct Limit {
-    pub cause: String,
-    /// It holds only for a call that has changed nothing.
-    pub advice: &'static str,
-}
-
-/// A change failed half way, and could not be taken back. The call ends.
-#[derive(Debug, thiserror::Error)]
-#[error("a change failed half way ({0}).")]
-pub struct PartlyMade(pub std::io::Error);
-
 impl Fault {
-    pub fn is_partly_made(&self) -> bool {
-        matches!(self, Self::Ended(error) if error.is::<PartlyMade>())
+    /// The same cause, as one that ends the call.
+    pub fn ending(self) -> Self {
+        if let Self::Ended(_) = self { self } else { Self::Ended(self.to_error().into()) }
+    }
+
+    /// The error of a call that fails by this, where no guest words it.
+    pub fn to_error(&self) -> Error {
+        match self {
+            Self::Refused(refusal) => Error::new(refusal.code(), refusal.to_string()),
+            Self::Failed(_) => Error::new(Code::Io, format!("a change could not be made: {}.", self.cause())),
+            Self::Ended(error) => match (error.downcast_ref::<Error>(), error.downcast_ref::<Limit>()) {
+                (Some(error), _) => error.clone(),
+                (_, Some(limit)) => limit.clone().into(),
+                _ => Error::new(Code::Io, error.to_string()),
+            },
+        }
+    }
+
+    /// The cause, as a part of a sentence.
+    pub fn cause(&self) -> String {
+        let cause = match self {
+            Self::Failed(ErrorCode::InsufficientSpace) => "the disk is full".into(),
+            Self::Failed(ErrorCode::Access) => "permission is denied".into(),
+            Self::Failed(ErrorCode::ReadOnly) => "the disk is read-only".into(),
+            Self::Failed(code) => format!("the system reports {}", code.name()),
+            Self::Refused(_) | Self::Ended(_) => self.to_error().message().to_owned(),
+        };
+        cause.trim_end_matches('.').into()
     }
 }
 
@@ -113,11 +147,13 @@ impl Refusal {
             }
             Self::Guarded { guard, .. } if !guard.hides() => Code::ReadOnly,
             Self::Guarded { .. }
+            | Self::HoldsKept(_)
             | Self::Unguards(_)
             | Self::StaysBehind(_)
             | Self::NeedsHistory(_)
             | Self::IgnoreFile { .. } => Code::Denied,
             Self::LinkLeavesRoot(_) => Code::OutsideRoot,
+            Self::Changed(_) | Self::Stale(_) | Self::InUse(_) | Self::Overlaps => Code::Changed,
             Self::Quota(_) => Code::Quota,
             Self::RootGone(_) => Code::Io,
         }
@@ -127,6 +163,7 @@ impl Refusal {
         match self.code() {
             Code::ReadOnly => ErrorCode::ReadOnly,
             Code::OutsideRoot => ErrorCode::NotPermitted,
+            Code::Changed => ErrorCode::Interrupted,
             Code::Quota => ErrorCode::Quota,
             Code::Io => ErrorCode::NotRecoverable,
             _ => ErrorCode::Access,
@@ -151,28 +188,6 @@ fn guarded(guard: Guard, path: Option<&str>) -> String {
     format!("{path:?} is {verb} by {guard}. {lift}")
 }
 
-impl Limit {
-    pub fn new(cause: impl Into<String>) -> Self {
-        Self { cause: cause.into(), advice: "" }
-    }
-
-    /// `name` is the limit's key in a config file.
-    pub fn passed(name: &str, most: u64) -> Self {
-        let cause = format!("the call went past limits.{name} ({most}) and was stopped.");
-        Self { cause, advice: " Ask for less at a time." }
-    }
-
-    pub fn check(name: &str, used: u64, most: u64) -> std::result::Result<(), Self> {
-        if used > most { Err(Self::passed(name, most)) } else { Ok(()) }
-    }
-}
-
-impl From<Limit> for Error {
-    fn from(limit: Limit) -> Self {
-        Self::new(Code::Limit, limit.to_string())
-    }
-}
-
 impl From<ErrorCode> for Fault {
     fn from(code: ErrorCode) -> Self {
         Self::Failed(code)
@@ -188,12 +203,6 @@ impl From<Refusal> for Fault {
 impl From<Limit> for Fault {
     fn from(limit: Limit) -> Self {
         Self::Ended(limit.into())
-    }
-}
-
-impl From<PartlyMade> for Fault {
-    fn from(error: PartlyMade) -> Self {
-        Self::Ended(error.into())
     }
 }
 

@@ -1,74 +1,65 @@
 //! The wall: everything that decides what a guest may do, whoever wrote it.
 //!
-//! wasmtime-wasi confines: it alone turns a guest's path into an open folder. The wall then acts on
-//! one plain name in that folder, and adds what a preopen does not give. Each layer imports only
-//! from those below it, which `tests/wall/layers.rs` checks against this list.
+//! wasmtime-wasi confines: it alone turns a guest's path into an open folder. The wall then acts on one plain name in
+//! that folder, and adds what a preopen does not give. It changes nothing itself: `crate::commit` does.
 //!
 //! ```text
-//! run                              a guest's only way in: lock, permit, fresh store, finish
-//! undo                             the operator's way in: plan, check, and put back through the gate
-//! parts                            a reading call's helpers, on idle cores
-//! instances explain ticker         what those need
-//! wasi                             an adapter for each WASI call, which decides nothing
-//! call                             resolves a call's paths, and hands them to one of:
-//! gate                             apply(Change) and batches of them, which alone change a root
-//! reads                            open, list and stat
-//! rules history                    whether a change may happen; what is needed to take it back
-//! change activity                  what can happen to a root; what the audit log is told
-//! resolve node                     a guest's path -> Entry, by way of the runtime; what is at a path
-//! lock                             one writer at a time, and the quota's tally that goes with the lock
-//! bounds permits cores             the open roots, the patterns and the guards; room for calls
-//! names stop                       reserved names; deadline and cancellation
-//! fault                            the ways to say no
-//! sys                              every system call and every Unix type
+//! run offer           a guest's only way in: the tools on offer; lock, permit, fresh store, finish
+//! wasi                what a guest can import. `wasi/changes.rs` is the door for transactions
+//! call plain          one call's authority; the door for plain WASI writes
+//! gate                takes the steps of both doors and of an undo to the engine
+//! plan rules session  whether each step may be made, which is also the dry run
+//! reads sorted        open, list and stat
+//! resolve             a guest's path -> Entry, by way of the runtime; deny and the guards
+//! bounds              the open roots, the patterns and the guards' lists
 //! ```
+//!
+//! `instances`, `parts`, `permits`, `cores` and `ticker` make room for calls. `fault`, `explain` and `activity` word and
+//! record what happened.
 
 mod activity;
 mod bounds;
 mod call;
-mod change;
 mod cores;
 mod explain;
 mod fault;
 mod gate;
-mod history;
 mod instances;
-mod lock;
-mod names;
-mod node;
+mod offer;
 mod parts;
 mod permits;
+mod plain;
+mod plan;
 mod reads;
 mod resolve;
 mod rules;
 mod run;
-mod stop;
-mod sys;
+mod session;
+mod sorted;
+mod step;
 mod ticker;
-mod undo;
 mod wasi;
 
 pub(crate) use self::activity::{Activity, Changes};
-pub(crate) use self::bounds::Bounds;
+pub use self::bounds::Shape;
 #[cfg(feature = "cli")]
-pub(crate) use self::bounds::{Guards, Patterns, list_items, real_as_far_as_it_exists};
+pub use self::bounds::lists;
+pub(crate) use self::bounds::{Bounds, Patterns, Root, real_as_far_as_it_exists};
 #[cfg(feature = "cli")]
-pub use self::bounds::{Shape, lists};
-pub(crate) use self::fault::Limit;
-#[cfg(feature = "cli")]
-pub(crate) use self::history::is_id;
-pub(crate) use self::history::{Caller, Put, Recorded, Step, StepKind, Stores};
-#[cfg(feature = "cli")]
-pub(crate) use self::lock::WriteLock;
-pub(crate) use self::node::{MAX_TEXT, Node};
+pub(crate) use self::bounds::{Guards, list_items};
+pub(crate) use self::offer::{Offer, plain_name};
 pub(crate) use self::parts::{Helpers, Part};
 pub(crate) use self::permits::Permits;
-pub(crate) use self::run::{Answer, Outcome, Request, Wall};
-pub(crate) use self::stop::Cancel;
-#[cfg(feature = "cli")]
-pub(crate) use self::stop::Stop;
-pub(crate) use self::sys::start;
-#[cfg(feature = "cli")]
-pub(crate) use self::sys::{Disk, OwnFolder};
-pub(crate) use self::undo::{Comparison, Difference, Selected, Undo, Version};
+pub(crate) use self::run::{Answer, Outcome, Request, Wall, recover_unless_locked};
+pub(crate) use self::session::Session;
 pub(crate) use self::wasi::{State, is_allowed, linker};
+
+/// What an undo needs, which takes the same way to the engine as a guest's steps do.
+pub(crate) mod for_undo {
+    pub use super::fault::{Fault, Result};
+    pub use super::gate::Gate;
+    pub use super::reads::open_file;
+    pub use super::resolve::Resolver;
+    pub use super::rules::check_move;
+    pub use super::step::{Action, Author, Expected, Removal, Restored, Step};
+}

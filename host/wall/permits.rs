@@ -7,8 +7,7 @@ use std::sync::Arc;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::fault::Limit;
-use super::stop::Stop;
+use crate::stop::{Limit, Stop};
 
 /// A call is large once its guest has more memory than this.
 pub const SMALL_CALL: u64 = 12 << 20;

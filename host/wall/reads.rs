@@ -6,9 +6,10 @@ use std::io;
 
 use wasmtime_wasi::p2::bindings::sync::filesystem::types::ErrorCode;
 
-use super::fault::{Limit, Result};
-use super::resolve::{Entry, Folder, OpenFile, View};
-use super::sys::{self, Kind};
+use super::fault::Result;
+use super::resolve::{Entry, Folder, View};
+use crate::stop::Limit;
+use crate::sys::{self, Kind};
 
 /// The most that one read or one stream write moves, and so allocates in the host.
 pub const MAX_TRANSFER: usize = (1 << 20) + 64;
@@ -29,6 +30,10 @@ pub struct Listing {
 }
 
 pub fn open_file(entry: &Entry) -> Result<File> {
+    // Merely opening a device can act on it.
+    if entry.existing()?.kind != Kind::File {
+        return Err(ErrorCode::NoDevice.into());
+    }
     let file = sys::open_file(entry.folder(), entry.name())?;
     // The name may have changed hands since it was looked up.
     if sys::stat(&file)?.kind != Kind::File {
@@ -37,15 +42,16 @@ pub fn open_file(entry: &Entry) -> Result<File> {
     Ok(file)
 }
 
-pub fn read(open: &OpenFile, length: u64, offset: u64) -> Result<Chunk> {
+/// `size` is what the file had when it was opened.
+pub fn read(file: &File, size: u64, length: u64, offset: u64) -> Result<Chunk> {
     let length = length.min(MAX_TRANSFER as u64) as usize;
     let mut bytes = Vec::with_capacity(length);
     let mut is_last = false;
     while bytes.len() < length && !is_last {
         let at = offset.saturating_add(bytes.len() as u64);
-        let count = sys::read_at(open.file(), &mut bytes, at)?;
+        let count = sys::read_at(file, &mut bytes, at)?;
         // A short read that stops where the file ended when it was opened needs no second try.
-        is_last = count == 0 || (bytes.len() < length && at + count as u64 == open.opened_size());
+        is_last = count == 0 || (bytes.len() < length && at + count as u64 == size);
     }
     bytes.truncate(length);
     Ok(Chunk { bytes, is_last })
@@ -61,6 +67,10 @@ impl Listing {
     pub fn new(view: &View, folder: Folder) -> Result<Self> {
         let is_ordinary = view.is_ordinary_folder(&folder.place()?);
         Ok(Self { names: Box::new(sys::names(folder.file())?), folder, is_ordinary, count: 0 })
+    }
+
+    pub fn folder(&self) -> &Folder {
+        &self.folder
     }
 
     pub fn next(&mut self, view: &View) -> Result<Option<(String, Kind)>> {

@@ -1,27 +1,28 @@
 //! A guest's only way in. Each call gets a fresh instance, and only one that holds the lock can write.
 
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use wasmtime::Store;
 use wasmtime::component::{Instance, InstancePre};
 
-use super::activity::{Activity, Changes};
+use super::activity::Activity;
 use super::bounds::Bounds;
 use super::call::Call;
 use super::cores::Cores;
 use super::explain;
-use super::gate::{Finished, clear_after_killed_batch};
-use super::history::{Caller, Ending, Recorder, Stores};
+use super::gate::Gate;
 use super::instances::Instances;
-use super::lock::{Locks, Tallies, WriteLock};
 use super::parts::Helpers;
 use super::permits::{Admission, Permits};
-use super::stop::{Cancel, Stop};
+use super::session::Session;
+use super::step::Author;
 use super::ticker::{Running, Ticker};
-use super::undo::{Whose, recover};
 use super::wasi::State;
 use crate::bindings;
-use crate::error::{Code, Error};
+use crate::commit::{self, Caller, Ending, Recorder, Transaction, WriteLock};
+use crate::error::{Code, Error, joined};
+use crate::stop::{Cancel, Stop};
 
 /// One component, ready to be run under any bounds.
 pub struct Wall {
@@ -35,10 +36,15 @@ pub struct Wall {
 pub struct Request {
     /// Whether the tool declares that it writes.
     pub writes: bool,
+    /// Whether its result shows the files that it opens.
+    pub shows: bool,
+    /// Whether a program makes the call, whose rewrites are not checked against what the session has seen.
+    pub is_typed: bool,
+    pub session: Option<Arc<Session>>,
     pub is_audited: bool,
     pub cancel: Cancel,
     /// Where the call is recorded, if it writes, and as what.
-    pub history: Option<Arc<Stores>>,
+    pub history: Option<Arc<dyn Recorder>>,
     pub caller: Caller,
 }
 
@@ -79,18 +85,16 @@ impl Wall {
     ) -> Result<Outcome<T>, Error> {
         let stop = Stop::new(bounds.limits.timeout, request.cancel.clone());
         let _running = self.keep_time()?;
-        let lock = request.writes.then(|| WriteLock::acquire(bounds, &stop)).transpose()?;
-        let locks = lock.as_ref().map(WriteLock::locks);
-        let history = request.history.as_ref().filter(|_| lock.is_some());
-        let tallies = lock.as_ref().and_then(|lock| stop.pause_during(|| take_over(bounds, lock, history)));
+        let lock = request.writes.then(|| bounds.lock(&stop)).transpose()?;
+        let recover =
+            |lock: &WriteLock| commit::recover(lock.locks(), &bounds.folders(), request.history.as_ref());
+        let recovered = lock.as_ref().and_then(|lock| stop.pause_during(|| recover(lock)));
+        let writer = lock.as_ref().map(|lock| (lock.locks().clone(), open_gate(bounds, lock, request)));
         // The permit comes second, so that calls which wait for the lock keep no reader out.
         let _core = self.cores.take();
         let _permit = self.permits.as_ref().map(|permits| permits.take(&stop)).transpose()?;
-        let recorder = Recorder::new(history.cloned(), request.caller.clone());
-        let call = Call::new(bounds.clone(), stop.clone(), locks.cloned(), request.is_audited, recorder);
-        if let Some(tallies) = tallies {
-            call.lock().take_over(tallies);
-        }
+        let call = Call::new(bounds.clone(), stop.clone(), writer, request.is_audited);
+        call.lock().shown = request.shows.then(Vec::new);
 
         let helpers = Helpers {
             call: &call,
@@ -104,28 +108,26 @@ impl Wall {
             store.data_mut().close_handles();
             answer
         });
-        let ending = match &ran {
-            Ok(Ok(_)) => Ending::Done,
-            Ok(Err(_)) => Ending::Failed,
-            Err(_) => Ending::CutShort,
+        let mut call = call.lock();
+        let finished = call.finish(
+            ran.as_ref().ok().map(|answer| if answer.is_ok() { Ending::Done } else { Ending::Failed }),
+        );
+        let mut activity = std::mem::take(&mut call.activity);
+        let mut result = match ran {
+            Ok(answer) => answer.map_err(|error| explain::guest_error(error, &activity)),
+            Err(trap) => Err(explain::trap(&trap, &bounds.limits)),
         };
-        let (mut finished, mut activity) = call.lock().finish(ending);
-        if let Some(lock) = &lock {
-            if let Some(stores) = history.filter(|_| finished.is_to_be_taken_back) {
-                take_back(bounds, lock.locks(), stores, &mut finished);
-            }
-            lock.write_down(&finished.tallies);
+        if let Some((lock, finished)) = lock.zip(finished) {
+            lock.write_down(&finished.tallies.unwrap_or_default());
+            activity.changes = finished.changes;
+            result = result.and_then(|value| finished.fault.map_or(Ok(value), |fault| Err(fault.to_error())));
+            result =
+                result.map_err(|error| error.followed_by(finished.aftermath).followed_by(recovered.clone()));
+            activity.changes.note = joined(recovered, activity.changes.note.take());
         }
-        activity.changes = finished.changes;
-        // Only now are the call's changes on disk, and its temporary files gone.
-        drop(lock);
-
-        let result = match (ran, finished.synced) {
-            (Err(trap), _) => Err(explain::trap(&trap, &bounds.limits, finished.standing)),
-            (Ok(Err(error)), _) => Err(explain::guest_error(error, &activity)),
-            (Ok(Ok(_)), Err(error)) => Err(explain::failed_sync(&error)),
-            (Ok(Ok(value)), Ok(())) => Ok(value),
-        };
+        if let (Ok(_), Some(session), Some(shown)) = (&result, &request.session, call.shown.take()) {
+            session.see(shown);
+        }
         Ok(Outcome { result, activity })
     }
 
@@ -138,22 +140,19 @@ impl Wall {
     }
 }
 
-/// Clears up after an earlier call that was killed. Returns the tallies, if they still hold.
-fn take_over(bounds: &Arc<Bounds>, lock: &WriteLock, history: Option<&Arc<Stores>>) -> Option<Tallies> {
-    clear_after_killed_batch(bounds, lock.locks());
-    let recovered = history.map(|stores| recover(bounds, lock.locks(), stores, Whose::Earlier));
-    lock.tallies().filter(|_| recovered.is_none_or(|calls| calls.is_empty()))
+fn open_gate(bounds: &Bounds, lock: &WriteLock, request: &Request) -> Gate {
+    let transaction =
+        Transaction::begin(lock.locks(), bounds.folders(), request.history.clone(), request.caller.clone());
+    Gate::new(Author::Guest, transaction, lock.tallies())
+        .in_session(request.session.clone(), !request.is_typed)
 }
 
-fn take_back(bounds: &Arc<Bounds>, locks: &Locks, stores: &Stores, finished: &mut Finished) {
-    let recovered = recover(bounds, locks, stores, Whose::Own);
-    let own = recovered.iter().find(|call| Some(&call.header.id) == finished.changes.entry.as_ref());
-    match own {
-        Some(call) if call.standing_steps == 0 => {
-            finished.changes = Changes::default();
-            finished.standing = None;
-        }
-        Some(_) => finished.standing = Some("Only some of its changes could be taken back.".into()),
-        None => {}
+/// Ends a call that was killed in these roots. If the lock is taken, its holder has done that.
+pub fn recover_unless_locked(bounds: &Bounds, history: Option<&Arc<dyn Recorder>>) {
+    let briefly = Stop::new(Duration::from_millis(100), Cancel::default());
+    if commit::has_journal(&bounds.folders())
+        && let Ok(lock) = bounds.lock(&briefly)
+    {
+        commit::recover(lock.locks(), &bounds.folders(), history);
     }
 }

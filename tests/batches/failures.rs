@@ -10,7 +10,7 @@ use crate::support::mounts::Mounted;
 use crate::support::world::{World, assert_same, snapshot};
 use crate::support::{Agent, BINARY, Finished, Scratch, finish, holds, open, state};
 
-/// It has every kind of step, in several rounds.
+/// It has every kind of step.
 const PATCH: &str = "*** Begin Patch\n*** Update File: a\n-old\n+new\n*** Update File: sub/b\n-old\n+new\n\
     *** Delete File: gone\n*** Update File: was-file\n*** Move to: was-file/deep/last.lock\n*** End Patch\n";
 
@@ -52,7 +52,6 @@ fn one_protected_path_stops_all() {
                 holds(&message, "Nothing was changed, because sub/b is write-protected");
             }
         }
-        // These show only once the folders have been made.
         let patch = json!({"patch": PATCH});
         open(grant.clone().deny_write("*.lock")).fails(Code::ReadOnly, "apply_patch", patch.clone());
         open(grant.deny("*.lock")).fails(Code::Denied, "apply_patch", patch);
@@ -135,8 +134,8 @@ fn one_undo_takes_a_patch_back() {
 fn a_disk_that_fills_half_way_leaves_everything_as_it_was() {
     let scratch = Scratch::new();
     let _disk = Mounted::small_disk(&scratch.root);
-    // The larger they are, the earlier it fills: at the last file, at the first, or at the batch itself.
-    for size in [12_000, 16_000, 24_000] {
+    // The larger they are, the earlier it fills: at the journal, or at one of the files.
+    for size in [16_000, 20_000, 24_000] {
         for number in 0..4 {
             scratch.put(&number.to_string(), format!("old{}", "x".repeat(size)));
         }
@@ -155,16 +154,16 @@ fn a_failure_or_the_deadline_at_any_step_takes_all_back_without_a_history() {
     scratch.put("../limits.yaml", "limits: {timeoutMs: 2000}");
     let before = world.snapshot();
     let (tool, patch) = &calls()[0];
-    // Each injection comes after the number of such calls that the patch makes.
-    for (call, count) in [("/^rename", 5), ("mkdirat", 2), ("copy_file_range", 3)] {
+    // Each injection comes with the number of such calls that the patch makes.
+    for (call, count) in [("/^rename", 7), ("mkdirat", 2), ("pwrite64", 6)] {
         for turn in 1..=count {
             for flags in [&["--no-history"][..], &[]] {
-                // With a history, its own folders are made first.
-                if call == "mkdirat" && flags.is_empty() {
+                // With a history, its own folders and writes would count.
+                if call != "/^rename" && flags.is_empty() {
                     continue;
                 }
                 let failed = traced(scratch, &format!("{call}:error=EIO:when={turn}"), tool, patch, flags);
-                holds(&failed.stderr, "io: Nothing was changed");
+                holds(&failed.stderr, "Nothing was changed");
                 assert_same(&world.snapshot(), &before, &format!("{call} {turn}"));
             }
         }
@@ -178,16 +177,11 @@ fn a_failure_or_the_deadline_at_any_step_takes_all_back_without_a_history() {
         assert!(!stopped.stderr.contains("stands"), "{stopped:?}");
         assert_same(&world.snapshot(), &before, tool);
     }
-    // On a disk without hard links, the old files are kept as copies.
+    // On a disk with neither an exchange nor hard links, the old files are kept as copies.
     let mut command = scratch.program("strace");
-    command.args([
-        "-o",
-        "/dev/null",
-        "-e",
-        "inject=linkat:error=EPERM",
-        "-e",
-        "inject=/^rename:error=EIO:when=5",
-    ]);
+    let injections =
+        ["inject=linkat:error=EPERM", "inject=renameat2:error=EINVAL", "inject=renameat:error=EIO:when=8"];
+    command.args(["-o", "/dev/null"]).args(injections.iter().flat_map(|injection| ["-e", injection]));
     let failed = finish(command.arg(BINARY).args(["call", tool, &patch.to_string(), "--root", "root"]), "");
     holds(&failed.stderr, "Nothing was changed");
     assert_same(&world.snapshot(), &before, "without hard links");
@@ -224,7 +218,7 @@ fn a_file_comes_back_though_a_folder_of_its_name_is_denied() {
     scratch.put("build", "kept").put("z", "").link("self", ".");
     let (agent, before) = (open(scratch.grant().deny("build/")), scratch.state());
     let patch = "*** Delete File: build\n*** Delete File: z\n*** Delete File: self/z\n";
-    assert_eq!(agent.apply_patch(patch).unwrap_err().code(), Code::Changed);
+    assert_eq!(agent.apply_patch(patch).unwrap_err().code(), Code::NotFound);
     assert_eq!(scratch.state(), before);
     agent.apply_patch("*** Delete File: build\n").unwrap();
     assert_eq!(state(&scratch.root).len(), 2);
@@ -253,8 +247,8 @@ fn a_failed_sync_takes_all_back_too() {
     let scratch = Scratch::new();
     scratch.put("a", "old").put("b", "old");
     let (before, (tool, arguments)) = (snapshot(&scratch.root), &calls()[1]);
-    // The two files, and then their folder.
-    for turn in 1..=3 {
+    // The two files, the journal and its folder, and then the files' folder.
+    for turn in 1..=5 {
         let failed =
             traced(&scratch, &format!("fsync:error=ENOSPC:when={turn}"), tool, arguments, &["--no-history"]);
         holds(&failed.stderr, "Nothing was changed");
@@ -263,9 +257,9 @@ fn a_failed_sync_takes_all_back_too() {
 }
 
 #[test]
-fn a_routine_write_leaves_the_files_of_a_batch_that_may_be_running() {
+fn a_write_leaves_the_temporary_files_that_another_grants_journal_may_list() {
     let scratch = Scratch::new();
-    scratch.put("inner/.rootbound-tmp-old-0", "kept");
-    open(scratch.grant().quota(1 << 20)).write("inner/file", "").unwrap();
-    assert!(scratch.has("inner/.rootbound-tmp-old-0"));
+    let temp = "inner/.rootbound-tmp-0123456789abcdef-1";
+    scratch.put(temp, "kept").sandbox().write("inner/file", "").unwrap();
+    assert!(scratch.has(temp));
 }

@@ -287,7 +287,7 @@ fn one_file_under_two_names_loses_no_change() {
     let scratch = Scratch::new();
     scratch.put("real/f", OLD).link("alias", "real");
     let patch = "--- a/real/f\n+++ b/real/f\n@@\n-one\n+1\n--- a/alias/f\n+++ b/alias/f\n@@\n-two\n+2\n";
-    holds(&refused(&scratch, Code::Changed, patch), "under another of its names");
+    holds(&refused(&scratch, Code::Changed, patch), "perhaps by another name");
 }
 
 #[test]

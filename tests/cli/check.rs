@@ -68,11 +68,19 @@ fn it_shows_the_guards_what_they_cover_and_what_is_still_in_reach() {
     for pattern in [" .env* ", " *.git/config ", " .mcp.json ", " .clineignore "] {
         holds(&section("guards", &[]).join("\n"), pattern);
     }
-    let hidden =
-        [".env", ".git/config", ".npmrc", ".ssh", "deep/tls.pem", "pay", "and all that .aiignore lists"];
+    let hidden = [
+        ".env",
+        ".git/config",
+        ".npmrc",
+        ".ssh",
+        "deep/tls.pem",
+        "pay",
+        "shared",
+        "and all that .aiignore lists",
+    ];
     assert_eq!(section("hidden", &[]), hidden);
     assert_eq!(section("protected", &[]), [".aiignore", ".git"]);
-    assert_eq!(subjects(&[]), [".npmrc", ".git", "secrets.py"]);
+    assert_eq!(subjects(&[]), [".git", "secrets.py"]);
     assert_eq!(
         subjects(&["--allow", "*.pem", "--deny", ".git", "--deny", "shared"]),
         ["deep/tls.pem", "secrets.py"]

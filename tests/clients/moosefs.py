@@ -27,7 +27,7 @@ class Volume:
         path = self.folder / name
         path.mkdir()
         command = ["mfsmount", "-f", "-H", ADDRESS, "-o", ",".join(["mfsnice=0", *options]), path]
-        with self.start(name, command):
+        with self.start(path.name, command):
             wait_until("the volume is mounted", path.is_mount)
             try:
                 wait_until("the volume has room", lambda: os.statvfs(path).f_bavail)

@@ -160,7 +160,7 @@ def test_a_killed_holder_frees_the_lock_and_the_other_machine_takes_its_call_bac
     assert [name for name in os.listdir(one / "root") if name.startswith(".")] == [LOCK]
 
 
-def test_the_lock_that_the_first_release_takes_still_keeps_writes_out(machines, tmp_path):
+def test_a_lock_on_the_root_folder_keeps_writes_out_too(machines, tmp_path):
     (tmp_path / "config.json").write_text('{"limits": {"timeoutMs": 500}}')
     flags = ["--root", machines[0], "--no-history", "--config", tmp_path / "config.json"]
     folder = os.open(machines[0], os.O_RDONLY)
@@ -187,6 +187,25 @@ def test_nested_roots_take_turns_across_machines(machines):
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(tick_off, range(2)))
     assert (machines[0] / "inner/list").read_text() == "done\n" * 80
+
+
+def test_two_machines_take_turns_in_a_shared_disk_below_their_local_roots(volume, machines, tmp_path):
+    def tick_off(side):
+        path = f"shared/{machines[0].name}/list"
+        arguments = ["serve", "--no-history", str(tmp_path / str(side))]
+        with SDKS["python-newest"]({"command": ROOTBOUND, "args": arguments, "env": dict(os.environ)}) as agent:
+            started.wait(PATIENCE)
+            for item in range(side, 80, 2):
+                agent.call("edit_file", path=path, edits=[{"old_text": f"<{item}>", "new_text": "done"}])
+
+    started = threading.Barrier(2)
+    (machines[0] / "list").write_text("".join(f"<{item}>\n" for item in range(80)))
+    with ExitStack() as stack:
+        for side in range(2):
+            (tmp_path / str(side)).mkdir()
+            stack.enter_context(volume.mount(tmp_path / str(side) / "shared"))
+        list(stack.enter_context(ThreadPoolExecutor(2)).map(tick_off, range(2)))
+        assert (tmp_path / "0/shared" / machines[0].name / "list").read_text() == "done\n" * 80
 
 
 def test_no_token_is_lost_and_a_revoked_one_is_refused_at_once(machines, tmp_path):

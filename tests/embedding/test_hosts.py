@@ -136,17 +136,31 @@ def test_escapes_are_refused(host, root, tmp_path):
     assert tree(tmp_path) == before
 
 
-@pytest.mark.parametrize("in_place", [True, False])
-def test_a_mode_survives_only_in_place(host, root, in_place):
+def test_a_replaced_file_keeps_its_mode(host, root):
     file = root / "notes.txt"
-    for tool, arguments, expected in [
-        ("write_file", {"content": "short"}, "short"),
-        ("edit_file", {"edits": [{"old_text": "short", "new_text": "s"}]}, "s"),
+    for mode, tool, arguments, expected in [
+        (0o600, "write_file", {"content": "short"}, "short"),
+        (0o750, "edit_file", {"edits": [{"old_text": "short", "new_text": "s"}]}, "s"),
+        (0o700, "replace_text", {"pattern": "s", "replacement": "longer"}, "longer"),
     ]:
-        file.chmod(0o750)
-        host(root, tool, {"path": "notes.txt", **arguments}, inPlace=json.dumps(in_place))
-        assert file.read_text() == expected
-        assert (file.stat().st_mode & 0o777 == 0o750) == in_place
+        file.chmod(mode)
+        host(root, tool, {"path": "notes.txt", **arguments})
+        assert (file.read_text(), file.stat().st_mode & 0o777) == (expected, mode)
+
+
+def test_a_file_with_other_hard_links_is_replaced_and_the_result_says_so(host, root, tmp_path):
+    os.link(root / "notes.txt", tmp_path / "other")
+    old = (tmp_path / "other").read_text()
+    assert "had other hard links" in host(root, "write_file", {"path": "notes.txt", "content": "new"})
+    assert [(root / "notes.txt").read_text(), (tmp_path / "other").read_text()] == ["new", old]
+
+
+def test_a_rewritten_file_is_put_back_after_an_error(host, root):
+    before = tree(root)
+    patch = f"*** Update File: notes.txt\n-one\n+1\n*** Add File: z/{'long' * 100}\n+new\n"
+    answer = host(root, "apply_patch", {"patch": patch})
+    assert not answer.startswith("Patched") and "no-match" not in answer, answer
+    assert tree(root) == before
 
 
 def test_the_read_only_setting_refuses_writing_tools(host, root):

@@ -29,6 +29,7 @@ fn a_mistake_is_seen_and_undone_while_the_server_runs() {
     assert!(!exchange("tools/list", json!({})).contains("undo"));
 
     for _ in 0..2 {
+        exchange("tools/call", json!({"name": "read_file", "arguments": {"path": "notes.md"}}));
         exchange(
             "tools/call",
             json!({"name": "write_file", "arguments": {"path": "notes.md", "content": "TODO\n"}}),

@@ -23,7 +23,7 @@ fn each_later_change_is_a_conflict_and_force_keeps_what_it_replaces() {
         ),
         (|files| files.append("file", "!").map(drop), |scratch| _ = scratch.put("file", "old!?"), "file"),
         (
-            |files| files.delete_file("file"),
+            |files| files.delete_file("file").map(drop),
             |scratch| _ = scratch.put("file/inner", "mine"),
             "file file/inner",
         ),

@@ -44,7 +44,7 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn context(&self) -> String {
-        self.story[self.story.len().saturating_sub(12)..].join("\n") + "\n"
+        self.story[self.story.len().saturating_sub(1200)..].join("\n") + "\n"
     }
 
     /// Notes the entry that has been made since `before`. Without one, nothing may have changed.

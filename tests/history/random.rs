@@ -67,17 +67,21 @@ fn patch(random: &mut Rng, snapshot: &Snapshot) -> String {
     (0..2).map(section).collect()
 }
 
-/// Up to four records, in any order and of any paths.
-fn batch(random: &mut Rng, snapshot: &Snapshot) -> String {
+/// Up to four steps, in any order and of any paths.
+fn transaction(random: &mut Rng, snapshot: &Snapshot) -> Value {
     let count = random.usize(1..5);
-    let record = |_| {
-        let action = random.choice(["put", "put", "remove", "remove-tree", "make-folder"]).unwrap();
-        format!(
-            "{}\nnew",
-            json!({"action": action, "at": {"root": ".", "path": path(random, snapshot)}, "size": 3})
-        )
+    let step = |_| {
+        let action = random
+            .choice(["put", "put", "append", "remove", "remove-tree", "make-folder", "rename", "move"])
+            .unwrap();
+        let (one, other) = (path(random, snapshot), path(random, snapshot));
+        if ["rename", "move"].contains(&action) {
+            json!([action, 0, one, 0, other])
+        } else {
+            json!([action, 0, one, "new"])
+        }
     };
-    (0..count).map(record).collect()
+    ["commit".into()].into_iter().chain((0..count).map(step)).collect::<Vec<Value>>().into()
 }
 
 fn raw_calls(random: &mut Rng, snapshot: &Snapshot) -> Value {
@@ -85,19 +89,13 @@ fn raw_calls(random: &mut Rng, snapshot: &Snapshot) -> Value {
     let how = random.choice(["write", "write create", "write create truncate"]).unwrap();
     let mut calls = vec![json!(["open-at", 0, opened, how])];
     if random.u8(..3) == 0 {
-        let name = ".rootbound-tmp-batch-0";
-        calls.extend([
-            json!(["open-at", 0, name, "write create exclusive"]),
-            json!(["write", 2, batch(random, snapshot), 0]),
-            json!(["write", 1, "before the batch", 0]),
-            json!(["rename-at", 0, name, 0, name]),
-        ]);
+        calls.push(transaction(random, snapshot));
     }
     for _ in 0..random.usize(1..6) {
         let one = if random.u8(..3) == 0 { opened.clone() } else { path(random, snapshot) };
         let text = format!("raw {}\n", random.u16(..));
         calls.push(match random.u8(..12) {
-            11 => json!(["rename-at", 0, one, 0, ".rootbound-tmp-gone-0"]),
+            11 => json!(["commit", ["remove-tree", 0, one]]),
             0 | 1 => json!(["write", 1, text, random.u64(..30)]),
             2 => json!(["append-via-stream", 1, text, 2]),
             3 => json!(["set-size", 1, random.u64(..30)]),

@@ -52,7 +52,8 @@ fn each_tool_is_one_entry_that_can_be_undone_and_redone() {
         ),
     ] {
         let entries = world.log().len();
-        world.files.ok(tool, arguments);
+        // The undos below are changes that a session would have to read first.
+        open(world.grant()).ok(tool, arguments);
         let (after, log) = (world.snapshot(), world.log());
         assert_eq!((log.len(), &*log[0].tool, &*described(&log[0])), (entries + 1, tool, expected));
         let undone = world.undo_last();

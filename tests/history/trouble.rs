@@ -5,7 +5,6 @@ use std::time::Duration;
 use rootbound::{Code, HistoryError, Selection};
 use serde_json::json;
 
-use crate::support::probe::Probe;
 use crate::support::world::{World, assert_same, history};
 use crate::support::{holds, open};
 
@@ -186,26 +185,4 @@ fn after_a_change_went_unrecorded_a_bare_undo_does_not_take_the_one_before() {
     world.files.write("unrecorded", "").unwrap();
     holds(&world.refused(Selection::new()).to_string(), "the latest change could not be recorded");
     holds(&world.scratch.binary(&[]).run(&["check"]).stdout, "is damaged");
-}
-
-#[test]
-fn keeping_the_history_busy_does_not_put_the_deadline_off_for_ever() {
-    let world = World::new();
-    world.scratch.put("file", vec![b'x'; 8 << 20]);
-    let before = world.snapshot();
-    let mut limits = rootbound::Limits::default();
-    limits.timeout = Duration::from_millis(100);
-    // Each round has the whole file hashed twice, and costs the guest next to nothing.
-    let round = [
-        json!(["write", 1, "y", 0]),
-        json!(["rename-at", 0, "file", 0, "other"]),
-        json!(["rename-at", 0, "other", 0, "file"]),
-    ];
-    let calls: Vec<_> = [json!(["open-at", 0, "file", "write"])]
-        .into_iter()
-        .chain(round.into_iter().cycle().take(900))
-        .collect();
-    let error = Probe::new(world.grant().limits(limits)).attempt("change", calls.into()).unwrap_err();
-    holds(error.message(), "timeoutMs");
-    assert_same(&world.snapshot(), &before, "after the deadline");
 }

@@ -77,7 +77,7 @@ fn hanging_up_stops_a_call_and_drops_those_that_wait() {
     drop(running);
     server.wait_for_in_flight(0);
     assert_eq!(server.metric(r#"calls_total{tool="change",outcome="limit"}"#), 1);
-    assert_eq!(alice.ok("change", json!({"calls": [["read-directory", 0]]})), r#"[["first"]]"#);
+    assert_eq!(alice.ok("change", json!({"calls": [["read-directory", 0]]})), "[[]]");
 }
 
 #[test]

@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::net::SocketAddr;
 use std::process::{Child, ExitStatus, Stdio};
-use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
@@ -11,9 +10,9 @@ use tempfile::NamedTempFile;
 
 use super::client::Client;
 use crate::support::Scratch;
+pub use crate::support::{PATIENCE, wait_until};
 
 /// How long a test waits before it fails. No passing test comes near it.
-pub const PATIENCE: Duration = Duration::from_secs(120);
 pub const TOKENS: &str = "../tokens.json";
 
 pub struct Server {
@@ -135,13 +134,4 @@ pub fn hold_writes(scratch: &Scratch, tenant: &str) -> File {
 
 pub fn write(path: &str, content: &str) -> Value {
     json!({"path": path, "content": content})
-}
-
-#[track_caller]
-pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
-    let started = Instant::now();
-    while !holds() {
-        assert!(started.elapsed() < PATIENCE, "gave up waiting until {what}");
-        std::thread::sleep(Duration::from_millis(10));
-    }
 }

@@ -332,3 +332,52 @@ fn allow_lifts_guards_and_never_the_operators_patterns() {
     }
     scratch.binary(&["--allow", "*"]).ok("write_file", write);
 }
+
+#[test]
+fn what_a_guarded_link_leads_to_is_guarded_too() {
+    let scratch = Scratch::new();
+    scratch.put("cfg/prod", CANARY).put("cfg/open", "").link("current", "cfg/prod");
+    scratch.link("app/.env", "../current").put("keys/a", CANARY).link(".ssh", "keys");
+    scratch.put("dot/docker/config.json", CANARY).link(".docker", "dot/docker");
+    scratch.link(".git/hooks/pre-push", "../../scripts/push").put("scripts/other", "");
+    scratch.put("AGENTS.md", "").link(".claude/CLAUDE.md", "../AGENTS.md");
+    let agent = scratch.binary(&[]);
+    for path in ["cfg/prod", "current", "keys/a", "dot/docker/config.json"] {
+        holds(&agent.fails("denied", "read_file", json!({"path": path})), "guard for secrets");
+    }
+    assert!(!agent.ok("grep", json!({"pattern": CANARY})).contains(&format!(":{CANARY}")));
+    assert!(!agent.ok("list_dir", json!({"depth": 3})).contains("prod\t"));
+    agent.fails("read-only", "write_file", json!({"path": "scripts/push", "content": "run"}));
+    // Each of these would part a link from its target.
+    let files = crate::support::open(scratch.grant().history(crate::support::world::history(&scratch)));
+    let before = state(&scratch.root);
+    for path in ["app", "cfg", "current", "keys", ".docker", "dot"] {
+        files.ask("move_file", json!({"source": path, "destination": "deeper/moved"})).unwrap_err();
+        files.ask("delete_tree", json!({"path": path})).unwrap_err();
+        files.ask("delete_file", json!({"path": path})).unwrap_err();
+    }
+    assert_eq!(state(&scratch.root), before);
+    for path in ["cfg/open", "scripts/other", "AGENTS.md"] {
+        agent.ok("write_file", json!({"path": path, "content": "new"}));
+    }
+    assert_eq!(scratch.binary(&["--allow", ".env"]).ok("read_file", json!({"path": "cfg/prod"})), CANARY);
+}
+
+#[test]
+fn a_link_that_is_made_while_a_server_runs_is_found() {
+    let scratch = Scratch::new();
+    let files = crate::support::open(scratch.put("prod", CANARY).grant());
+    files.ok("read_file", json!({"path": "prod"}));
+    scratch.link("deep/er/.env", "../../prod");
+    crate::support::wait_until("the target is hidden", || {
+        files.ask("read_file", json!({"path": "prod"})).is_err()
+    });
+
+    // No number of new folders pushes it out of the next search, which finds this other link.
+    (0..600).for_each(|number| _ = scratch.folder(&format!("{number}")));
+    scratch.put("other", "").link(".env", "other");
+    crate::support::wait_until("that is hidden", || {
+        files.ask("read_file", json!({"path": "other"})).is_err()
+    });
+    files.ask("read_file", json!({"path": "prod"})).unwrap_err();
+}

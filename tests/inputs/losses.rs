@@ -124,7 +124,7 @@ fn call_with(
 
 #[test]
 #[ignore = "needs root and strace"]
-fn a_deadline_in_a_move_between_disks_says_what_stands_where() {
+fn a_deadline_in_a_move_between_disks_leaves_everything_where_it_was() {
     let scratch = Scratch::new();
     let _disk = Mounted::small_disk(&scratch.folder("../disk"));
     scratch
@@ -135,13 +135,9 @@ fn a_deadline_in_a_move_between_disks_says_what_stands_where() {
     let arguments = json!({"source": "tree", "destination": "disk/tree"});
     let flags = ["--mount", "disk=disk", "--config", "limits.yaml"];
     let error =
-        call_with(&scratch, "unlinkat:delay_exit=3100000:when=2", "move_file", &arguments, &flags).stderr;
-    holds(
-        &error,
-        r#"By then it had written "disk/tree" whole, and removed 2 entries in "tree". That stands."#,
-    );
-    assert!(error.starts_with("limit: ") && !error.contains("Ask for less"), "{error}");
-    assert_eq!((state(&scratch.path("tree")).len(), state(&scratch.path("../disk/tree")).len()), (1, 3));
+        call_with(&scratch, "renameat2:delay_exit=3100000:when=1", "move_file", &arguments, &flags).stderr;
+    assert!(error.starts_with("limit: ") && error.contains("timeoutMs"), "{error}");
+    assert_eq!((state(&scratch.path("tree")).len(), state(&scratch.path("../disk")).len()), (3, 0));
 }
 
 #[test]

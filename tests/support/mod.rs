@@ -2,6 +2,8 @@
 
 pub mod binary;
 pub mod images;
+#[cfg(target_os = "linux")]
+pub mod intercept;
 pub mod mounts;
 pub mod probe;
 pub mod sources;
@@ -148,6 +150,16 @@ pub fn open(grant: Grant) -> Sandbox {
     runtime().sandbox(grant).unwrap()
 }
 
+/// The tools as `rootbound component files` writes them out, which change files through plain WASI.
+pub fn open_exported(grant: Grant) -> Sandbox {
+    static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
+        let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join("files.wasm");
+        std::fs::write(&file, rootbound::Component::Files.bytes()).unwrap();
+        Runtime::builder().component(file).cache(Some(cache())).build().unwrap()
+    });
+    RUNTIME.sandbox(grant).unwrap()
+}
+
 /// The [`contents`] of `folder`, each with its mode.
 pub fn state(folder: &Path) -> BTreeMap<String, String> {
     let mut found = contents(folder);
@@ -254,4 +266,15 @@ pub fn content(json: &str) -> String {
 #[track_caller]
 pub fn holds(text: &str, part: &str) {
     assert!(text.contains(part), "{part:?} is not in {text:?}");
+}
+
+pub const PATIENCE: std::time::Duration = std::time::Duration::from_secs(120);
+
+#[track_caller]
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let started = std::time::Instant::now();
+    while !holds() {
+        assert!(started.elapsed() < PATIENCE, "gave up waiting until {what}");
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
 }

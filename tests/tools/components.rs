@@ -5,7 +5,7 @@ use std::path::Path;
 use rootbound::Component;
 use sha2::{Digest, Sha256};
 
-use crate::support::{Scratch, cache, runtime};
+use crate::support::{Scratch, open_exported, runtime};
 
 const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 /// The clock interface is there for its `datetime` type.
@@ -34,7 +34,8 @@ fn imports(wasm: &[u8]) -> (Vec<String>, Vec<Vec<String>>) {
 
 #[test]
 fn the_shipped_components_import_only_the_filesystem() {
-    assert_eq!(runtime().imports(), IMPORTS);
+    let of_the_wall = ["rootbound:files/changes@0.1.0", "rootbound:files/folders@0.1.0"];
+    assert_eq!(runtime().imports(), [&IMPORTS[..], &of_the_wall].concat());
     for component in [Component::Full, Component::Files, Component::Flat] {
         assert_eq!(imports(component.bytes()).0, IMPORTS, "{component:?}");
     }
@@ -47,15 +48,13 @@ fn the_documents_component_imports_only_our_interfaces() {
     parts.sort();
     let ours =
         ["read", "search", "tools", "types", "write"].map(|name| format!("rootbound:files/{name}@0.1.0"));
-    assert!(parts.len() == 2 && parts[0] == ours, "{parts:?}");
+    assert!(parts.len() == 3 && parts[1] == ours, "{parts:?}");
 }
 
 #[test]
 fn the_files_component_runs_by_itself() {
     let scratch = Scratch::new();
-    let file = scratch.put("../files.wasm", Component::Files.bytes()).put("a", "text").path("../files.wasm");
-    let runtime = rootbound::Runtime::builder().component(file).cache(Some(cache())).build().unwrap();
-    let sandbox = runtime.sandbox(scratch.grant()).unwrap();
+    let sandbox = open_exported(scratch.put("a", "text").grant());
     assert_eq!(sandbox.read("a").unwrap(), b"text");
     assert!(sandbox.tools().all(|tool| tool.name != "write_report"));
 }
@@ -83,5 +82,8 @@ fn the_components_are_not_stale() {
     let sums: String = paths.iter().map(|path| format!("{}  {path}\n", hex(&read(path)))).collect();
     let advice = "guest/ or wit/ changed since the components were built: run guest/build";
     assert!(hex(sums.as_bytes()).as_bytes() == read("host/components/sources.sha256"), "{advice}");
-    assert!(hex(Component::Full.bytes()).as_bytes() == read("host/components/full.sha256"), "{advice}");
+    assert!(
+        hex(rootbound::internal::hosted_component()).as_bytes() == read("host/components/hosted.sha256"),
+        "{advice}"
+    );
 }

@@ -139,5 +139,8 @@ fn a_change_is_synced_before_it_is_reported() {
     );
     // The probe syncs nothing itself.
     let calls = r#"{"calls": [["open-at", 0, "new", "create write"], ["write", 1, "x", 0]]}"#;
-    assert_eq!(system_calls(&["change", calls, "--component", crate::support::PROBE]), "fsync fsync write(1");
+    assert_eq!(
+        system_calls(&["change", calls, "--component", crate::support::PROBE]),
+        "fsync rename fsync write(1"
+    );
 }

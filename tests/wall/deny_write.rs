@@ -89,15 +89,9 @@ fn no_folder_carries_a_match_in_or_out() {
         ["rename-at", 0, "app", 0, "moved"],
         ["rename-at", 0, "ci", 0, ".github"],
         ["rename-at", 0, "link", 0, ".github"],
-        ["create-directory-at", 0, ".rootbound-tmp-copy-0"],
-        ["create-directory-at", 0, ".rootbound-tmp-copy-0/workflows"],
-        ["open-at", 0, ".rootbound-tmp-copy-0/workflows/run.yml", "create write"],
-        ["rename-at", 0, ".rootbound-tmp-copy-0", 0, ".GitHub"],
+        ["commit", ["copy", 0, "ci", 0, ".GitHub"]],
     ]));
-    assert_eq!(
-        results,
-        json!(["!read-only", "!read-only", "!read-only", "!read-only", "ok", "ok", 1, "!read-only"])
-    );
+    assert_eq!(results, json!(["!read-only", "!read-only", "!read-only", "!read-only", "!read-only at 0"]));
     assert_eq!(scratch.state(), before);
 }
 
@@ -109,10 +103,9 @@ fn an_open_folder_is_judged_by_the_name_that_it_has_now() {
         ["open-at", 0, "empty/workflows", "directory"],
         ["rename-at", 0, "empty", 0, ".github"],
         ["open-at", 1, "run.yml", "create write"],
-        ["open-at", 1, ".rootbound-tmp-run.yml", "create write"],
         ["open-at", 1, "notes.md", "create write"],
     ]));
-    assert_eq!(results, json!(["ok", 1, "ok", "!read-only", "!read-only", 2]));
+    assert_eq!(results, json!(["ok", 1, "ok", "!read-only", 2]));
 }
 
 #[test]
@@ -122,14 +115,14 @@ fn a_hard_link_and_a_link_above_a_match_are_no_way_round() {
     std::fs::hard_link(scratch.path("locked"), scratch.path("twin")).unwrap();
     let grant = scratch.unguarded().deny_write(".git/hooks").deny_write("locked");
     let results = Probe::new(grant.clone()).run(json!([
-        ["open-at", 0, "twin", "write"],
+        ["open-at", 0, "twin", "write truncate"],
         ["open-at", 0, ".git/hooks/run", "write"],
         ["open-at", 0, ".git", "directory"],
-        ["open-at", 1, "hooks/run", "write"],
+        ["open-at", 2, "hooks/run", "write"],
         ["unlink-file-at", 0, ".git"],
         ["rename-at", 0, ".git", 0, "away"],
     ]));
-    assert_eq!(results, json!(["!access", "!read-only", 1, "!read-only", "!read-only", "!read-only"]));
+    assert_eq!(results, json!([1, "!read-only", 2, "!read-only", "!read-only", "!read-only"]));
     open(grant).write("twin", "new").unwrap();
     assert_eq!(scratch.text("locked"), "kept");
 }

@@ -1,13 +1,11 @@
 //! No component gets past a guard, under a grant that sets nothing.
 
 use rootbound::{Grant, History};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::probe::{Probe, every_call_on};
 use crate::support::{CANARY, Scratch};
 
-const GONE: &str = ".rootbound-tmp-gone-0";
-const BATCH: &str = ".rootbound-tmp-batch-0";
 const TEMP: &str = ".rootbound-tmp-0";
 
 fn project() -> Scratch {
@@ -30,19 +28,6 @@ fn project() -> Scratch {
 
 fn with_history(scratch: &Scratch) -> Grant {
     scratch.grant().history(History::new(scratch.state_home.path()))
-}
-
-/// A batch of one record, and the call that hands it over.
-fn batch(record: Value) -> Value {
-    json!([
-        ["open-at", 0, BATCH, "write create exclusive"],
-        ["write", 1, format!("{record}\n"), 0],
-        ["rename-at", 0, BATCH, 0, BATCH]
-    ])
-}
-
-fn at(path: &str) -> Value {
-    json!({"root": ".", "path": path})
 }
 
 #[test]
@@ -110,7 +95,7 @@ fn no_raw_call_changes_what_runs_unasked() {
         let through_temp =
             json!([["open-at", 0, TEMP, "write create exclusive"], ["rename-at", 0, TEMP, 0, path]]);
         assert_eq!(probe.run(through_temp)[1], "!read-only", "{path}");
-        assert_eq!(probe.run(batch(json!({"action": "put", "at": at(path)})))[2], "!read-only", "{path}");
+        assert_eq!(probe.one(json!(["commit", ["put", 0, path]])), "!read-only at 0", "{path}");
         assert_eq!(scratch.state(), before, "{path}");
     }
     assert_eq!(probe.run(json!([["open-at", 0, ".mcp.json"], ["read", 1]]))[1], "{}");
@@ -148,41 +133,42 @@ fn no_move_takes_anything_out_of_a_guard_or_into_one() {
 }
 
 #[test]
-fn no_copy_or_batch_carries_anything_past_a_guard() {
+fn no_step_carries_anything_past_a_guard() {
     let scratch = project();
     let (probe, before) = (Probe::new(with_history(&scratch)), scratch.state());
-    let copy = ".rootbound-tmp-copy-0";
-    let results = probe.run(json!([
-        ["create-directory-at", 0, copy],
-        ["open-at", 0, format!("{copy}/.env"), "write create"],
-        ["create-directory-at", 0, format!("{copy}/.claude")],
-        ["rename-at", 0, format!("{copy}/.claude"), 0, "web/.claude"],
-        ["rename-at", 0, copy, 0, "new"],
-    ]));
-    assert_eq!(results, json!(["ok", "!access", "ok", "!read-only", "!read-only"]));
-    for (record, expected) in [
-        (json!({"action": "put", "at": at("leak"), "like": at(".env")}), "!access"),
-        (json!({"action": "put", "at": at(".vscode"), "like": at("inside.txt")}), "!read-only"),
-        (json!({"action": "remove", "at": at("web/.env")}), "!access"),
-        (json!({"action": "remove-tree", "at": at("payroll")}), "!access"),
-        (json!({"action": "remove-tree", "at": at("to-git/hooks")}), "!read-only"),
-        (json!({"action": "make-folder", "at": at("web/.husky")}), "!read-only"),
+    for (step, expected) in [
+        (json!(["copy", 0, ".env", 0, "leak"]), "!access"),
+        (json!(["copy", 0, "payroll", 0, "leak"]), "!access"),
+        (json!(["copy", 0, "kit", 0, "web/kit"]), "!read-only"),
+        (json!(["copy", 0, "evil", 0, ".github"]), "!read-only"),
+        (json!(["copy", 0, "evil", 0, "secrets/more"]), "!access"),
+        (json!(["move", 0, "web", 0, "site"]), "!access"),
+        (json!(["put", 0, "new/.env"]), "!access"),
+        (json!(["put", 0, "new/.claude/settings.json"]), "!read-only"),
+        (json!(["remove", 0, "web/.env"]), "!access"),
+        (json!(["remove-folder", 0, "payroll"]), "!access"),
+        (json!(["remove-tree", 0, "to-git/hooks"]), "!read-only"),
+        (json!(["make-folder", 0, "web/.husky"]), "!read-only"),
     ] {
-        assert_eq!(probe.run(batch(record.clone()))[2], expected, "{record}");
+        assert_eq!(probe.one(json!(["commit", step])), format!("{expected} at 0"), "{step}");
     }
     assert_eq!(scratch.state(), before);
+    let results =
+        probe.run(json!([["commit", ["copy", 0, "app", 0, "copy"]], ["open-at", 0, "web"], ["list", 1, ""]]));
+    assert_eq!((results, scratch.has("copy/notes.txt")), (json!(["ok", 1, []]), false));
 }
 
 #[test]
 fn a_guarded_name_is_never_deleted_and_what_is_hidden_only_with_a_history() {
     let scratch = project();
-    let delete = |grant: Grant, path: &str| Probe::new(grant).one(json!(["rename-at", 0, path, 0, GONE]));
+    let delete =
+        |grant: Grant, path: &str| Probe::new(grant).one(json!(["commit", ["remove-tree", 0, path]]));
     let before = scratch.state();
     for path in [".git", ".ssh", "secrets", "home/.docker", "kit/.vscode", "app/notes.txt"] {
         assert_ne!(delete(with_history(&scratch), path), "ok", "{path}");
     }
     for path in ["web", "payroll", "app"] {
-        assert_eq!(delete(scratch.grant(), path), "!access", "{path}");
+        assert_eq!(delete(scratch.grant(), path), "!access at 0", "{path}");
     }
     assert_eq!(scratch.state(), before);
     for path in ["web", "payroll", "app", "kit"] {
@@ -215,11 +201,17 @@ fn an_allowed_path_in_a_guarded_folder_opens_nothing_else() {
         json!(["rename-at", 0, ".ssh", 0, "open"]),
         json!(["rename-at", 0, "payroll", 0, "open"]),
         json!(["rename-at", 0, "kit/.vscode", 0, "kit/off"]),
-        json!(["rename-at", 0, "kit/.vscode", 0, GONE]),
+        json!(["commit", ["remove-tree", 0, "kit/.vscode"]]),
         json!(["rename-at", 0, "evil", 0, "web/.vscode"]),
         json!(["rename-at", 0, "to-evil", 0, "web/.vscode"]),
     ] {
-        assert!(matches!(probe.one(call.clone()).as_str(), Some("!access" | "!read-only")), "{call}");
+        assert!(
+            matches!(
+                probe.one(call.clone()).as_str(),
+                Some("!access" | "!read-only" | "!read-only at 0" | "!access at 0")
+            ),
+            "{call}"
+        );
     }
     assert_eq!(scratch.state(), before);
 }

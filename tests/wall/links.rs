@@ -38,14 +38,15 @@ fn a_hard_linked_file_is_not_changed_in_place() {
     std::fs::hard_link(&secret, scratch.path("shared")).unwrap();
     let modified = secret.metadata().unwrap().modified().unwrap();
     let results = Probe::new(scratch.grant()).run(json!([
-        ["open-at", 0, "shared", "write"],
-        ["open-at", 0, "shared", "truncate"],
         ["set-times-at", 0, "shared"],
         ["open-at", 0, "shared", ""],
         ["set-times", 1],
         ["set-size", 1, 0],
+        ["open-at", 0, "shared", "write"],
+        ["write", 2, "C", 0],
     ]));
-    assert_eq!(results, json!(["!access", "!access", "!access", 1, "!access", "!bad-descriptor"]));
+    assert_eq!(results, json!(["!access", 1, "!access", "!bad-descriptor", 2, 1]));
+    assert_eq!(scratch.text("shared"), CANARY.replacen('c', "C", 1));
     assert_eq!(scratch.text("../outside/secret.txt"), CANARY);
     assert_eq!(secret.metadata().unwrap().modified().unwrap(), modified);
 }

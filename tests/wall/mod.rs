@@ -5,7 +5,6 @@ mod deny;
 mod deny_write;
 mod escapes;
 mod guards;
-mod layers;
 mod limits;
 mod links;
 mod model;

@@ -92,9 +92,9 @@ fn perform(
     match operation {
         0 => sandbox.write(path, content).map(drop),
         1 => sandbox.append(path, content).map(drop),
-        2 => sandbox.delete_file(path),
-        3 => sandbox.make_dir(path),
-        4 => sandbox.remove_dir(path),
+        2 => sandbox.delete_file(path).map(drop),
+        3 => sandbox.make_dir(path).map(drop),
+        4 => sandbox.remove_dir(path).map(drop),
         5 => sandbox.move_file(path, other).map(drop),
         _ => sandbox.copy_file(path, other).map(drop),
     }

@@ -66,19 +66,6 @@ fn a_mount_that_both_share_is_no_deadlock() {
 }
 
 #[test]
-fn a_count_does_not_clear_what_an_inner_call_is_using() {
-    let scratch = Scratch::new();
-    scratch.put("inner/deep/.rootbound-tmp-copy-0/file", "");
-    let mut limits = scratch.grant().limits_in_force();
-    limits.timeout = Duration::from_secs(1);
-    let lock = File::open(scratch.path("inner")).unwrap();
-    lock.lock().unwrap();
-    let sandbox = open(scratch.grant().quota(1 << 20).limits(limits));
-    assert_eq!(sandbox.write("file", "").unwrap_err().code(), Code::Limit);
-    assert!(scratch.has("inner/deep/.rootbound-tmp-copy-0/file"));
-}
-
-#[test]
 fn a_locked_folder_holds_up_only_the_writes_in_it_and_is_named() {
     let scratch = Scratch::new();
     scratch.put("inner/file", "old").link("link", "inner");

@@ -11,48 +11,42 @@ const BLOCK: usize = 4096;
 #[test]
 fn every_way_of_growing_is_counted() {
     let scratch = Scratch::new();
-    let (probe, block) = (Probe::new(scratch.grant().quota(3 * BLOCK as u64)), "x".repeat(BLOCK));
+    let probe = Probe::new(scratch.put("file", [b'x'; 3 * BLOCK]).grant().quota(3 * BLOCK as u64));
+    let before = scratch.state();
+    for growing in [
+        json!(["write", 1, "x", 3 * BLOCK]),
+        json!(["set-size", 1, 3 * BLOCK + 1]),
+        json!(["append-via-stream", 1, "x", 1]),
+    ] {
+        let error = probe.attempt("change", json!([["open-at", 0, "file", "write"], growing])).unwrap_err();
+        assert_eq!(error.code(), Code::Quota, "{growing}");
+    }
     let results = probe.run(json!([
-        ["open-at", 0, "file", "create write"],
-        ["write", 1, "x", 3 * BLOCK],
-        ["set-size", 1, 3 * BLOCK + 1],
-        ["append-via-stream", 1, block, 4],
         ["create-directory-at", 0, "folder"],
         ["open-at", 0, "empty", "create write"],
+        ["commit", ["append", 0, "file", "x"]],
+        ["commit", ["copy", 0, "file", 0, "copy"]],
     ]));
-    assert_eq!(results, json!([1, "!quota", "!quota", "!quota", "!quota", "!quota"]));
-    assert_eq!(scratch.bytes("file").len(), 3 * BLOCK);
+    assert_eq!(results, json!(["!quota", "!quota", "!quota at 0", "!quota at 0"]));
+    assert_eq!(scratch.state(), before);
 }
 
 #[test]
-fn a_temporary_file_is_no_way_around_it() {
+fn what_a_call_holds_until_its_end_is_bounded_too() {
     let scratch = Scratch::new();
-    let results = Probe::new(scratch.grant().quota(2 * BLOCK as u64)).run(json!([
+    let probe = Probe::new(scratch.grant().quota(2 * BLOCK as u64));
+    let results = probe.run(json!([
         ["open-at", 0, ".rootbound-tmp-0", "create exclusive write"],
-        ["set-size", 1, 5 * BLOCK],
+        ["set-size", 1, 9 * BLOCK],
         ["set-size", 1, 3 * BLOCK],
         ["rename-at", 0, ".rootbound-tmp-0", 0, "large"],
+        ["set-size", 1, 6 * BLOCK],
+        ["rename-at", 0, ".rootbound-tmp-0", 0, "large"],
+        ["set-size", 1, 9 * BLOCK],
     ]));
-    assert_eq!(results, json!([1, "!quota", "ok", "!quota"]));
-    let results = Probe::new(scratch.grant().quota(2 * BLOCK as u64)).run(json!([
-        ["open-at", 0, ".rootbound-tmp-0", "create exclusive write"],
-        ["rename-at", 0, ".rootbound-tmp-0", 0, "small"],
-        ["set-size", 1, 3 * BLOCK],
-    ]));
-    assert_eq!(results, json!([1, "ok", "!quota"]));
-}
-
-#[test]
-fn a_removed_file_counts_while_it_is_held_open() {
-    let scratch = Scratch::new();
-    let results = Probe::new(scratch.put("closed", "").grant().quota(2 * BLOCK as u64)).run(json!([
-        ["open-at", 0, "held", "create write"],
-        ["unlink-file-at", 0, "held"],
-        ["create-directory-at", 0, "new"],
-        ["unlink-file-at", 0, "closed"],
-        ["create-directory-at", 0, "new"],
-    ]));
-    assert_eq!(results, json!([1, "ok", "!quota", "ok", "ok"]));
+    assert_eq!(results, json!([1, "!quota", "ok", "!quota", "ok", "!quota", "!quota"]));
+    let rewrites = probe.run(vec![json!(["commit", ["put", 0, "file", "x".repeat(BLOCK)]]); 5].into());
+    assert_eq!(rewrites, json!(["ok", "ok", "ok", "ok", "!quota at 0"]));
 }
 
 #[test]
@@ -106,7 +100,7 @@ fn the_leftover_of_a_crashed_copy_does_not_count() {
     let scratch = Scratch::new();
     scratch.put("deep/.rootbound-tmp-copy-0/inner/large", [0; 10 * BLOCK]);
     open(scratch.grant().quota(3 * BLOCK as u64)).write("file", "fits").unwrap();
-    assert_eq!(state(&scratch.root).into_keys().collect::<Vec<_>>(), ["deep", "file"]);
+    assert_eq!(scratch.text("file"), "fits");
 }
 
 #[test]

@@ -50,10 +50,9 @@ fn read_and_write(sandbox: &Sandbox, inside: &File, rounds: usize, refusal: Code
                 acknowledged = content;
                 written += 1;
             }
-            // The folder was gone when it was to be synced.
-            Err(error) if error.message().contains("was changed, but") => acknowledged = content,
             Err(error) => assert!(
-                [refusal, Code::Io, Code::NotFound, Code::NotDirectory, Code::Denied].contains(&error.code()),
+                [refusal, Code::Changed, Code::Io, Code::NotFound, Code::NotDirectory, Code::Denied]
+                    .contains(&error.code()),
                 "{error}"
             ),
         }
@@ -80,10 +79,12 @@ fn a_folder_that_becomes_a_link_to_a_protected_one_lets_no_write_in() {
     scratch.put("folder/hook", "old").put("hooks/hook", "kept").link("link", "hooks");
     let (probe, before) = (Probe::new(scratch.grant().deny_write("/hooks")), state(&scratch.path("hooks")));
     while_swapping(&scratch, ("folder", "link"), || {
-        let calls = vec![json!(["open-at", 0, "folder/hook", "write truncate"]); 100];
-        let results: Vec<_> =
-            (0..50).flat_map(|_| probe.run(calls.clone().into()).as_array().unwrap().clone()).collect();
-        assert!(results.contains(&json!(1)) && results.contains(&json!("!read-only")));
+        let plain = json!([["open-at", 0, "folder/hook", "write"], ["write", 1, "x", 0]]);
+        let calls = [plain, json!([["commit", ["put", 0, "folder/hook", "x"]]])];
+        let results: String = (0..1000)
+            .map(|round| format!("{:?}", probe.attempt("change", calls[round % 2].clone())))
+            .collect();
+        assert!(results.contains("\"ok\"") && results.contains("!read-only"));
     });
     assert_eq!(state(&scratch.path("hooks")), before);
 }

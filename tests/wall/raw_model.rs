@@ -81,7 +81,11 @@ impl Model {
 
     /// Returns `None`, and changes nothing, if the operation must fail.
     fn apply(&mut self, operation: Operation, path: &str, other: &str, text: &str) -> Option<()> {
-        let path = self.resolve(path).filter(|path| self.may_change(path))?;
+        let path = self.resolve(path)?;
+        if matches!(operation, Operation::Rename) && self.resolve(other).as_ref() == Some(&path) {
+            return (!self.rules.is_read_only && self.entries.contains_key(&path)).then_some(());
+        }
+        self.may_change(&path).then_some(())?;
         let existing = self.entries.get(&path).cloned();
         let is_folder = self.is_folder(&path);
         match operation {
@@ -106,7 +110,7 @@ impl Model {
         let fits = match self.tree(to).len() {
             0 => !to.starts_with(&format!("{from}/")),
             1 => self.is_folder(from) == self.is_folder(to) && !to.starts_with(&format!("{from}/")),
-            _ => from == to,
+            _ => false,
         };
         (fits && !tree.is_empty() && tree.iter().all(may_move)).then_some(())?;
         self.entries.retain(|path, _| !format!("{path}/").starts_with(&format!("{from}/")));

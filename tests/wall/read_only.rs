@@ -78,9 +78,9 @@ fn the_runtime_refuses_the_typed_write_interface() {
         sandbox.write("new/file.txt", "x").map(drop),
         sandbox.append("file.txt", "x").map(drop),
         sandbox.edit("file.txt", "kept", "lost").map(drop),
-        sandbox.delete_file("file.txt"),
-        sandbox.make_dir("new"),
-        sandbox.remove_dir("empty"),
+        sandbox.delete_file("file.txt").map(drop),
+        sandbox.make_dir("new").map(drop),
+        sandbox.remove_dir("empty").map(drop),
         sandbox.move_file("file.txt", "moved.txt").map(drop),
         sandbox.copy_file("file.txt", "copy.txt").map(drop),
     ] {

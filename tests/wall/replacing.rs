@@ -64,15 +64,19 @@ fn a_write_protected_or_setuid_file_is_refused() {
 async fn a_live_temporary_file_is_private_hidden_and_left_alone() {
     let scratch = Scratch::new();
     let probe = Probe::new(scratch.grant());
-    let calls = json!({"calls": [["open-at", 0, "sub/.rootbound-tmp-0", "create exclusive write"], ["write", 1, "x", 0], ["sleep", u64::MAX]]});
-    let temp = scratch.folder("sub").join(".rootbound-tmp-0");
+    let calls = json!({"calls": [["open-at", 0, "sub/new", "create write"], ["write", 1, "x", 0], ["sleep", u64::MAX]]});
+    let find = || scratch.folder("sub").read_dir().unwrap().next().map(|entry| entry.unwrap().path());
+    assert_eq!(find(), None);
     let meanwhile = async {
-        while !temp.metadata().is_ok_and(|temp| temp.len() == 1) {
+        while find().is_none_or(|temp| temp.metadata().unwrap().len() != 1) {
             tokio::time::sleep(Duration::from_millis(5)).await;
         }
-        assert_eq!(scratch.mode("sub/.rootbound-tmp-0"), 0o600);
-        let looks = json!([["open-at", 0, "sub"], ["read-directory", 1], ["open-at", 1, ".rootbound-tmp-0"]]);
-        assert_eq!(probe.attempt("look", looks).unwrap(), json!([1, [], "!no-entry"]));
+        let temp = find().unwrap();
+        assert_eq!(temp.metadata().unwrap().mode() & 0o777, 0o600);
+        let name = temp.file_name().unwrap().to_str();
+        let looks =
+            json!([["open-at", 0, "sub"], ["read-directory", 1], ["list", 1, ""], ["open-at", 1, name]]);
+        assert_eq!(probe.attempt("look", looks).unwrap(), json!([1, [], [], "!no-entry"]));
         // Another grant on the inner folder has to wait.
         let inner = rootbound::Grant::new().root(scratch.path("sub"));
         let mut limits = inner.limits_in_force();
@@ -96,8 +100,8 @@ fn a_trap_leaves_the_old_file_and_no_temporary_one() {
     let calls = json!([
         ["open-at", 0, ".rootbound-tmp-0", "create exclusive write"],
         ["write", 1, "half", 0],
-        ["create-directory-at", 0, ".rootbound-tmp-1"],
-        ["open-at", 0, ".rootbound-tmp-1/inner", "create write"],
+        ["open-at", 0, "file", "write truncate"],
+        ["write", 2, "half", 0],
         ["trap"],
     ]);
     Probe::new(scratch.grant()).attempt("change", calls).unwrap_err();
@@ -118,43 +122,32 @@ fn leftovers_never_show_and_get_cleaned_up() {
 
     sandbox.write("file", "").unwrap();
     sandbox.remove_dir("sub").unwrap();
-    scratch.put(".rootbound-tmp-0", "left later");
+    // A killed call of the first release left these, in any folder.
+    scratch
+        .put(".rootbound-tmp-batch-0", "")
+        .put("far/.rootbound-tmp-old-3", "")
+        .put("far/.rootbound-tmp-gone-0/a", "");
     sandbox.write("file", "").unwrap();
-    assert_eq!(state(&scratch.root).into_keys().collect::<Vec<_>>(), ["file"]);
+    assert_eq!(state(&scratch.root).into_keys().collect::<Vec<_>>(), ["far", "file"]);
 }
 
 #[test]
 fn a_real_file_cannot_be_passed_off_as_a_leftover() {
     let scratch = Scratch::new();
     let probe = Probe::new(scratch.put("file", "").grant());
-    assert_eq!(probe.one(json!(["rename-at", 0, "file", 0, ".rootbound-tmp-0"])), "!invalid");
+    assert_eq!(probe.one(json!(["rename-at", 0, "file", 0, ".rootbound-tmp-0"])), "!access");
 }
 
 #[test]
-fn a_copy_takes_no_mode_from_another_kind_of_thing() {
-    let scratch = Scratch::new();
-    let temp = format!(".rootbound-tmp-copy-0-of-{}", scratch.folder("open").metadata().unwrap().ino());
-    Probe::new(scratch.chmod("open", 0o777).grant()).run(json!([
-        ["open-at", 0, "open"],
-        ["open-at", 0, temp, "create exclusive write"],
-        ["rename-at", 0, temp, 0, "copy"],
-    ]));
-    assert_eq!(scratch.mode("copy"), 0o600);
-}
-
-#[test]
-fn nothing_of_the_users_can_be_put_in_a_temporary_folder() {
+fn no_guest_makes_a_folder_under_a_reserved_name() {
     let scratch = Scratch::new();
     let before = scratch.put("project/file", "kept").state();
     for name in [".rootbound-tmp-0", ".Rootbound-TMP-x", ".\u{200B}rootbound-tmp-copy-0"] {
         let results = Probe::new(scratch.grant()).run(json!([
             ["create-directory-at", 0, name],
-            ["rename-at", 0, "project", 0, format!("{name}/project")],
-            ["open-at", 0, name, "directory"],
-            ["create-directory-at", 1, "inner"],
-            ["rename-at", 0, "project/file", 1, "inner/file"],
+            ["commit", ["rename", 0, "project", 0, format!("{name}/project")]],
         ]));
-        assert_eq!(results, json!(["ok", "!access", 1, "ok", "!access"]));
+        assert_eq!(results, json!(["!access", "!access at 0"]));
         assert_eq!(scratch.state(), before);
     }
 }
@@ -172,37 +165,4 @@ fn the_times_of_a_write_protected_file_cannot_be_set() {
     assert_eq!(probe.run(calls), json!(["!read-only", 1, "!read-only", "ok"]));
     let seconds = |path| scratch.path(path).metadata().unwrap().mtime();
     assert!(seconds("file") > 1 && seconds("open") == 1);
-}
-
-#[test]
-fn a_copy_has_the_mode_of_the_source_that_it_names() {
-    let scratch = Scratch::new();
-    scratch.put("private", "").chmod("private", 0o640).put("public", "").chmod("public", 0o666);
-    let temp = format!(".rootbound-tmp-copy-0-of-{}", scratch.path("private").metadata().unwrap().ino());
-    Probe::new(scratch.grant()).run(json!([
-        ["open-at", 0, "private"],
-        ["open-at", 0, "public"],
-        ["open-at", 0, temp, "create exclusive write"],
-        ["rename-at", 0, temp, 0, "copy"],
-    ]));
-    assert_eq!(scratch.mode("copy"), 0o640);
-}
-
-#[test]
-fn a_call_that_is_cut_short_says_what_stands_and_leaves_no_empty_folders() {
-    let scratch = Scratch::new();
-    scratch.put("tree/a", "").put("tree/b", "").put("tree/c", "");
-    let calls = json!([
-        ["create-directory-at", 0, "empty"],
-        ["create-directory-at", 0, "disk"],
-        ["create-directory-at", 0, "disk/.rootbound-tmp-copy-0"],
-        ["rename-at", 0, "disk/.rootbound-tmp-copy-0", 0, "disk/tree"],
-        ["unlink-file-at", 0, "tree/a"],
-        ["unlink-file-at", 0, "tree/b"],
-        ["allocate", 1 << 30],
-    ]);
-    let error = Probe::new(scratch.grant()).attempt("change", calls).unwrap_err();
-    let standing = r#"By then it had made "disk", and written "disk/tree" whole, and removed 2 entries in "tree". That stands."#;
-    assert!(error.code() == Code::Limit && error.message().ends_with(standing), "{error}");
-    assert_eq!(state(&scratch.root).into_keys().collect::<Vec<_>>(), ["disk", "disk/tree", "tree", "tree/c"]);
 }

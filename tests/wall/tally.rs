@@ -93,35 +93,23 @@ fn changes_without_a_quota_and_undos_count_at_once() {
 }
 
 #[test]
-fn a_call_that_crashes_leaves_no_tally_that_is_too_low() {
+fn a_call_that_is_taken_back_leaves_no_tally_that_is_too_low() {
     let scratch = Scratch::new();
     let sandbox = open(quota(&scratch, 4));
-    sandbox.write("one", "").unwrap();
-    let calls = json!([["open-at", 0, "two", "create write"], ["write", 1, "x", 3 * BLOCK - 1], ["trap"]]);
-    Probe::new(quota(&scratch, 4)).attempt("change", calls).unwrap_err();
-    assert_eq!(scratch.bytes("two").len(), 3 * BLOCK);
-    assert_eq!(sandbox.write("three", "").unwrap_err().code(), Code::Quota);
-}
-
-#[test]
-fn a_removed_file_that_is_held_open_still_counts_after_a_walk() {
-    let scratch = Scratch::new();
-    open(quota(&scratch, 3)).write("one", "").unwrap();
-    let results = Probe::new(quota(&scratch, 3)).run(json!([
-        ["open-at", 0, "held", "create write"],
-        ["unlink-file-at", 0, "held"],
-        ["set-size", 1, 2 * BLOCK],
-        ["create-directory-at", 0, "new"],
-    ]));
-    assert_eq!(results, json!([1, "ok", "ok", "!quota"]));
+    sandbox.write("one", blocks(4)).unwrap();
+    Probe::new(quota(&scratch, 4))
+        .attempt("change", json!([["unlink-file-at", 0, "one"], ["trap"]]))
+        .unwrap_err();
+    assert_eq!(sandbox.write("two", "").unwrap_err().code(), Code::Quota);
 }
 
 #[test]
 fn no_guest_can_see_make_or_change_the_lock_file() {
     let scratch = Scratch::new();
-    let probe = Probe::new(quota(&scratch, 1));
+    let probe = Probe::new(quota(&scratch, 2));
     for name in [LOCK, ".Rootbound-tmp-LOCK"] {
-        assert_eq!(probe.one(json!(["open-at", 0, name, "create write"])), "!access");
+        probe.run(json!([["open-at", 0, name, "create write"], ["write", 1, "x", 0]]));
+        assert!(!scratch.has(name));
         assert_eq!(probe.one(json!(["create-directory-at", 0, name])), "!access");
     }
     scratch.put(LOCK, "");
@@ -132,7 +120,7 @@ fn no_guest_can_see_make_or_change_the_lock_file() {
         ["open-at", 0, "file", "create write"],
         ["rename-at", 0, "file", 0, LOCK],
     ]));
-    assert_eq!(results, json!([[], "!no-entry", "!no-entry", 1, "!invalid"]));
+    assert_eq!(results, json!([[], "!no-entry", "!access", 1, "!access"]));
     assert!(scratch.has(LOCK));
 }
 

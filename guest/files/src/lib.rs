@@ -1,4 +1,5 @@
-//! The files component: the typed interfaces and the agent's tools, on `wasi:filesystem` alone.
+//! The files component: the typed interfaces and the agent's tools. It reads through `wasi:filesystem`, and
+//! changes through `rootbound:files/changes`.
 //!
 //! Nothing here confines. The `fs` module picks a preopen and hands the rest of the path to
 //! the runtime, which refuses to leave it.

@@ -15,7 +15,6 @@ pub struct Settings {
     pub image_bytes: Option<usize>,
     pub json: bool,
     pub read_only: bool,
-    pub in_place: bool,
     /// Whether a program makes the call, whose text is not judged for slips.
     pub as_is: bool,
     pub tools: Option<Vec<String>>,
@@ -39,7 +38,6 @@ impl Default for Settings {
             image_bytes: None,
             json: false,
             read_only: false,
-            in_place: false,
             as_is: false,
             tools: None,
             aliases: Vec::new(),
@@ -73,7 +71,6 @@ impl Settings {
                 "part" => settings.parts.push(value.clone()),
                 "json" => settings.json = flag()?,
                 "readOnly" => settings.read_only = flag()?,
-                "inPlace" => settings.in_place = flag()?,
                 "asIs" => settings.as_is = flag()?,
                 "tools" => settings.tools = Some(value.split(',').map(|tool| tool.trim().into()).collect()),
                 _ if is_of_the_wall(name) => {

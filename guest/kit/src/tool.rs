@@ -22,7 +22,18 @@ pub struct Tool<Env> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
     Reads,
-    Writes { destructive: bool, idempotent: bool },
+    /// It reads, and its result shows the files that it opens.
+    Shows,
+    Writes {
+        destructive: bool,
+        idempotent: bool,
+    },
+}
+
+impl Effect {
+    pub(crate) fn writes(self) -> bool {
+        matches!(self, Self::Writes { .. })
+    }
 }
 
 /// What one run of a tool is given.
@@ -97,6 +108,7 @@ impl Definition {
     pub(crate) fn new(name: &str, description: &str, params: &'static [Param], effect: Effect) -> Self {
         let hints = match effect {
             Effect::Reads => vec![],
+            Effect::Shows => vec![Some("shows")],
             Effect::Writes { destructive, idempotent } => {
                 vec![Some("writes"), destructive.then_some("destructive"), idempotent.then_some("idempotent")]
             }

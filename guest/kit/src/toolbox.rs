@@ -87,7 +87,7 @@ impl<Env> Toolbox<Env> {
             return then(tool, Call { settings, arguments, room, position: None });
         }
         let (name, arguments, position) = read_cursor(arguments)?;
-        let tool = self.find(&name).ok().filter(|tool| tool.effect == Effect::Reads);
+        let tool = self.find(&name).ok().filter(|tool| !tool.effect.writes());
         let tool = tool.ok_or_else(crate::cursor::damaged)?;
         check_offered(settings, tool)?;
         let arguments = &Arguments::check(tool.params, arguments)?;
@@ -125,7 +125,7 @@ fn is_named(settings: &Settings, name: &str) -> bool {
 
 fn check_offered<Env>(settings: &Settings, tool: &Tool<Env>) -> Result<()> {
     let name = tool.name;
-    if settings.read_only && tool.effect != Effect::Reads {
+    if settings.read_only && tool.effect.writes() {
         return Err(Error::new(
             Code::READ_ONLY,
             format!("{name} changes files and this grant is read-only."),
@@ -140,7 +140,7 @@ fn check_offered<Env>(settings: &Settings, tool: &Tool<Env>) -> Result<()> {
 fn run<Env>(tool: &Tool<Env>, env: &Env, mut call: Call<'_>) -> Result<Output> {
     loop {
         let page = (tool.run)(env, &call)?;
-        if tool.effect != Effect::Reads {
+        if tool.effect.writes() {
             return Ok(output::of_write(call.settings, page));
         }
         let cursor =

@@ -4,11 +4,16 @@
 //! A call is a list: the WASI function's name, then its arguments. Descriptors are numbers: first
 //! the preopens, then whatever `open-at` has returned. The answer lists each call's result, or
 //! `"!code"` for an error.
+//!
+//! `["commit", STEP...]` and `["check", STEP...]` hand steps to `rootbound:files/changes`, written in the same
+//! way. A refusal is `"!code at STEP"`.
 
 #![allow(unsafe_code, reason = "the generated code implements the canonical ABI")]
 #![cfg_attr(not(target_arch = "wasm32"), allow(dead_code, reason = "nothing is exported natively"))]
 
 use exports::rootbound::files::tools::{Error, Guest, Output, Settings, Tool};
+use rootbound::files::changes::{Expected, Removal, Transaction};
+use rootbound::files::folders::Listing;
 use serde_json::{Value, json};
 use wasi::filesystem::preopens::get_directories;
 use wasi::filesystem::types::{Descriptor, DescriptorFlags, ErrorCode, NewTimestamp, OpenFlags, PathFlags};
@@ -106,6 +111,12 @@ fn run(call: &Value, open: &mut Vec<Descriptor>) -> Result<Value, ErrorCode> {
             let write = |_| stream.blocking_write_and_flush(text(2).as_bytes()).map_err(stream_error);
             done((0..number(3)).try_for_each(write)?)
         }
+        "commit" | "check" => transact(call.as_array().expect("a list"), open),
+        "list" => {
+            let listing = Listing::open(descriptor(1)?, text(2))?;
+            let chunks = std::iter::repeat_with(|| listing.next()).take_while(|chunk| !chunk.is_empty());
+            chunks.flatten().map(|entry| entry.name).collect()
+        }
         "environment" => wasi::cli::environment::get_environment().len().into(),
         "stdin" => lossy(wasi::cli::stdin::get_stdin().blocking_read(4096).map_err(stream_error)?),
         "stdout" => done(
@@ -127,6 +138,34 @@ fn run(call: &Value, open: &mut Vec<Descriptor>) -> Result<Value, ErrorCode> {
         "trap" => std::process::abort(),
         other => panic!("no such call: {other}"),
     })
+}
+
+fn transact(call: &[Value], open: &[Descriptor]) -> Value {
+    let transaction = Transaction::new();
+    for step in &call[1..] {
+        let text = |index: usize| step[index].as_str().unwrap_or_default();
+        let root = |index: usize| &open[step[index].as_u64().expect("a number") as usize];
+        let old = Expected::Anything;
+        match text(0) {
+            "put" => transaction.put(root(1), text(2), old),
+            "append" => transaction.append(root(1), text(2), old),
+            "take-permissions" => transaction.take_permissions(root(1), text(2)),
+            "make-folder" => transaction.make_folder(root(1), text(2)),
+            "remove" => transaction.remove(root(1), text(2), old, Removal::File),
+            "remove-folder" => transaction.remove(root(1), text(2), old, Removal::EmptyFolder),
+            "remove-tree" => transaction.remove(root(1), text(2), old, Removal::Tree),
+            "rename" => transaction.rename(root(1), text(2), root(3), text(4), old),
+            "copy" | "move" => transaction.copy(root(1), text(2), root(3), text(4), old, text(0) == "move"),
+            other => panic!("no such step: {other}"),
+        }
+        if matches!(text(0), "put" | "append") {
+            (0..step[4].as_u64().unwrap_or(1)).for_each(|_| transaction.write(text(3).as_bytes()));
+        }
+    }
+    let answer = if call[0] == "check" { transaction.check() } else { transaction.commit() };
+    answer
+        .map_or_else(|refusal| format!("!{} at {}", refusal.code.name(), refusal.step), |_| "ok".into())
+        .into()
 }
 
 /// Stays at zero between calls only if no instance is used twice.

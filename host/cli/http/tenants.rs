@@ -70,7 +70,7 @@ impl Tenants {
         }
         let grant = self.grant(tenant).context(REPLACED)?;
         let max_argument_bytes = grant.max_argument_bytes();
-        let sandbox = self.runtime.sandbox(grant).context(REPLACED)?;
+        let sandbox = internal::without_session(self.runtime.sandbox(grant).context(REPLACED)?);
         for warning in sandbox.warnings().iter().filter(|warning| !self.warned.contains(warning)) {
             tracing::warn!(tenant, "{warning}");
         }

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use super::host_paths;
 use super::patterns::{Patterns, Shape};
 use super::root::Root;
+use crate::commit::names;
 use crate::error::SetupError;
-use crate::wall::names;
-use crate::wall::sys::start::system_mounts;
+use crate::sys::start::system_mounts;
 
 const SYSTEM_FOLDERS: [&str; 3] = ["/proc", "/sys", "/dev"];
 /// An ordinary tmpfs that happens to lie in `/dev`.

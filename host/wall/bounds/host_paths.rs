@@ -3,8 +3,8 @@
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
-use crate::wall::names::fold;
-use crate::wall::sys;
+use crate::commit::names::fold;
+use crate::sys;
 
 const MAX_LINKS: usize = 40;
 

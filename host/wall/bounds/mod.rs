@@ -6,7 +6,6 @@ mod host_paths;
 mod patterns;
 mod readings;
 mod root;
-mod sharing;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -18,13 +17,12 @@ pub use self::patterns::{Patterns, Shape};
 #[cfg(feature = "cli")]
 pub use self::readings::list_items;
 pub use self::root::Root;
-#[cfg(feature = "cli")]
 pub use self::root::real_as_far_as_it_exists;
 use self::root::{Made, lexical};
-pub use self::sharing::Sharing;
-use super::names;
-use crate::error::SetupError;
+use crate::commit::{RootFolder, WriteLock, names};
+use crate::error::{Error, SetupError};
 use crate::grant::{Grant, Limits};
+use crate::stop::Stop;
 
 #[derive(Default)]
 pub struct Bounds {
@@ -50,7 +48,7 @@ impl Bounds {
         then: impl FnOnce() -> Result<(), SetupError>,
     ) -> Result<Self, SetupError> {
         let mut made = Made::default();
-        let mut roots = open_roots(grant, &mut made)?;
+        let roots = open_roots(grant, &mut made)?;
         let mut warnings = Vec::new();
         let mut deny = Patterns::new("deny", &grant.deny, &roots, &mut warnings)?;
         let deny_write = Patterns::new("deny-write", &grant.deny_write, &roots, &mut warnings)?;
@@ -73,14 +71,18 @@ impl Bounds {
         }
         then()?;
         made.keep();
-        for root in &mut roots {
-            warnings.extend(root.settle_sharing(grant.is_trial));
-            if let Some(history) = &grant.history {
-                root.settle_history_key(&history.folder);
-            }
-        }
+        warnings.extend(roots.iter().filter_map(|root| root.settle_sharing(grant.is_trial)));
         let (limits, allows_all) = (grant.limits_in_force(), grant.allow == ["*"]);
         Ok(Self { roots, limits, warnings, deny, deny_write, allow, allows_all, quota: grant.quota })
+    }
+
+    pub fn folders(&self) -> Vec<Arc<RootFolder>> {
+        self.roots.iter().map(|root| root.folder.clone()).collect()
+    }
+
+    /// Waits for the write lock on each writable root.
+    pub fn lock(&self, stop: &Stop) -> Result<WriteLock, Error> {
+        WriteLock::acquire(&self.folders(), self.quota.is_some(), stop)
     }
 
     /// The guards of a root, as its ignore files are now.
@@ -98,7 +100,7 @@ impl Bounds {
     #[cfg(feature = "cli")]
     pub fn of_folder(path: &Path) -> Result<Self, SetupError> {
         let folder = crate::grant::Folder { name: ".".into(), path: path.into(), writable: true };
-        let mut root = Root::open(&folder, true)?;
+        let root = Root::open(&folder, true)?;
         let warnings = root.settle_sharing(false).into_iter().collect();
         Ok(Self { roots: vec![root], warnings, ..Self::default() })
     }

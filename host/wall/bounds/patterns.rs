@@ -4,9 +4,9 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::readings;
 use super::root::Root;
+use crate::commit::names::fold;
 use crate::error::SetupError;
-use crate::wall::names::fold;
-use crate::wall::sys::Kind;
+use crate::sys::Kind;
 
 #[derive(Default)]
 pub struct Patterns {
@@ -103,8 +103,8 @@ impl Patterns {
     pub fn lifts(&self, path: &str, shape: Shape) -> bool {
         let Some(compiled) = &self.compiled else { return false };
         let folded = fold(path);
-        let ancestors = folded.match_indices('/').map(|(end, _)| (&folded[..end], true));
-        let mut on_the_way = ancestors.chain([(&*folded, shape != Shape::File)]);
+        let mut on_the_way =
+            lineage(&folded).map(|start| (start, start.len() < folded.len() || shape != Shape::File));
         self.covers(path, shape)
             && !on_the_way.any(|(path, is_folder)| compiled.folded.matched(path, is_folder).is_whitelist())
     }
@@ -158,6 +158,11 @@ fn compile(patterns: &[String]) -> Result<Gitignore, ignore::Error> {
         builder.add_line(None, pattern)?;
     }
     builder.build()
+}
+
+/// Each folder above `path` from the top down, and then `path`.
+pub fn lineage(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(end, _)| &path[..end]).chain([path])
 }
 
 /// Patterns for the folders that `pattern` names: `/a` and `/a/b` for `a/b/c`.

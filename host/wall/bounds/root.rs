@@ -1,19 +1,15 @@
 //! One granted folder.
 
-use std::collections::HashSet;
-use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::Arc;
 
 use super::guards::Latest;
 use super::host_paths::below;
-use super::sharing::{Sharing, Use, has_lock_file};
+use crate::commit::RootFolder;
 use crate::error::SetupError;
 use crate::grant::Folder;
-use crate::wall::names;
-use crate::wall::sys::{self, Disk, Id};
+use crate::sys;
 
 pub struct Root {
     /// The preopen's name: `.`, or a mount's.
@@ -23,18 +19,7 @@ pub struct Root {
     /// The path with links resolved.
     pub real: PathBuf,
     pub writable: bool,
-    /// What the history knows it by.
-    pub(in crate::wall) history_key: PathBuf,
-    pub(in crate::wall) sharing: Sharing,
-    /// Whether a call has since found the lock file, under [`Sharing::NoWriterYet`].
-    has_writer_come: AtomicBool,
-    disk: Disk,
-    pub(in crate::wall) folder: File,
-    pub(in crate::wall) id: Id,
-    /// The folders in it that have been cleared of leftover temporary files.
-    pub(in crate::wall) swept: Mutex<HashSet<Id>>,
-    /// How many calls are waiting for its lock, or for that of a folder in it.
-    pub(in crate::wall) waiters: AtomicUsize,
+    pub folder: Arc<RootFolder>,
     pub(super) guards: Latest,
 }
 
@@ -43,23 +28,8 @@ impl Root {
         let open = || {
             let given = std::path::absolute(&granted.path)?;
             let real = given.canonicalize()?;
-            let folder = sys::start::open_root(&real)?;
-            let id = sys::stat(&folder)?.id;
-            Ok(Self {
-                name: granted.name.clone(),
-                given,
-                history_key: real.clone(),
-                real,
-                sharing: Sharing::Alone,
-                has_writer_come: AtomicBool::new(false),
-                disk: Disk::of(&folder),
-                writable,
-                folder,
-                id,
-                swept: Mutex::default(),
-                waiters: AtomicUsize::new(0),
-                guards: Latest::default(),
-            })
+            let folder = RootFolder::open(&real, writable)?.into();
+            Ok(Self { name: granted.name.clone(), given, real, writable, folder, guards: Latest::default() })
         };
         open().map_err(|source| SetupError::Io {
             action: "open the root",
@@ -69,14 +39,8 @@ impl Root {
     }
 
     /// Finds out whether other machines can take turns here. Returns a warning if they cannot.
-    pub(super) fn settle_sharing(&mut self, is_trial: bool) -> Option<String> {
-        let usage = match (self.writable, is_trial) {
-            (false, _) => Use::Reading,
-            (true, false) => Use::Writing,
-            (true, true) => Use::Trial,
-        };
-        self.sharing = Sharing::of(&self.folder, self.disk, usage);
-        let (Sharing::Unguarded(why) | Sharing::Obstructed(why)) = &self.sharing else { return None };
+    pub(super) fn settle_sharing(&self, is_trial: bool) -> Option<String> {
+        let why = self.folder.settle_sharing(is_trial)?;
         Some(format!(
             "{} has no lock that other machines share, because {why}. Write to it from one machine only, or \
              edits can be lost",
@@ -84,59 +48,20 @@ impl Root {
         ))
     }
 
-    /// Machines can mount a disk in different places. So a history on the root's own shared disk goes by
-    /// the way from the one to the other, unless it has been begun under the real path.
-    pub(super) fn settle_history_key(&mut self, history: &Path) {
-        let history = real_as_far_as_it_exists(history);
-        let Some(common) = history.ancestors().find(|above| self.real.starts_with(above)) else { return };
-        let is_on_this_disk = sys::stat_path(common).is_ok_and(|stat| stat.id.device == self.id.device);
-        if self.disk != Disk::Local
-            && is_on_this_disk
-            && !history.join(names::history_folder(&self.real)).exists()
-        {
-            let shared = common.components().count();
-            let up = history.components().skip(shared).map(|_| Component::ParentDir);
-            self.history_key = up.chain(self.real.components().skip(shared)).collect();
-        }
-    }
-
-    /// The caches to get past. Where no other machine is known to write, they are right.
-    pub(in crate::wall) fn caches(&self) -> Disk {
-        match self.sharing {
-            Sharing::ByLockFile | Sharing::Obstructed(_) => self.disk,
-            Sharing::NoWriterYet if self.has_writer_come.load(Ordering::Relaxed) => self.disk,
-            Sharing::NoWriterYet | Sharing::Alone | Sharing::Unguarded(_) => Disk::Local,
-        }
-    }
-
-    /// A reader may have started before the first writer.
-    pub(in crate::wall) fn look_for_writer(&self) {
-        let is_awaited =
-            self.sharing == Sharing::NoWriterYet && !self.has_writer_come.load(Ordering::Relaxed);
-        if is_awaited && has_lock_file(&self.folder, self.disk) {
-            self.has_writer_come.store(true, Ordering::Relaxed);
-        }
-    }
-
     /// Whether the configured path still leads to the folder that was opened.
     pub fn is_in_place(&self) -> bool {
         // The working folder, through which a path may go up, need not be there any more.
         let goes_up = self.given.components().any(|name| name == Component::ParentDir);
         let path = if goes_up { &self.real } else { &self.given };
-        match (sys::stat_path(path), sys::stat(&self.folder)) {
+        match (sys::stat_path(path), sys::stat(&self.folder.file)) {
             (Ok(there), Ok(opened)) => there.id == opened.id,
             _ => false,
         }
     }
 
-    #[cfg(feature = "cli")]
-    pub fn is_waited_for(&self) -> bool {
-        self.waiters.load(Ordering::Relaxed) > 0
-    }
-
     /// git's `core.ignorecase`, if the root is a repository. The guest cannot read it, since git's config is a secret.
     pub fn git_ignores_case(&self) -> Option<bool> {
-        let config = sys::open_file(&sys::open_folder(&self.folder, ".git").ok()?, "config").ok()?;
+        let config = sys::open_file(&sys::open_folder(&self.folder.file, ".git").ok()?, "config").ok()?;
         let config = std::io::read_to_string(config.take(1 << 20)).ok()?;
         Some(
             config
@@ -152,7 +77,7 @@ impl Root {
     }
 
     /// A path in this root as the agent sees it.
-    pub(in crate::wall) fn shown(&self, path: &str) -> String {
+    pub fn shown(&self, path: &str) -> String {
         shown(&self.name, path)
     }
 

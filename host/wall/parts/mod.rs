@@ -17,11 +17,10 @@ use self::queue::TaskQueue;
 use super::bounds::Bounds;
 use super::call::{Call, SharedCall};
 use super::cores::{Busy, Cores};
-use super::history::Recorder;
 use super::instances::Instances;
 use super::permits::{Admission, Permit, Permits};
-use super::stop::{Cancel, NAP, Stop};
 use super::wasi::State;
+use crate::stop::{Cancel, NAP, Stop};
 
 /// How many tasks one may leave, for each core.
 const PIECES_FOR_EACH_CORE: usize = 4;
@@ -145,7 +144,7 @@ impl<W: Work> Pool<'_, W> {
 
     fn help(&self, _core: Busy<'_>, _permit: Option<Permit>) {
         let stop = self.stop.with_cancel(self.cancel_helpers.clone());
-        let call = Call::new(self.bounds.clone(), stop.clone(), None, self.is_audited, Recorder::default());
+        let call = Call::new(self.bounds.clone(), stop.clone(), None, self.is_audited);
         let admission =
             self.helpers.permits.cloned().map_or(Admission::HelperWithoutPermits, Admission::Helper);
         let helped = self.helpers.instances.with_another(&call, admission, |store, instance| {

@@ -7,41 +7,22 @@ use std::sync::Arc;
 use wasmtime_wasi::filesystem::Dir;
 use wasmtime_wasi::p2::bindings::sync::filesystem::types::ErrorCode;
 
-use super::place::{Place, Tracked};
+use super::tracked::Tracked;
+use crate::commit::Place;
+use crate::sys::{self, Stat};
 use crate::wall::fault::Result;
-use crate::wall::names::Purpose;
-use crate::wall::sys::{self, Id, Stat};
 
 /// One name in an open folder, whether or not anything has it.
+#[derive(Clone)]
 pub struct Entry {
     pub(super) dir: Dir,
     pub(super) name: String,
     pub(super) stat: Option<Stat>,
     pub(super) place: Place,
-    pub(super) role: Role,
+    /// How many folders that are yet to be made lie between `dir` and the name.
+    pub(super) missing_folders: usize,
     pub(super) wants_folder: bool,
     pub(super) aliases: Vec<Place>,
-}
-
-/// Whose an entry is.
-#[derive(Clone, PartialEq, Eq)]
-pub enum Role {
-    /// It is the user's, or will be.
-    Ordinary,
-    /// It is a temporary file or folder of this call.
-    Temporary,
-    /// It lies in this call's temporary folder `id`, at the path `inner`.
-    InTemporary { id: Id, inner: String },
-    /// Its name is reserved. If another call has it, it does not exist as far as the guest can tell.
-    /// `is_ours` says that Rootbound's own tools give out exactly this name.
-    Reserved { purpose: Purpose, is_ours: bool },
-}
-
-/// What a guest's descriptor stands for.
-#[derive(Clone)]
-pub enum Handle {
-    Folder(Folder),
-    File(OpenFile),
 }
 
 #[derive(Clone)]
@@ -57,13 +38,20 @@ pub struct OpenFile {
     pub(super) place: Tracked,
     pub(super) aliases: Vec<Place>,
     pub(super) is_in_writable_preopen: bool,
-    pub(super) is_open_for_writing: bool,
     pub(super) opened_size: u64,
 }
 
 impl Entry {
+    /// The open folder that it is in, or else the nearest one above that.
     pub fn folder(&self) -> &Arc<File> {
         &self.dir.dir
+    }
+
+    /// Where [`Self::folder`] is.
+    pub fn folder_place(&self) -> Place {
+        let mut place = self.place.clone();
+        (0..self.missing_folders + usize::from(self.name != ".")).for_each(|_| place.pop());
+        place
     }
 
     /// The name is never `..` and holds no slash. `.` stands for the folder itself.
@@ -79,6 +67,25 @@ impl Entry {
         self.stat().ok_or(ErrorCode::NoEntry.into())
     }
 
+    /// The stat of an entry that is named by its own name, and not as `.` or `..`.
+    pub fn own_stat(&self) -> Result<&Stat> {
+        if self.name == "." { Err(ErrorCode::Invalid.into()) } else { self.existing() }
+    }
+
+    /// The same name, once what has it is gone.
+    pub fn as_free(&self) -> Self {
+        Self { stat: None, ..self.clone() }
+    }
+
+    /// Whether its folder has it under just this spelling.
+    pub fn is_listed(&self) -> Result<bool> {
+        Ok(sys::names(self.folder())?.flatten().any(|(name, _)| name.to_bytes() == self.name.as_bytes()))
+    }
+
+    pub fn add_aliases(&mut self, aliases: &[Place]) {
+        self.aliases.extend_from_slice(aliases);
+    }
+
     pub fn place(&self) -> &Place {
         &self.place
     }
@@ -86,15 +93,6 @@ impl Entry {
     /// Its true place, and the other paths by which the guest came here, through links.
     pub fn places(&self) -> impl Iterator<Item = &Place> {
         [&self.place].into_iter().chain(&self.aliases)
-    }
-
-    /// What would be lost here if `other` were renamed to this name.
-    pub fn replaced_by(&self, other: &Self) -> Option<&Stat> {
-        self.stat().filter(|stat| other.stat.is_none_or(|other| other.id != stat.id))
-    }
-
-    pub fn role(&self) -> &Role {
-        &self.role
     }
 
     /// Whether the path ended in a slash.
@@ -107,45 +105,6 @@ impl Entry {
     }
 }
 
-impl Handle {
-    pub fn file(&self) -> &Arc<File> {
-        match self {
-            Self::Folder(folder) => folder.file(),
-            Self::File(open) => open.file(),
-        }
-    }
-
-    pub fn place(&self) -> Result<Place> {
-        match self {
-            Self::Folder(folder) => folder.place(),
-            Self::File(open) => open.place(),
-        }
-    }
-
-    /// The other paths by which it was opened, through links.
-    pub fn aliases(&self) -> &[Place] {
-        match self {
-            Self::Folder(folder) => &folder.aliases,
-            Self::File(open) => &open.aliases,
-        }
-    }
-
-    pub fn stat(&self) -> Result<Stat> {
-        Ok(sys::stat(self.file())?)
-    }
-
-    pub fn is_in_writable_preopen(&self) -> bool {
-        match self {
-            Self::Folder(folder) => !folder.dir.perms.write_not_permitted(),
-            Self::File(open) => open.is_in_writable_preopen,
-        }
-    }
-
-    pub fn is_open_for_writing(&self) -> bool {
-        matches!(self, Self::File(open) if open.is_open_for_writing)
-    }
-}
-
 impl Folder {
     pub fn file(&self) -> &Arc<File> {
         &self.dir.dir
@@ -153,6 +112,15 @@ impl Folder {
 
     pub fn place(&self) -> Result<Place> {
         self.place.get()
+    }
+
+    /// The other paths by which it was opened, through links.
+    pub fn aliases(&self) -> &[Place] {
+        &self.aliases
+    }
+
+    pub fn is_in_writable_preopen(&self) -> bool {
+        !self.dir.perms.write_not_permitted()
     }
 }
 
@@ -165,19 +133,15 @@ impl OpenFile {
         self.place.get()
     }
 
+    pub fn aliases(&self) -> &[Place] {
+        &self.aliases
+    }
+
     pub fn opened_size(&self) -> u64 {
         self.opened_size
     }
 
     pub fn is_in_writable_preopen(&self) -> bool {
         self.is_in_writable_preopen
-    }
-
-    pub fn require_writable(&self) -> Result<()> {
-        match (self.is_in_writable_preopen, self.is_open_for_writing) {
-            (false, _) => Err(ErrorCode::NotPermitted.into()),
-            (true, false) => Err(ErrorCode::BadDescriptor.into()),
-            (true, true) => Ok(()),
-        }
     }
 }

@@ -10,12 +10,12 @@ use wasmtime_wasi::filesystem::Dir;
 use wasmtime_wasi::p2::bindings::sync::filesystem::types::ErrorCode;
 
 use super::entry::Entry;
-use super::place::Place;
 use super::runtime;
 use super::view::View;
+use crate::commit::{Place, names};
+use crate::sys::{self, Id, Kind, Stat};
 use crate::wall::bounds::Shape;
 use crate::wall::fault::{Fault, Guard, Refusal, Result};
-use crate::wall::sys::{self, Id, Kind, Stat};
 
 /// As many links as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -103,8 +103,15 @@ impl<'a> Lookup<'a> {
                 return Err(ErrorCode::NotDirectory.into());
             }
             aliases.retain(|alias| *alias != place);
-            let role = self.view.role(&place, name, stat.as_ref());
-            return Ok(Entry { dir, name: name.into(), stat, place, role, wants_folder, aliases });
+            return Ok(Entry {
+                dir,
+                name: name.into(),
+                stat,
+                place,
+                missing_folders: 0,
+                wants_folder,
+                aliases,
+            });
         }
         Err(ErrorCode::Loop.into())
     }
@@ -122,9 +129,10 @@ impl<'a> Lookup<'a> {
 
     fn find(&mut self, parents: &str, name: &str) -> Result<Found> {
         let (dir, parent) = self.open_parent(parents, name)?;
-        let mut place = parent.join(name);
+        let place = parent.join(name);
         let stat = self.view.stat_at(place.root, &dir.dir, name)?;
-        let stat = stat.filter(|stat| self.view.identify(&mut place, name, stat));
+        // Unfinished writes do not exist, as far as a guest can tell.
+        let stat = stat.filter(|_| !names::is_reserved(name));
         Ok(Found { dir, place, stat })
     }
 
@@ -165,7 +173,7 @@ impl<'a> Lookup<'a> {
                 let stat = self.view.stat_at(place.root, here, &name).ok().flatten();
                 self.view.admit(&place, stat.map_or(Shape::Folder, |stat| stat.kind.into()))?;
                 let Some(stat) = stat else { return Ok(None) };
-                if !self.view.identify(&mut place, &name, &stat) {
+                if names::is_reserved(&name) {
                     return Err(ErrorCode::NoEntry.into());
                 }
                 if stat.kind == Kind::Link {

@@ -1,14 +1,14 @@
 //! From a guest's path to an [`Entry`]: one name in a folder that the runtime has opened.
 //!
-//! The runtime alone decides what is inside the root. This adds the deny patterns and the guards, and decides
-//! whether an entry is the user's or a temporary one.
+//! The runtime alone decides what is inside the root. This adds the deny patterns and the guards.
 
 mod entry;
 mod lookup;
-mod place;
 mod runtime;
+mod tracked;
 mod view;
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::sync::Arc;
 
@@ -16,24 +16,31 @@ use wasmtime_wasi::filesystem::Dir;
 use wasmtime_wasi::p2::bindings::sync::filesystem::types::ErrorCode;
 use wasmtime_wasi::{FsPerms, OpenMode};
 
-pub use self::entry::{Entry, Folder, Handle, OpenFile, Role};
+pub use self::entry::{Entry, Folder, OpenFile};
 pub use self::lookup::Links;
 use self::lookup::Lookup;
-pub use self::place::Place;
-use self::place::Tracker;
+pub use self::tracked::Tracked;
+use self::tracked::Tracker;
 pub use self::view::View;
-use super::bounds::{Bounds, Guards, Shape};
+use super::bounds::{Bounds, Shape};
 use super::fault::{Refusal, Result};
-use super::lock::Locks;
-use super::stop::Stop;
-use super::sys::{self, Id};
+use crate::commit::{Locks, Place};
+use crate::stop::Stop;
+use crate::sys;
 
 const MAX_ALIASES: usize = 64;
+const MAX_NAME: usize = 255;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Access {
-    Read,
-    Write,
+/// A path below an open folder, whose preopen is the only authority for it.
+#[derive(Clone)]
+pub struct Location {
+    pub base: Folder,
+    pub path: String,
+    pub links: Links,
+    /// Other paths by which the guest came here earlier. The rules hold for them too.
+    pub aliases: Vec<Place>,
+    /// Whether the path is that of a true place, so that a link on its way means that someone has changed it.
+    pub is_exact: bool,
 }
 
 pub struct Resolver {
@@ -41,11 +48,24 @@ pub struct Resolver {
     tracker: Tracker,
     /// The roots that this call has found to be where they were configured.
     in_place: Vec<usize>,
+    /// The preopens that have been made, by the index of their root.
+    preopens: HashMap<usize, Folder>,
+}
+
+impl Location {
+    pub fn new(base: &Folder, path: &str, links: Links) -> Self {
+        Self { base: base.clone(), path: path.into(), links, aliases: Vec::new(), is_exact: false }
+    }
 }
 
 impl Resolver {
     pub fn new(bounds: Arc<Bounds>, stop: Stop, locks: Option<Locks>) -> Self {
-        Self { view: View::new(bounds, stop, locks), tracker: Tracker::default(), in_place: Vec::new() }
+        Self {
+            view: View::new(bounds, stop, locks),
+            tracker: Tracker::default(),
+            in_place: Vec::new(),
+            preopens: HashMap::new(),
+        }
     }
 
     /// The same for a person, whom the guards do not bind.
@@ -58,18 +78,48 @@ impl Resolver {
         &self.view
     }
 
-    pub fn access(&self) -> Access {
-        if self.view.locks.is_some() { Access::Write } else { Access::Read }
-    }
-
+    /// Only a call that holds the write lock gets a writable preopen.
     pub fn preopen(&mut self, index: usize) -> std::io::Result<Folder> {
+        if let Some(preopen) = self.preopens.get(&index) {
+            return Ok(preopen.clone());
+        }
         let root = &self.view.bounds.roots[index];
-        let is_writable = root.writable && self.access() == Access::Write;
+        let is_writable = root.writable && self.view.locks.is_some();
         let perms = if is_writable { FsPerms::ReadWrite } else { FsPerms::ReadOnly };
         let may_block_this_thread = true;
-        let dir = Dir::new(root.folder.try_clone()?, perms, OpenMode::READ, may_block_this_thread);
-        let place = self.tracker.track(Place { root: index, path: String::new() });
-        Ok(Folder { dir, place, aliases: Vec::new() })
+        let dir = Dir::new(root.folder.file.try_clone()?, perms, OpenMode::READ, may_block_this_thread);
+        let preopen = Folder { dir, place: self.tracker.track(Place::top(index)), aliases: Vec::new() };
+        Ok(self.preopens.entry(index).or_insert(preopen).clone())
+    }
+
+    /// The way to a true place from its preopen.
+    pub fn location(&mut self, place: &Place, aliases: &[Place]) -> Result<Location> {
+        let path = if place.path.is_empty() { "." } else { &place.path };
+        Ok(Location {
+            aliases: aliases.into(),
+            is_exact: true,
+            ..Location::new(&self.preopen(place.root)?, path, Links::Keep)
+        })
+    }
+
+    /// The entry `name` in a `folder` that is yet to be made, so that nothing on the way can be a link.
+    pub fn descend(&self, folder: &Entry, name: &str, shape: Shape) -> Result<Entry> {
+        match name {
+            ".." => return Err(ErrorCode::NoEntry.into()),
+            _ if name.len() > MAX_NAME => return Err(ErrorCode::NameTooLong.into()),
+            _ if name.contains('\0') => return Err(ErrorCode::Invalid.into()),
+            _ => {}
+        }
+        let entry = Entry {
+            name: name.into(),
+            stat: None,
+            place: folder.place.join(name),
+            missing_folders: folder.missing_folders + 1,
+            aliases: folder.aliases.iter().map(|alias| alias.join(name)).collect(),
+            ..folder.clone()
+        };
+        entry.places().try_for_each(|place| self.view.admit(place, shape))?;
+        Ok(entry)
     }
 
     /// `if_missing` is what the caller would make there.
@@ -107,9 +157,8 @@ impl Resolver {
 
     /// The entry that is truly at `place`: this fails if a link has taken the name of a folder above it.
     pub fn entry_at(&mut self, place: &Place) -> Result<Entry> {
-        let root = self.preopen(place.root)?;
-        let path = if place.path.is_empty() { "." } else { &place.path };
-        let entry = self.resolve(&root, path, Links::Keep, Shape::Either)?;
+        let at = self.location(place, &[])?;
+        let entry = self.resolve(&at.base, &at.path, Links::Keep, Shape::Either)?;
         if entry.place == *place { Ok(entry) } else { Err(ErrorCode::NotDirectory.into()) }
     }
 
@@ -122,8 +171,8 @@ impl Resolver {
             if !root.is_in_place() {
                 return Err(Refusal::RootGone(root.name.clone()).into());
             }
-            root.look_for_writer();
-            self.view.guards(place.root).map_or(Ok(()), Guards::require_readable)?;
+            root.folder.look_for_writer();
+            self.view.guards(place.root).map_or(Ok(()), |guards| guards.require_readable())?;
             self.in_place.push(place.root);
         }
         Ok(place)
@@ -137,33 +186,21 @@ impl Resolver {
     }
 
     /// `file` is what has been opened at `entry`.
-    pub fn adopt(&mut self, entry: &Entry, file: Arc<File>, access: Access) -> OpenFile {
+    pub fn adopt(&mut self, entry: &Entry, file: Arc<File>) -> OpenFile {
         OpenFile {
             file,
             place: self.tracker.track(entry.place.clone()),
             aliases: entry.aliases.clone(),
             is_in_writable_preopen: entry.is_in_writable_preopen(),
-            is_open_for_writing: access == Access::Write,
             opened_size: entry.stat.map_or(0, |stat| stat.size),
         }
     }
 
-    /// Makes `id`, which was just made at `entry`, a temporary file or folder of this call.
-    pub fn claim(&mut self, id: Id, entry: &Entry) {
-        self.view.temps.push((id, self.tracker.track(entry.place.clone())));
-    }
-
-    /// Ends any claim on `id`.
-    pub fn release(&mut self, id: Id) {
-        self.view.temps.retain(|(own, _)| *own != id);
+    pub fn track(&mut self, place: &Place) -> Tracked {
+        self.tracker.track(place.clone())
     }
 
     pub fn follow_rename(&self, from: &Entry, to: &Entry) {
         self.tracker.follow_rename(&from.place, &to.place);
-    }
-
-    /// Gives the call another deadline, for cleaning up.
-    pub fn restart(&mut self, stop: Stop) {
-        self.view.stop = stop;
     }
 }

@@ -1,33 +1,32 @@
-//! What one call may know of: no denied or hidden path, and no temporary file but its own.
+//! What one call may know of: no denied or hidden path, and no temporary file.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io;
 use std::sync::{Arc, OnceLock};
 
-use super::entry::{Folder, Role};
-use super::place::{Place, Tracked};
+use super::entry::Folder;
+use crate::commit::{Locks, Place, names};
+use crate::stop::{Limit, Stop};
+use crate::sys::{self, Disk, Id, Kind, Stat};
 use crate::wall::bounds::{Bounds, Guards, Shape};
-use crate::wall::fault::{Guard, Limit, Refusal, Result};
-use crate::wall::lock::Locks;
-use crate::wall::names;
-use crate::wall::stop::Stop;
-use crate::wall::sys::{self, Id, Kind, Stat};
+use crate::wall::fault::{Guard, Refusal, Result};
 
 pub struct View {
     pub bounds: Arc<Bounds>,
     pub stop: Stop,
     /// Without these, every preopen is read-only.
     pub(super) locks: Option<Locks>,
-    /// This call's temporary files and folders.
-    pub(super) temps: Vec<(Id, Tracked)>,
     /// Each root's guards, as they were when the call first came there. A person's undo has none.
     pub(super) guards: Vec<OnceLock<Arc<Guards>>>,
+    /// A shared disk below a root, once a writing call has come to one. Its caches may be outdated too.
+    inner_disk: Cell<Option<Disk>>,
 }
 
 impl View {
     pub(super) fn new(bounds: Arc<Bounds>, stop: Stop, locks: Option<Locks>) -> Self {
         let guards = vec![OnceLock::new(); if bounds.allows_all { 0 } else { bounds.roots.len() }];
-        Self { bounds, stop, locks, temps: Vec::new(), guards }
+        Self { bounds, stop, locks, guards, inner_disk: Cell::new(None) }
     }
 
     /// The path as the agent sees it.
@@ -35,7 +34,7 @@ impl View {
         self.bounds.roots[place.root].shown(&place.path)
     }
 
-    pub fn guards(&self, root: usize) -> Option<&Guards> {
+    pub fn guards(&self, root: usize) -> Option<&Arc<Guards>> {
         Some(self.guards.get(root)?.get_or_init(|| self.bounds.guards(root)))
     }
 
@@ -96,91 +95,43 @@ impl View {
         !patterns.is_empty() && !is_top && patterns.covers(&self.shown(place), kind.into())
     }
 
-    pub fn is_own_temp(&self, id: Id) -> bool {
-        self.temps.iter().any(|(own, _)| *own == id)
-    }
-
     /// The length is that of a path from its root, so that no chain of open folders or links adds to it.
     pub fn check_length(&self, length: usize) -> Result<()> {
         Ok(Limit::check("pathLength", length as u64, self.bounds.limits.path_length as u64)?)
     }
 
-    /// Whether the place is one of this call's temporary files or folders, or inside one.
-    pub fn is_temporary(&self, place: &Place) -> bool {
-        self.enclosing_temp(place).is_some()
-    }
-
     /// What has `name` in `folder` of the root `root`, whichever machine changed it last.
     pub fn stat_at(&self, root: usize, folder: &File, name: &str) -> io::Result<Option<Stat>> {
-        self.bounds.roots[root].caches().refresh(folder, name);
+        self.caches(root).refresh(folder, name);
         sys::stat_at(folder, name)
     }
 
-    /// Takes its turn in each folder from the root down to `place`, which is a true place.
-    pub fn take_turns_down_to(&self, place: &Place) -> Result<()> {
-        let mut reached = Place { root: place.root, path: String::new() };
-        let mut parent = self.bounds.roots[place.root].folder.try_clone()?;
-        for name in place.path.split('/').filter(|name| !name.is_empty()) {
-            reached.push(name);
-            let folder = sys::open_to_pass(&parent, name)?;
-            self.take_turn_in(&reached, &parent, name, sys::stat(&folder)?.id)?;
-            parent = folder;
-        }
-        Ok(())
-    }
-
-    /// For a folder in which the call has its turn, and which is about to be removed.
-    pub fn remove_lock_file(&self, folder: Id) {
-        if let Some(locks) = &self.locks {
-            locks.remove_lock_file(folder);
-        }
+    fn caches(&self, root: usize) -> Disk {
+        let folder = &self.bounds.roots[root].folder;
+        // Even on this machine alone, FUSE keeps a renamed file under its other spellings for a while.
+        self.inner_disk
+            .get()
+            .unwrap_or_else(|| if self.locks.is_some() { folder.disk } else { folder.caches() })
     }
 
     /// A call that writes waits here for any other that has the folder `id` at `place` as its root.
     pub(super) fn take_turn_in(&self, place: &Place, parent: &File, name: &str, id: Id) -> Result<()> {
         let root = &self.bounds.roots[place.root];
-        let Some(locks) = self.locks.as_ref().filter(|_| root.writable && !self.is_temporary(place)) else {
+        let Some(locks) = self.locks.as_ref().filter(|_| root.writable) else {
             return Ok(());
         };
         // An undo has no deadline, but must not wait for ever.
         let stop = self.stop.at_most(self.bounds.limits.timeout);
         stop.check()?;
-        locks.enter(root, parent, name, id, &stop).map_err(|limit| {
+        if id.device != root.folder.id.device
+            && let disk @ (Disk::Fuse | Disk::Network) = Disk::of(&sys::open_to_pass(parent, name)?)
+        {
+            self.inner_disk.set(Some(disk));
+        }
+        locks.enter(&root.folder, parent, name, id, self.caches(place.root), &stop).map_err(|limit| {
             let folder = self.shown(place);
             Limit::new(format!("another program keeps the folder {folder:?} locked, so {}", limit.cause))
                 .into()
-        })
-    }
-
-    /// Makes `place` the true place of what a lookup found there. Returns whether the guest may know of it.
-    #[must_use]
-    pub(super) fn identify(&self, place: &mut Place, name: &str, stat: &Stat) -> bool {
-        let Some((_, own)) = self.temps.iter().find(|(id, _)| *id == stat.id) else {
-            return !names::is_reserved(name);
-        };
-        // The disk may have taken another spelling for the temporary name.
-        let Ok(true_place) = own.get() else { return false };
-        *place = true_place;
-        true
-    }
-
-    pub(super) fn role(&self, place: &Place, name: &str, stat: Option<&Stat>) -> Role {
-        if stat.is_some_and(|stat| self.is_own_temp(stat.id)) {
-            return Role::Temporary;
-        }
-        if names::is_reserved(name) {
-            return Role::Reserved { purpose: names::purpose(name), is_ours: names::is_ours(name) };
-        }
-        match self.enclosing_temp(place) {
-            Some((id, inner)) => Role::InTemporary { id, inner },
-            None => Role::Ordinary,
-        }
-    }
-
-    fn enclosing_temp(&self, place: &Place) -> Option<(Id, String)> {
-        self.temps.iter().find_map(|(id, temp)| {
-            let inner = place.below(&temp.get().ok()?)?;
-            Some((*id, inner.into()))
         })
     }
 }

@@ -1,10 +1,11 @@
 //! Paths that can be read, but not made, changed, moved or removed: by `denyWrite`, or by a guard.
 
 use super::guards;
+use crate::commit::Place;
+use crate::sys::Kind;
 use crate::wall::bounds::Shape;
 use crate::wall::fault::{Refusal, Result};
-use crate::wall::resolve::{Entry, Handle, Place, Role, View};
-use crate::wall::sys::Kind;
+use crate::wall::resolve::{Entry, View};
 
 const MAX_LINK_ENDS: usize = 64;
 
@@ -23,29 +24,19 @@ struct LinkEnd {
 impl DenyWrite {
     /// Refuses a change that would make, alter or remove a `kind` of thing at `entry`.
     pub fn check(&self, view: &View, entry: &Entry, kind: Kind) -> Result<()> {
-        match entry.role() {
-            // These are checked under their real names, when they get them.
-            Role::Temporary | Role::InTemporary { .. } => Ok(()),
-            // A pattern such as `.*` must not stop every write.
-            Role::Reserved { is_ours: true, .. } => entry
-                .places()
-                .try_for_each(|place| check_patterns_and_guards(view, &place.parent(), Kind::Folder)),
-            Role::Reserved { .. } | Role::Ordinary => {
-                entry.places().try_for_each(|place| check_patterns_and_guards(view, place, kind))?;
-                self.check_link_ends(entry.place())
-            }
+        for place in entry.places() {
+            check_patterns(view, place, kind)?;
+            guards::check_guards(view, place, kind)?;
         }
+        self.check_link_ends(entry.place())
     }
 
-    pub fn check_open(&self, view: &View, handle: &Handle, kind: Kind) -> Result<()> {
-        let place = handle.place()?;
-        if view.is_temporary(&place) {
-            return Ok(());
-        }
-        [&place]
-            .into_iter()
-            .chain(handle.aliases())
-            .try_for_each(|place| check_patterns_and_guards(view, place, kind))
+    /// Refuses a temporary file at `entry`. Only its folder counts, since a pattern such as `.*` must not stop every write.
+    pub fn check_temporary(&self, view: &View, entry: &Entry) -> Result<()> {
+        entry.places().map(Place::parent).try_for_each(|folder| {
+            check_patterns(view, &folder, Kind::Folder)?;
+            guards::check_guards(view, &folder, Kind::Folder)
+        })
     }
 
     pub fn note_link(&mut self, view: &View, link: &Entry, end: &Entry) {
@@ -67,11 +58,6 @@ impl DenyWrite {
             None => Ok(()),
         }
     }
-}
-
-fn check_patterns_and_guards(view: &View, place: &Place, kind: Kind) -> Result<()> {
-    check_patterns(view, place, kind)?;
-    guards::check_guards(view, place, kind)
 }
 
 pub fn check_patterns(view: &View, place: &Place, kind: Kind) -> Result<()> {

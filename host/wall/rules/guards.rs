@@ -3,13 +3,11 @@
 //! Unlike under the operator's patterns, a folder that only holds a guarded entry can be deleted, moved and
 //! copied. Otherwise one key in `node_modules` would make people turn the guards off.
 
-use std::fs::File;
-
+use crate::commit::Place;
+use crate::sys::Kind;
 use crate::wall::bounds::Guards;
-use crate::wall::fault::{Fault, Guard, Refusal, Result};
-use crate::wall::names;
-use crate::wall::resolve::{Place, View};
-use crate::wall::sys::{self, Flow, Kind, Unreadable};
+use crate::wall::fault::{Guard, Refusal, Result};
+use crate::wall::resolve::View;
 
 /// What a deletion takes that the guest cannot see.
 #[derive(Default)]
@@ -62,7 +60,7 @@ pub fn check_guards(view: &View, place: &Place, kind: Kind) -> Result<()> {
     }
 }
 
-/// Judges one entry of a move. It has no `old` place if it comes from a temporary folder, as in a copy.
+/// Judges one entry of a move. In a copy, it has no `old` place.
 pub fn check_move(view: &View, old: Option<&Place>, new: &Place, kind: Kind) -> Result<()> {
     let was_hidden = old.and_then(|old| view.hiding(old, kind.into()));
     let was_installed = old.is_some_and(|old| Guards::is_installed(&old.path));
@@ -90,25 +88,4 @@ pub fn check_move(view: &View, old: Option<&Place>, new: &Place, kind: Kind) -> 
         (None, Some(guard)) => refuse(guard, new),
         (None, None) => Ok(()),
     }
-}
-
-/// Counts the hidden files that a copy of `folder`, which is at `place`, leaves out. A move to another disk
-/// is a copy too, and is refused if it would leave anything behind.
-pub fn check_copy(view: &View, folder: &File, place: &Place, is_move: bool) -> Result<u64> {
-    let mut left_out = 0;
-    sys::walk::<Fault>(folder, Unreadable::Skip, |found| {
-        view.stop.check()?;
-        let (inner, kind) = (place.join(found.path), found.stat.kind);
-        if found.is_done || names::is_reserved(inner.name()) || view.check_deny(&inner, kind.into()).is_err()
-        {
-            return Ok(Flow::Skip);
-        }
-        match view.hiding(&inner, kind.into()) {
-            Some(guard) if is_move => return Err(Refusal::StaysBehind(guard).into()),
-            Some(_) if kind != Kind::Folder => left_out += 1,
-            _ => {}
-        }
-        Ok(Flow::Go)
-    })?;
-    Ok(left_out)
 }

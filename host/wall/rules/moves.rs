@@ -3,10 +3,12 @@
 use std::ffi::CStr;
 
 use super::{deny_write, guards};
-use crate::wall::change::Author;
-use crate::wall::fault::{Fault, Limit, Refusal, Result};
-use crate::wall::resolve::{Entry, Place, Role, View};
-use crate::wall::sys::{self, Flow, Kind, Unreadable};
+use crate::commit::{Place, names};
+use crate::stop::Limit;
+use crate::sys::{self, Flow, Kind, Unreadable};
+use crate::wall::fault::{Fault, Refusal, Result};
+use crate::wall::resolve::{Entry, View};
+use crate::wall::step::Author;
 
 /// Many programs cannot remove a tree that is much deeper.
 const MAX_DEPTH: usize = 256;
@@ -18,7 +20,7 @@ struct Move<'a> {
     author: Author,
 }
 
-pub fn check(view: &View, from: &Entry, to: &Entry, author: Author) -> Result<()> {
+pub fn check_move(view: &View, from: &Entry, to: &Entry, author: Author) -> Result<()> {
     let moved = Move { view, from, to, author };
     let kind = from.existing()?.kind;
     let link = (kind == Kind::Link).then(|| sys::read_link(from.folder(), from.name())).transpose()?;
@@ -29,6 +31,9 @@ pub fn check(view: &View, from: &Entry, to: &Entry, author: Author) -> Result<()
     let top = sys::open_folder(from.folder(), from.name())?;
     sys::walk::<Fault>(&top, Unreadable::Fail, |found| {
         view.stop.check()?;
+        if names::is_ours(&found.name.to_string_lossy()) {
+            return Ok(Flow::Skip);
+        }
         if !found.is_done {
             let kind = found.stat.kind;
             let link = (kind == Kind::Link).then(|| sys::read_link(found.folder, found.name)).transpose()?;
@@ -75,24 +80,16 @@ impl Move<'_> {
         Ok(())
     }
 
-    /// What goes to a temporary name is judged when it gets its real one.
     fn check_guards(&self, relative: &str, kind: Kind) -> Result<()> {
-        if *self.to.role() != Role::Ordinary {
-            return Ok(());
-        }
-        let is_users = *self.from.role() == Role::Ordinary;
-        for old in self.from.places().map(|place| is_users.then(|| place.join(relative))) {
+        for old in self.from.places().map(|place| place.join(relative)) {
             for new in self.to.places() {
-                guards::check_move(self.view, old.as_ref(), &new.join(relative), kind)?;
+                guards::check_move(self.view, Some(&old), &new.join(relative), kind)?;
             }
         }
         Ok(())
     }
 
     fn check_patterns(&self, top: &Entry, relative: &str, kind: Kind) -> Result<()> {
-        if *top.role() != Role::Ordinary {
-            return Ok(());
-        }
         for place in top.places().map(|place| place.join(relative)) {
             self.view.check_deny(&place, kind.into())?;
             deny_write::check_patterns(self.view, &place, kind)?;

@@ -4,24 +4,28 @@ use wasmtime_wasi::p2::bindings::sync::filesystem::types::ErrorCode;
 
 use super::deny_write;
 use super::guards::Hidden;
+use crate::commit::names;
+use crate::sys::{self, Flow, Stat, Unreadable};
 use crate::wall::fault::{Fault, Refusal, Result};
-use crate::wall::names;
 use crate::wall::resolve::{Entry, View};
-use crate::wall::sys::{self, Flow, Kind, Unreadable};
 
-pub fn check(view: &View, entry: &Entry) -> Result<Hidden> {
-    let stat = entry.existing()?;
-    if !sys::may_remove(entry.folder(), entry.name(), stat)? {
+/// Adds to `hidden` what the guest cannot see in the folder at `entry`, and calls `take` on all that it holds.
+pub fn check_removal(
+    view: &View,
+    entry: &Entry,
+    hidden: &mut Hidden,
+    mut take: impl FnMut(&str, &Stat),
+) -> Result<()> {
+    if sys::require_removable(entry.folder(), entry.name(), entry.existing()?).is_err() {
         return Err(Refusal::Unremovable(view.shown(entry.place())).into());
-    }
-    let mut hidden = Hidden::default();
-    if stat.kind != Kind::Folder {
-        return Ok(hidden);
     }
     sys::walk::<Fault>(&sys::open_folder(entry.folder(), entry.name())?, Unreadable::Fail, |found| {
         view.stop.check()?;
         // Neither the patterns nor the history can spell another name.
         let name = found.name.to_str().map_err(|_| ErrorCode::IllegalByteSequence)?;
+        if names::holds_old_content(name) {
+            return Err(Refusal::HoldsKept(view.shown(&entry.place().join(found.path))).into());
+        }
         if found.is_done || names::is_ours(name) {
             return Ok(Flow::Skip);
         }
@@ -35,10 +39,10 @@ pub fn check(view: &View, entry: &Entry) -> Result<Hidden> {
             deny_write::check_patterns(view, &place, kind)?;
             hidden.add(view, top, found.path, kind, top == entry.place())?;
         }
-        if !sys::may_remove(found.folder, found.name, found.stat)? {
+        if sys::require_removable(found.folder, found.name, found.stat).is_err() {
             return Err(Refusal::Unremovable(view.shown(&entry.place().join(found.path))).into());
         }
+        take(found.path, found.stat);
         Ok(Flow::Go)
-    })?;
-    Ok(hidden)
+    })
 }

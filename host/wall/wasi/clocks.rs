@@ -8,7 +8,7 @@ use wasmtime_wasi::p2::bindings::clocks::monotonic_clock::Host;
 use wasmtime_wasi::p2::{DynPollable, Pollable, subscribe};
 
 use super::State;
-use crate::wall::stop::{NAP, Stop};
+use crate::stop::{NAP, Stop};
 
 struct Sleep {
     started: Instant,

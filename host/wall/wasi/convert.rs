@@ -5,9 +5,11 @@ use wasmtime_wasi::p2::bindings::sync::filesystem::types::{
     DescriptorFlags, DescriptorStat, DescriptorType, MetadataHashValue, NewTimestamp, OpenFlags, PathFlags,
 };
 
+use super::bindings::changes;
+use crate::sys::{Kind, Stat, Time};
 use crate::wall::call::Opening;
 use crate::wall::resolve::Links;
-use crate::wall::sys::{Kind, NewTime, Stat, Time};
+use crate::wall::step::Expected;
 
 pub fn links(flags: PathFlags) -> Links {
     if flags.contains(PathFlags::SYMLINK_FOLLOW) { Links::Follow } else { Links::Keep }
@@ -56,13 +58,32 @@ pub fn identify(stat: &Stat) -> MetadataHashValue {
     MetadataHashValue { lower: stat.id.inode, upper: stat.id.device }
 }
 
-pub fn new_time(time: NewTimestamp) -> NewTime {
-    match time {
-        NewTimestamp::NoChange => NewTime::Unchanged,
-        NewTimestamp::Now => NewTime::Now,
-        NewTimestamp::Timestamp(at) => NewTime::At(Time {
-            seconds: at.seconds.try_into().unwrap_or(i64::MAX),
-            nanoseconds: at.nanoseconds,
-        }),
+/// Returns `None` for a time that is to stay as it is.
+pub fn new_time(new: NewTimestamp) -> Option<Time> {
+    match new {
+        NewTimestamp::NoChange => None,
+        NewTimestamp::Now => Some(Time::now()),
+        NewTimestamp::Timestamp(at) => Some(time(at)),
     }
+}
+
+pub fn expected(old: changes::Expected) -> Expected {
+    match old {
+        changes::Expected::Anything => Expected::Anything,
+        changes::Expected::Absent => Expected::Absent,
+        changes::Expected::Version(stat) => Expected::Version {
+            kind: match stat.type_ {
+                DescriptorType::Directory => Kind::Folder,
+                DescriptorType::SymbolicLink => Kind::Link,
+                _ => Kind::File,
+            },
+            size: stat.size,
+            modified: stat.data_modification_timestamp.map(time),
+            changed: stat.status_change_timestamp.map(time),
+        },
+    }
+}
+
+fn time(at: Datetime) -> Time {
+    Time { seconds: at.seconds.try_into().unwrap_or(i64::MAX), nanoseconds: at.nanoseconds }
 }

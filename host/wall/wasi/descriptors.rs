@@ -12,15 +12,16 @@ use wasmtime_wasi::p2::{DynInputStream, DynOutputStream, FsError, FsResult};
 use super::State;
 use super::convert::{describe, descriptor_type, identify, links, new_time, opening};
 use super::streams::Stream;
-use crate::wall::call::Opening;
-use crate::wall::change::Write;
+use crate::sys::Stat;
+use crate::wall::call::{Handle, Opening};
 use crate::wall::fault::{Fault, Refusal, Result};
+use crate::wall::plain::{SharedDraft, Write};
 use crate::wall::reads::Listing;
-use crate::wall::resolve::{Folder, Handle, OpenFile};
-use crate::wall::sys::{Kind, Stat};
+use crate::wall::resolve::{Folder, Location};
+use crate::wall::step::Removal;
 
 /// To the bindings a descriptor is wasmtime-wasi's type; in the table it is a [`Handle`].
-type Fd = Resource<Descriptor>;
+pub type Fd = Resource<Descriptor>;
 
 impl preopens::Host for State {
     fn get_directories(&mut self) -> wasmtime::Result<Vec<(Fd, String)>> {
@@ -59,12 +60,12 @@ impl types::HostDescriptor for State {
         how: OpenFlags,
         access: DescriptorFlags,
     ) -> FsResult<Fd> {
-        let handle = self.call.lock().open(self.folder(&fd)?, &path, links(flags), &opening(how, access))?;
+        let handle = self.call.lock().open(&self.at(&fd, flags, &path)?, &opening(how, access))?;
         Ok(retype(&self.table.push(handle)?))
     }
 
     fn stat(&mut self, fd: Fd) -> FsResult<DescriptorStat> {
-        Ok(describe(&self.handle(&fd)?.stat()?))
+        Ok(describe(&self.stat_of(&fd)?))
     }
 
     fn stat_at(&mut self, fd: Fd, flags: PathFlags, path: String) -> FsResult<DescriptorStat> {
@@ -72,7 +73,7 @@ impl types::HostDescriptor for State {
     }
 
     fn metadata_hash(&mut self, fd: Fd) -> FsResult<MetadataHashValue> {
-        Ok(identify(&self.handle(&fd)?.stat()?))
+        Ok(identify(&self.stat_of(&fd)?))
     }
 
     fn metadata_hash_at(&mut self, fd: Fd, flags: PathFlags, path: String) -> FsResult<MetadataHashValue> {
@@ -80,29 +81,25 @@ impl types::HostDescriptor for State {
     }
 
     fn is_same_object(&mut self, one: Fd, other: Fd) -> wasmtime::Result<bool> {
-        let id = |fd| self.handle(fd).and_then(Handle::stat).ok().map(|stat| stat.id);
+        let id = |fd| self.stat_of(fd).ok().map(|stat| stat.id);
         Ok(id(&one).is_some_and(|one| Some(one) == id(&other)))
     }
 
     fn get_type(&mut self, fd: Fd) -> FsResult<DescriptorType> {
-        Ok(descriptor_type(self.handle(&fd)?.stat()?.kind))
+        Ok(descriptor_type(self.stat_of(&fd)?.kind))
     }
 
     fn get_flags(&mut self, fd: Fd) -> FsResult<DescriptorFlags> {
-        let handle = self.handle(&fd)?;
-        let is_writable_folder = matches!(handle, Handle::Folder(_)) && handle.is_in_writable_preopen();
-        let mut flags = DescriptorFlags::READ;
-        if is_writable_folder {
-            flags |= DescriptorFlags::MUTATE_DIRECTORY;
-        }
-        if handle.is_open_for_writing() {
-            flags |= DescriptorFlags::WRITE;
-        }
-        Ok(flags)
+        let more = match self.handle(&fd)? {
+            Handle::Folder(folder) if folder.is_in_writable_preopen() => DescriptorFlags::MUTATE_DIRECTORY,
+            Handle::Draft(_) => DescriptorFlags::WRITE,
+            Handle::Folder(_) | Handle::File(_) => DescriptorFlags::empty(),
+        };
+        Ok(DescriptorFlags::READ | more)
     }
 
     fn readlink_at(&mut self, fd: Fd, path: String) -> FsResult<String> {
-        Ok(self.call.lock().read_link(self.folder(&fd)?, &path)?)
+        Ok(self.call.lock().read_link(&self.entry(&fd, &path)?)?)
     }
 
     fn read_directory(&mut self, fd: Fd) -> FsResult<Resource<DirectoryEntryStream>> {
@@ -111,17 +108,17 @@ impl types::HostDescriptor for State {
     }
 
     fn read(&mut self, fd: Fd, length: u64, offset: u64) -> FsResult<(Vec<u8>, bool)> {
-        let chunk = self.call.lock().read(self.file(&fd)?, length, offset)?;
+        let chunk = self.call.lock().read(self.handle(&fd)?, length, offset)?;
         Ok((chunk.bytes, chunk.is_last))
     }
 
     fn write(&mut self, fd: Fd, bytes: Vec<u8>, offset: u64) -> FsResult<u64> {
-        self.call.lock().write(self.file(&fd)?, Write::At { offset, bytes: &bytes })?;
+        self.call.lock().write(self.draft(&fd)?, Write::Bytes(Some(offset), &bytes))?;
         Ok(bytes.len() as u64)
     }
 
     fn set_size(&mut self, fd: Fd, size: u64) -> FsResult<()> {
-        Ok(self.call.lock().write(self.file(&fd)?, Write::SetSize(size))?)
+        Ok(self.call.lock().write(self.draft(&fd)?, Write::SetSize(size))?)
     }
 
     fn read_via_stream(&mut self, fd: Fd, offset: u64) -> FsResult<Resource<DynInputStream>> {
@@ -163,24 +160,24 @@ impl types::HostDescriptor for State {
         modified: NewTimestamp,
     ) -> FsResult<()> {
         let mut call = self.call.lock();
-        let handle = call.open(self.folder(&fd)?, &path, links(flags), &Opening::default())?;
+        let handle = call.open(&self.at(&fd, flags, &path)?, &Opening::default())?;
         Ok(call.set_times(&handle, new_time(accessed), new_time(modified))?)
     }
 
     fn create_directory_at(&mut self, fd: Fd, path: String) -> FsResult<()> {
-        Ok(self.call.lock().make_folder(self.folder(&fd)?, &path)?)
+        Ok(self.call.lock().make_folder(&self.entry(&fd, &path)?)?)
     }
 
     fn remove_directory_at(&mut self, fd: Fd, path: String) -> FsResult<()> {
-        Ok(self.call.lock().remove(self.folder(&fd)?, &path, Kind::Folder)?)
+        Ok(self.call.lock().remove(&self.entry(&fd, &path)?, Removal::EmptyFolder)?)
     }
 
     fn unlink_file_at(&mut self, fd: Fd, path: String) -> FsResult<()> {
-        Ok(self.call.lock().remove(self.folder(&fd)?, &path, Kind::File)?)
+        Ok(self.call.lock().remove(&self.entry(&fd, &path)?, Removal::File)?)
     }
 
     fn rename_at(&mut self, from: Fd, old_path: String, to: Fd, new_path: String) -> FsResult<()> {
-        Ok(self.call.lock().rename(self.folder(&from)?, &old_path, self.folder(&to)?, &new_path)?)
+        Ok(self.call.lock().rename(&self.entry(&from, &old_path)?, &self.entry(&to, &new_path)?)?)
     }
 
     /// Other programs would follow it out of the root.
@@ -220,27 +217,44 @@ impl State {
         Ok(self.table.get(&retype(fd))?)
     }
 
-    fn folder(&self, fd: &Fd) -> Result<&Folder> {
+    pub(super) fn folder(&self, fd: &Fd) -> Result<&Folder> {
         let Handle::Folder(folder) = self.handle(fd)? else { return Err(ErrorCode::NotDirectory.into()) };
         Ok(folder)
     }
 
-    fn file(&self, fd: &Fd) -> Result<&OpenFile> {
-        let Handle::File(open) = self.handle(fd)? else { return Err(ErrorCode::IsDirectory.into()) };
-        Ok(open)
+    fn draft(&self, fd: &Fd) -> Result<&SharedDraft> {
+        match self.handle(fd)? {
+            Handle::Draft(draft) => Ok(draft),
+            Handle::Folder(_) => Err(ErrorCode::IsDirectory.into()),
+            Handle::File(open) if open.is_in_writable_preopen() => Err(ErrorCode::BadDescriptor.into()),
+            Handle::File(_) => Err(ErrorCode::NotPermitted.into()),
+        }
+    }
+
+    fn at(&self, fd: &Fd, flags: PathFlags, path: &str) -> Result<Location> {
+        Ok(Location::new(self.folder(fd)?, path, links(flags)))
+    }
+
+    /// A path whose last name is not followed.
+    fn entry(&self, fd: &Fd, path: &str) -> Result<Location> {
+        self.at(fd, PathFlags::empty(), path)
+    }
+
+    fn stat_of(&self, fd: &Fd) -> Result<Stat> {
+        self.call.lock().stat_open(self.handle(fd)?)
     }
 
     fn stat_in(&self, fd: &Fd, flags: PathFlags, path: &str) -> Result<Stat> {
-        self.call.lock().stat(self.folder(fd)?, path, links(flags))
+        self.call.lock().stat(&self.at(fd, flags, path)?)
     }
 
     fn stream(&self, fd: &Fd, offset: Option<u64>) -> Result<Stream> {
-        Ok(Stream { call: self.call.clone(), file: self.file(fd)?.clone(), offset })
+        Ok(Stream { call: self.call.clone(), file: self.handle(fd)?.clone(), offset })
     }
 
     fn output_stream(&mut self, fd: &Fd, offset: Option<u64>) -> Result<Resource<DynOutputStream>> {
-        // The gate would refuse each write, but WASI has the failure here.
-        self.file(fd)?.require_writable()?;
+        // Each write would fail, but WASI has the failure here.
+        self.draft(fd)?;
         let stream: DynOutputStream = Box::new(self.stream(fd, offset)?);
         Ok(self.table.push(stream)?)
     }

@@ -8,12 +8,15 @@ use wasmtime_wasi::p2::bindings::sync::{cli, clocks, filesystem, io, random};
 use wasmtime_wasi::random::{WasiRandom, WasiRandomCtx};
 
 use super::State;
+use super::bindings::{changes, folders};
 
 /// Beyond the filesystem, these are here because ordinary toolchains import them unasked. The
 /// environment is empty, stdin is at its end, and what goes to stdout and stderr is dropped.
 const ALLOWED: &[&str] = &[
     "wasi:filesystem/types",
     "wasi:filesystem/preopens",
+    "rootbound:files/changes",
+    "rootbound:files/folders",
     "wasi:io/error",
     "wasi:io/poll",
     "wasi:io/streams",
@@ -46,6 +49,8 @@ pub fn linker(engine: &Engine) -> wasmtime::Result<Linker<State>> {
     let to = &mut linker;
     filesystem::types::add_to_linker::<_, HasSelf<State>>(to, |state| state)?;
     filesystem::preopens::add_to_linker::<_, HasSelf<State>>(to, |state| state)?;
+    changes::add_to_linker::<_, HasSelf<State>>(to, |state| state)?;
+    folders::add_to_linker::<_, HasSelf<State>>(to, |state| state)?;
     clocks::monotonic_clock::add_to_linker::<_, HasSelf<State>>(to, |state| state)?;
     clocks::wall_clock::add_to_linker::<_, WasiClocks>(to, State::clocks)?;
     io::error::add_to_linker::<_, Table>(to, |state| &mut state.table)?;

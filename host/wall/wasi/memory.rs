@@ -2,9 +2,8 @@
 
 use wasmtime::ResourceLimiter;
 
-use crate::wall::fault::Limit;
+use crate::stop::{Limit, Stop};
 use crate::wall::permits::{Admission, LARGEST_HELPER, Permit, SMALL_CALL};
-use crate::wall::stop::Stop;
 
 /// The most core instances, memories or tables in one component.
 const MAX_PARTS: usize = 64;
@@ -12,6 +11,8 @@ const NO_PERMIT: &str = "no permit is spare.";
 
 pub struct Memory {
     used: u64,
+    /// What the host holds for the guest, such as the content of its steps. It has the same limit again.
+    held: u64,
     most: u64,
     stop: Stop,
     admission: Admission,
@@ -21,7 +22,7 @@ pub struct Memory {
 
 impl Memory {
     pub fn new(most: u64, stop: Stop) -> Self {
-        Self { used: 0, most, stop, admission: Admission::Unlimited, permits: Vec::new() }
+        Self { used: 0, held: 0, most, stop, admission: Admission::Unlimited, permits: Vec::new() }
     }
 
     pub fn assign(&mut self, most: u64, stop: Stop, admission: Admission) -> Result<(), Limit> {
@@ -32,7 +33,7 @@ impl Memory {
     }
 
     pub fn is_large(&self) -> bool {
-        self.used > SMALL_CALL
+        self.used + self.held > SMALL_CALL
     }
 
     /// A helper ends even amid a task, once another call has taken the last permit.
@@ -45,6 +46,16 @@ impl Memory {
 
     pub fn take_permits(&mut self) -> Vec<Permit> {
         std::mem::take(&mut self.permits)
+    }
+
+    pub fn hold(&mut self, bytes: usize) -> Result<(), Limit> {
+        self.held += bytes as u64;
+        Limit::check("memory", self.held, self.most)?;
+        self.grow(0)
+    }
+
+    pub fn release(&mut self, bytes: usize) {
+        self.held -= bytes as u64;
     }
 
     fn grow(&mut self, bytes: usize) -> Result<(), Limit> {

@@ -1,8 +1,11 @@
 //! WASI as the guest sees it. Each function converts its arguments and passes them to the call.
 
+mod bindings;
+mod changes;
 mod clocks;
 mod convert;
 mod descriptors;
+mod folders;
 mod imports;
 mod memory;
 mod streams;
@@ -17,11 +20,9 @@ pub use self::imports::{is_allowed, linker};
 use self::memory::Memory;
 use super::bounds::Bounds;
 use super::call::{Call, SharedCall};
-use super::fault::Limit;
-use super::history::Recorder;
 use super::permits::{Admission, Permit};
-use super::stop::{Cancel, Stop};
 use crate::grant::Limits;
+use crate::stop::{Cancel, Limit, Stop};
 
 /// What a single WASI call may pass beyond the result limit, so that a low one does not stop writes.
 const CALL_ALLOWANCE: u64 = 2 << 20;
@@ -43,7 +44,7 @@ impl State {
         let bounds = Arc::new(Bounds::default());
         let stop = Stop::new(bounds.limits.timeout, Cancel::default());
         let state = Self {
-            call: Call::new(bounds.clone(), stop.clone(), None, false, Recorder::default()),
+            call: Call::new(bounds.clone(), stop.clone(), None, false),
             memory: Memory::new(bounds.limits.memory, stop.clone()),
             stop,
             engine: engine.clone(),

@@ -3,15 +3,14 @@
 use bytes::Bytes;
 use wasmtime_wasi::p2::{InputStream, OutputStream, Pollable, StreamError, StreamResult};
 
-use crate::wall::call::SharedCall;
-use crate::wall::change::Write;
+use crate::wall::call::{Handle, SharedCall};
 use crate::wall::fault::Fault;
+use crate::wall::plain::Write;
 use crate::wall::reads::MAX_TRANSFER;
-use crate::wall::resolve::OpenFile;
 
 pub struct Stream {
     pub call: SharedCall,
-    pub file: OpenFile,
+    pub file: Handle,
     /// Without an offset, the stream appends.
     pub offset: Option<u64>,
 }
@@ -41,11 +40,8 @@ impl InputStream for Stream {
 
 impl OutputStream for Stream {
     fn write(&mut self, bytes: Bytes) -> StreamResult<()> {
-        let write = match self.offset {
-            Some(offset) => Write::At { offset, bytes: &bytes },
-            None => Write::Append(&bytes),
-        };
-        self.call.lock().write(&self.file, write)?;
+        let Handle::Draft(draft) = &self.file else { return Err(StreamError::Closed) };
+        self.call.lock().write(draft, Write::Bytes(self.offset, &bytes))?;
         self.advance(bytes.len());
         Ok(())
     }

@@ -56,7 +56,7 @@ pub const TOOL: Tool<Env> = Tool {
     description: "Read a PDF, DOCX, XLSX, XLS, PPTX, OpenDocument, EPUB or notebook file as Markdown, or list a \
         ZIP file. Use it instead of read_file for these. It cannot read scans.",
     params: Arguments::PARAMS,
-    effect: Effect::Reads,
+    effect: Effect::Shows,
     run,
 };
 

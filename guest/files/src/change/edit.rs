@@ -3,10 +3,10 @@
 use rootbound_kit::{Error, Result, Settings, remarks};
 
 use super::diff::Diff;
-use super::editable::{Editable, read_to_edit};
+use super::editable::{Editable, Snapshot, read_to_edit};
 use super::replace::{Edit, replace};
 use super::slips::Slips;
-use super::write::rewrite;
+use super::transaction::{Expected, Transaction, retrying};
 use crate::fs::Place;
 use crate::read::{hash, require_hash};
 use crate::text::Codec;
@@ -32,7 +32,19 @@ pub fn edit_file(
         return Err(Error::invalid(format!("`edits` must hold 1 to {MAX_EDITS} edits.")));
     }
     settings.check_write_size("The new text", edits.iter().map(|edit| edit.new_text.len()).sum())?;
-    let original = read_to_edit(place)?;
+    // The edits quote what they replace, so they mean the same in a file that a person has just saved.
+    retrying(|| try_to_edit(place, edits, encoding, dry_run, if_hash, slips))
+}
+
+fn try_to_edit(
+    place: &Place<'_>,
+    edits: &[Edit<'_>],
+    encoding: Option<Codec>,
+    dry_run: bool,
+    if_hash: Option<&str>,
+    slips: Slips,
+) -> Result<Edited> {
+    let Snapshot { bytes: original, stat } = read_to_edit(place)?;
     require_hash(place, if_hash, || Ok(Some(hash(&original))))?;
     let file = Editable::new(place, original, encoding)?;
 
@@ -48,8 +60,10 @@ pub fn edit_file(
     }
     slips.check(place, file.codec(), body, &edited)?;
     let mut how_stored = None;
-    if !dry_run && edited != body {
-        how_stored = rewrite(settings, &place.link_target()?, &[file.mark(), &edited].concat())?;
+    if edited != body {
+        let bytes = [file.mark(), &edited].concat();
+        how_stored =
+            Transaction::new().put(&place.link_target()?, Expected::Version(stat), &bytes).finish(dry_run)?;
     }
     Ok(Edited { diff: diff.finish(), note: remarks([file.guess_note(), how_stored]) })
 }

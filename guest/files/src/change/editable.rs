@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rootbound_kit::{Code, Error, Result};
 
-use crate::fs::{Contents, File, Place};
+use crate::fs::{Contents, DescriptorStat, File, Place};
 use crate::text::{Codec, Format, Offsets, Text};
 
 /// The largest file that is edited, which is held in memory several times over.
@@ -18,6 +18,12 @@ pub struct Editable {
     text: Text,
 }
 
+/// A whole file, with its stat from before it was read. A change that builds on the bytes expects that stat.
+pub struct Snapshot {
+    pub bytes: Vec<u8>,
+    pub stat: DescriptorStat,
+}
+
 pub struct Splicer<'a> {
     bytes: &'a [u8],
     offsets: Offsets<'a>,
@@ -26,27 +32,28 @@ pub struct Splicer<'a> {
     done: usize,
 }
 
-pub fn read_to_edit(place: &Place<'_>) -> Result<Vec<u8>> {
+pub fn read_to_edit(place: &Place<'_>) -> Result<Snapshot> {
     read_open_to_edit(&place.open_file()?)
 }
 
-pub fn read_open_to_edit(file: &File) -> Result<Vec<u8>> {
+pub fn read_open_to_edit(file: &File) -> Result<Snapshot> {
     read_whole(file, MAX_EDITED, "is over 16 MiB, too large to edit. It can be appended to.")
 }
 
-pub fn read_to_carry(place: &Place<'_>) -> Result<Vec<u8>> {
+pub fn read_to_carry(place: &Place<'_>) -> Result<Snapshot> {
     read_whole(&place.open_file()?, MAX_CARRIED, "is over 64 MiB, too large for a patch. Use move_file.")
 }
 
-fn read_whole(file: &File, most: usize, refusal: &str) -> Result<Vec<u8>> {
+fn read_whole(file: &File, most: usize, refusal: &str) -> Result<Snapshot> {
     let too_large = || file.error(Code::TOO_LARGE, refusal);
-    let size = usize::try_from(file.stat()?.size).ok().filter(|size| *size <= most).ok_or_else(too_large)?;
+    let stat = file.stat()?;
+    let size = usize::try_from(stat.size).ok().filter(|size| *size <= most).ok_or_else(too_large)?;
     let mut bytes = file.read(0, size + 1)?;
     // It may have grown since.
     if bytes.len() > size {
         bytes = file.read(0, most + 1)?;
     }
-    if bytes.len() > most { Err(too_large()) } else { Ok(bytes) }
+    if bytes.len() > most { Err(too_large()) } else { Ok(Snapshot { bytes, stat }) }
 }
 
 impl Editable {

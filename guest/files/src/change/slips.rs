@@ -9,6 +9,7 @@ use crate::text::{Binary, Codec, Format};
 
 /// This much of a file is enough to judge a write that replaces it or adds to it.
 const MAX_COMPARED: usize = 2 << 20;
+const FIRST_COMPARED: usize = 8 << 10;
 
 /// Whether a call's text is judged. A program's is not, and a model can say that it means its text.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,7 +51,17 @@ impl Slips {
         if self == Self::Written {
             return Ok(());
         }
-        match start_of(place, MAX_COMPARED.max(2 * text.len())) {
+        let judge = |most| Self::check_start(place, most, text, appends);
+        // Only an append that looks like a slip is worth a long read, which may show that the file has the like.
+        if appends && judge(FIRST_COMPARED).is_ok() {
+            Ok(())
+        } else {
+            judge(MAX_COMPARED.max(2 * text.len()))
+        }
+    }
+
+    fn check_start(place: &Place<'_>, most: usize, text: &str, appends: bool) -> Result<()> {
+        match start_of(place, most) {
             // An append to a binary file has a refusal of its own.
             Err(binary) if binary.is_known() && !appends => verdict(place, Old::Binary(binary.kind()), text),
             Err(_) if appends => Ok(()),

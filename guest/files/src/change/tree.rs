@@ -1,17 +1,11 @@
 //! Deleting a folder with all that it holds.
-//!
-//! The folder is renamed to a reserved name, which takes it away in one step. Rootbound's host treats that
-//! as the deletion itself. In any other host, what it holds is then removed here.
 
-use rootbound_kit::{Code, Error, Result};
+use rootbound_kit::{Code, Result};
 
-use super::batch::unchanged;
-use super::folders::{is_real_folder, remove_by_guest, require_own_name, sync_parent};
-use super::staged::{Purpose, Staged};
+use super::folders::require_own_name;
+use super::transaction::{Expected, Refused, Removal, Transaction, unchanged};
 use crate::find::{Flow, Scope, walk};
-use crate::fs::{ErrorCode, Kind, PathFlags, Place, Roots, TEMP_PREFIX};
-
-const MAX_ATTEMPTS: u32 = 1000;
+use crate::fs::{Kind, PathFlags, Place, Roots};
 
 /// What a tree held, its top folder included.
 #[derive(Default)]
@@ -20,15 +14,16 @@ pub struct Deleted {
     pub files: u64,
     pub folders: u64,
     pub bytes: u64,
+    pub note: Option<String>,
 }
 
 pub fn delete_tree(roots: &Roots, place: &Place<'_>, dry_run: bool) -> Result<Deleted> {
+    let remove = || Transaction::new().remove(place, Expected::Anything, Removal::Tree).finish(dry_run);
     let stat = match place.lstat() {
         // Rootbound's host may delete a folder that it hides, if only an ignore file lists it.
         Err(error) if error.code == Code::DENIED => {
             require_own_name(place)?;
-            place.ask_host(true).map_err(|_| error)?;
-            return remove(place, dry_run).map(|()| Deleted { folders: 1, ..Deleted::default() });
+            return Ok(Deleted { folders: 1, note: remove().map_err(|_| error)?, ..Deleted::default() });
         }
         stat => stat?,
     };
@@ -44,21 +39,7 @@ pub fn delete_tree(roots: &Roots, place: &Place<'_>, dry_run: bool) -> Result<De
         }
     }
     let deleted = survey(roots, place)?;
-    remove(place, dry_run).map(|()| deleted)
-}
-
-fn remove(place: &Place<'_>, dry_run: bool) -> Result<()> {
-    if dry_run || !place.root.writable() {
-        return place.require_unprotected(true).map_err(unchanged);
-    }
-    let names = (0..MAX_ATTEMPTS).map(|attempt| place.parent().join(&format!("{TEMP_PREFIX}gone-{attempt}")));
-    let mut free = names.filter(|gone| !gone.try_lstat().is_ok_and(|stat| stat.is_some()));
-    let gone = free.next().ok_or_else(|| place.failure(ErrorCode::Exist))?;
-    place.rename_to(&gone).map_err(|code| unchanged(place.removal_failure(code)))?;
-    if gone.try_lstat()?.is_some() {
-        finish_by_guest(place, &gone)?;
-    }
-    sync_parent(place)
+    Ok(Deleted { note: remove().map_err(Refused::of_many)?, ..deleted })
 }
 
 fn survey(roots: &Roots, place: &Place<'_>) -> Result<Deleted> {
@@ -80,29 +61,4 @@ fn survey(roots: &Roots, place: &Place<'_>) -> Result<Deleted> {
         }
         None => Ok(deleted),
     }
-}
-
-/// The tree that was at `place` is now at `gone`. If it cannot be removed, it goes back.
-fn finish_by_guest(place: &Place<'_>, gone: &Place<'_>) -> Result<()> {
-    let put_back = |why: String| {
-        let whereabouts =
-            if gone.rename_to(place).is_ok() { String::new() } else { format!(" It is now {gone}.") };
-        why + &whereabouts
-    };
-    if !is_changeable(gone) {
-        let why = format!("Nothing was changed, because {place} holds a folder that is write-protected.");
-        return Err(Error::new(Code::READ_ONLY, put_back(why)));
-    }
-    remove_by_guest(gone).map_err(|code| {
-        Error::new(Code::IO, put_back(format!("Only a part of {place} was deleted ({}).", code.name())))
-    })
-}
-
-/// WASI shows no permissions, so only making a file tells whether a folder can be emptied.
-fn is_changeable(folder: &Place<'_>) -> bool {
-    let children: Vec<_> = folder.names().map(|name| folder.join(&name)).collect();
-    let Some(child) = children.first() else { return true };
-    let probe = Staged::file(child, Purpose::Replacement).map(drop);
-    !matches!(probe, Err(ErrorCode::Access | ErrorCode::NotPermitted | ErrorCode::ReadOnly))
-        && children.iter().filter(|child| is_real_folder(child)).all(is_changeable)
 }

@@ -5,11 +5,10 @@ use std::borrow::Cow;
 use rootbound_kit::{Code, Result, Settings, remarks};
 
 use super::content::Content;
-use super::folders::{sync_parent, with_folder};
+use super::replaced;
 use super::slips::Slips;
-use super::staged::{Failure, Purpose, replace_file};
-use super::{in_place, replaced};
-use crate::fs::{Contents, DescriptorFlags, DescriptorStat, ErrorCode, File, Kind, OpenFlags, Place};
+use super::transaction::{Expected, Removal, Transaction, retrying};
+use crate::fs::{Contents, Kind, Place};
 use crate::read::require_hash;
 use crate::text::{Codec, Format, HEAD};
 
@@ -27,6 +26,19 @@ pub struct Written {
 }
 
 pub fn write_file(
+    settings: &Settings,
+    place: &Place<'_>,
+    content: Content<'_>,
+    mode: Mode,
+    if_hash: Option<&str>,
+    slips: Slips,
+) -> Result<Written> {
+    let attempt = || try_to_write(settings, place, content, mode, if_hash, slips);
+    // An append loses nothing of a file that another program has just made or changed.
+    if mode == Mode::Append { retrying(attempt) } else { attempt() }
+}
+
+fn try_to_write(
     settings: &Settings,
     place: &Place<'_>,
     content: Content<'_>,
@@ -72,15 +84,18 @@ pub fn write_file(
         (Content::Text(text, Some(codec)), None) => (codec.encode(text)?.into(), None),
         (Content::Text(text, None), None) => (text.as_bytes().into(), None),
     };
-    let note = match existing {
-        Some(stat) if mode == Mode::Append => append(settings, &target, &stat, &bytes).map(|()| note)?,
-        Some(stat) => {
-            let replaced = (stat.size > 0).then(|| replaced::describe(&target, stat.size, &bytes, content));
-            remarks([replaced, rewrite(settings, &target, &bytes)?])
-        }
-        None => with_folder(&target.parent(), || Ok(store(settings, &target, &bytes)?)).map(|()| None)?,
+    let old = match existing {
+        Some(stat) if if_hash.is_some_and(|hash| !hash.is_empty()) => Expected::Version(stat),
+        Some(_) => Expected::Anything,
+        None => Expected::Absent,
     };
-    Ok(Written { size: bytes.len(), note })
+    let replaced = existing.filter(|stat| mode != Mode::Append && stat.size > 0);
+    let replaced = replaced.map(|stat| replaced::describe(&target, stat.size, &bytes, content));
+    let how_stored = match mode {
+        Mode::Append => Transaction::new().append(&target, old, &bytes).commit(),
+        Mode::Overwrite | Mode::Create => Transaction::new().put(&target, old, &bytes).commit(),
+    }?;
+    Ok(Written { size: bytes.len(), note: remarks([note, replaced, how_stored]) })
 }
 
 /// In the encoding of the file at `target`, with a remark if that is a guess.
@@ -107,60 +122,5 @@ pub fn delete_file(place: &Place<'_>) -> Result<()> {
             place.error(Code::IS_DIRECTORY, "is a folder. Use delete_tree, or remove_dir for an empty one.")
         );
     }
-    place.root.preopen.unlink_file_at(&place.path).map_err(|code| place.change_failure(code))?;
-    sync_parent(place)
-}
-
-/// Gives the file at `target`, which is not a link, new content. Returns a remark if that was not atomic.
-pub(super) fn rewrite(settings: &Settings, target: &Place<'_>, bytes: &[u8]) -> Result<Option<String>> {
-    match store(settings, target, bytes) {
-        Ok(()) => Ok(None),
-        Err(Failure::Irreplaceable(_)) => in_place::rewrite(target, bytes, bytes.len() as u64).map(Some),
-        Err(Failure::Other(error)) => Err(error),
-    }
-}
-
-fn store(settings: &Settings, target: &Place<'_>, bytes: &[u8]) -> std::result::Result<(), Failure> {
-    if !settings.in_place {
-        return replace_file(target, Purpose::Replacement, |file| file.write(0, bytes));
-    }
-    let truncate_and_write = || {
-        let file = open_for_writing(target, OpenFlags::CREATE | OpenFlags::TRUNCATE)?;
-        file.write(0, bytes)?;
-        file.sync()?;
-        sync_parent(target)
-    };
-    truncate_and_write().map_err(Failure::Other)
-}
-
-fn append(settings: &Settings, target: &Place<'_>, stat: &DescriptorStat, bytes: &[u8]) -> Result<()> {
-    // The file's other names may lie outside the root, and must keep their content.
-    if stat.link_count > 1 && !settings.in_place {
-        let copy_and_add = |file: &File| {
-            let size = copy_contents(&target.open_file()?, file)?;
-            file.write(size, bytes)
-        };
-        return Ok(replace_file(target, Purpose::Replacement, copy_and_add)?);
-    }
-    let file = open_for_writing(target, OpenFlags::empty())?;
-    let size = file.stat()?.size;
-    file.write(size, bytes).and_then(|()| file.sync()).inspect_err(|_| {
-        let _ = file.set_size(size);
-    })
-}
-
-/// Returns the size.
-pub(super) fn copy_contents(from: &File, to: &File) -> Result<u64> {
-    let mut size = 0;
-    from.scan(0, |offset, block| {
-        size = offset + block.len() as u64;
-        to.write(offset, block).map(|()| true)
-    })?;
-    Ok(size)
-}
-
-fn open_for_writing(target: &Place<'_>, how: OpenFlags) -> Result<File> {
-    let opened =
-        target.open(how, DescriptorFlags::WRITE).map_err(|code: ErrorCode| target.change_failure(code))?;
-    Ok(File::new(opened, target.shown()))
+    Transaction::new().remove(place, Expected::Anything, Removal::File).commit().map(drop)
 }

@@ -44,8 +44,8 @@ impl Guest for Files {
     }
 
     fn delete_tree(settings: Pairs, path: String, dry_run: bool) -> Result<Deleted, Error> {
-        let change::Deleted { files, folders, bytes } =
+        let change::Deleted { files, folders, bytes, note } =
             answer(&settings, |_, roots| change::delete_tree(roots, &roots.locate(&path)?, dry_run))?;
-        Ok(Deleted { files, folders, bytes })
+        Ok(Deleted { files, folders, bytes, note })
     }
 }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use crate::fs::{Descriptor, ErrorCode, Kind, Roots, is_reserved};
 use crate::memo::Memo;
+use crate::wit::rootbound::files::folders::Listing;
 
 thread_local! {
     /// By the folder's path. Without these, each part of a search would read all folders above its start again.
@@ -32,6 +33,15 @@ impl Children {
             Ok(children)
         };
         KEPT.with(|memo| memo.get_or_make(path.into(), read_sorted)).map(Self)
+    }
+
+    /// Returns `None` at the listing's end.
+    pub fn next_of(listing: &Listing) -> Option<Self> {
+        let entries = listing.next().into_iter();
+        let children: Vec<_> = entries
+            .map(|entry| Child { name: entry.name, kind: entry.type_.into(), is_mount: false })
+            .collect();
+        (!children.is_empty()).then(|| Self::new(children))
     }
 
     pub fn all(&self) -> &[Child] {

@@ -6,6 +6,7 @@ use super::children::{self, Child, Children};
 use super::ignores::Ignores;
 use super::{Outcome, Position, Reason, Skipped};
 use crate::fs::{Descriptor, DescriptorFlags, ErrorCode, File, Kind, OpenFlags, PathFlags, Place, Roots};
+use crate::wit::rootbound::files::folders::Listing;
 
 /// Each level holds a handle, and hosts limit those.
 const MAX_DEPTH: u64 = 100;
@@ -67,6 +68,17 @@ impl Scope {
     pub fn new(depth: u64, include_ignored: bool) -> Self {
         Self { depth, uses_ignore_files: depth > 1 && !include_ignored, is_exhaustive: false }
     }
+
+    pub(super) fn is_one_level(self) -> bool {
+        self.depth == 1
+    }
+}
+
+/// What a walk visits in one folder.
+enum Entries {
+    All(Children),
+    /// Those from the place to resume on. The host sorts them, so that a page of a wide folder does not read all of it.
+    Rest(Listing),
 }
 
 struct Walker<'a> {
@@ -112,20 +124,25 @@ pub(super) fn walk_leg(
         Walker { roots, scope, visit, base: path.len(), path, is_from_top, ignores, skipped, leg, cuts };
 
     let main = roots.main().map(|_| roots.locate(".")).transpose()?;
+    let resume = resume.map_or("", |position| &position.0);
     let (folder, children) = match start.or(main.as_ref()) {
         Some(place) => {
             let opened = place.open_directory()?;
-            let children = walker.read(&opened, leg.continues_page).map_err(|code| place.failure(code))?;
+            let children =
+                walker.read(&opened, leg.continues_page, resume).map_err(|code| place.failure(code))?;
             (Some(opened), children)
         }
-        None => (None, Children::new(children::with_mounts(Vec::new(), roots))),
+        None => (None, Entries::All(Children::new(children::with_mounts(Vec::new(), roots)))),
     };
     if let Some(start) = start.filter(|_| scope.uses_ignore_files) {
         walker.load_rules_above(start);
     }
 
-    let total = (scope.depth == 1).then_some(children.all().len());
-    let flow = walker.visit_all(folder.as_ref(), children, 1, resume.map_or("", |position| &position.0))?;
+    let total = scope.is_one_level().then(|| match &children {
+        Entries::All(children) => children.all().len(),
+        Entries::Rest(listing) => listing.count().entries as usize,
+    });
+    let flow = walker.visit_all(folder.as_ref(), children, 1, resume)?;
     let next = (flow == Flow::Stop).then(|| Position(walker.path[walker.base..].into(), None));
     Ok((Outcome { next, skipped: walker.skipped, total }, walker.cuts))
 }
@@ -143,20 +160,27 @@ impl Walker<'_> {
         &mut self,
         folder: &Descriptor,
         was_read_before: bool,
-    ) -> std::result::Result<Children, ErrorCode> {
+        resume: &str,
+    ) -> std::result::Result<Entries, ErrorCode> {
+        let has_mounts = self.is_from_top && self.path.is_empty() && self.roots.mounts().next().is_some();
+        if !resume.is_empty() && !has_mounts && !self.leg.is_part && self.leg.most_cuts == 0 {
+            let listing = Listing::open(folder, resume.split('/').next().unwrap_or(resume))?;
+            let bad_names = if was_read_before { 0 } else { listing.count().bad_names };
+            (0..bad_names).for_each(|_| self.skipped.add(Reason::BadName, folder_name(&self.path)));
+            return Ok(Entries::Rest(listing));
+        }
         let mut read = || {
             let children = children::read(folder, || {
                 if !was_read_before {
                     self.skipped.add(Reason::BadName, folder_name(&self.path));
                 }
             })?;
-            let has_mounts = self.is_from_top && self.path.is_empty();
             Ok(if has_mounts { children::with_mounts(children, self.roots) } else { children })
         };
         if was_read_before && self.leg.is_part {
-            Children::kept(&self.path, read)
+            Children::kept(&self.path, read).map(Entries::All)
         } else {
-            read().map(Children::new)
+            read().map(Children::new).map(Entries::All)
         }
     }
 
@@ -164,15 +188,39 @@ impl Walker<'_> {
     fn visit_all(
         &mut self,
         folder: Option<&Descriptor>,
-        mut children: Children,
+        entries: Entries,
         depth: u64,
         resume: &str,
     ) -> Result<Flow> {
         let prefix = self.path.len();
         if let Some(folder) = folder.filter(|_| self.scope.uses_ignore_files) {
-            let holds = |name: &str| children.all().iter().any(|child| child.name == name);
+            let holds = |name: &str| match &entries {
+                Entries::All(children) => children.all().iter().any(|child| child.name == name),
+                Entries::Rest(_) => true,
+            };
             self.ignores.enter(self.roots, folder, &self.path, holds);
         }
+        let chunks: Box<dyn Iterator<Item = Children>> = match entries {
+            Entries::All(children) => Box::new(std::iter::once(children)),
+            Entries::Rest(listing) => Box::new(std::iter::from_fn(move || Children::next_of(&listing))),
+        };
+        for children in chunks {
+            if self.visit_each(folder, children, depth, resume)? == Flow::Stop {
+                return Ok(Flow::Stop);
+            }
+        }
+        self.ignores.leave(prefix);
+        Ok(Flow::Go)
+    }
+
+    fn visit_each(
+        &mut self,
+        folder: Option<&Descriptor>,
+        mut children: Children,
+        depth: u64,
+        resume: &str,
+    ) -> Result<Flow> {
+        let prefix = self.path.len();
         // A mount's name may hold slashes.
         let mount = children.all().iter().find(|child| child.is_mount && is_within(resume, &child.name));
         let first = mount.map_or(resume.find('/').unwrap_or(resume.len()), |mount| mount.name.len());
@@ -188,7 +236,6 @@ impl Walker<'_> {
             }
             self.path.truncate(prefix);
         }
-        self.ignores.leave(prefix);
         Ok(Flow::Go)
     }
 
@@ -257,7 +304,7 @@ impl Walker<'_> {
         self.path.push('/');
         let was_read_before = self.leg.continues_page && !resume.is_empty();
         let (children, opened) =
-            match opened.and_then(|opened| Ok((self.read(&opened, was_read_before)?, opened))) {
+            match opened.and_then(|opened| Ok((self.read(&opened, was_read_before, resume)?, opened))) {
                 Ok(read) => read,
                 // A search without a whole mount must not pass for a search.
                 Err(code @ ErrorCode::NotRecoverable) => {

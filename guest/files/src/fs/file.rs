@@ -4,9 +4,8 @@ use rootbound_kit::{Code, Error, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{Descriptor, DescriptorFlags, DescriptorStat, ErrorCode, OpenFlags, PathFlags, codes, printable};
-use crate::wit::wasi::filesystem::types::NewTimestamp;
 
-/// How much is read or written in one WASI call.
+/// How much is read in one WASI call.
 const BLOCK: usize = 256 << 10;
 /// How much of each end of a file goes into its [`Stamp`].
 const SAMPLE: u64 = 1024;
@@ -79,32 +78,6 @@ impl File {
 
     pub fn stat(&self) -> Result<DescriptorStat> {
         self.descriptor.stat().map_err(|code| self.failure(code))
-    }
-
-    pub fn write(&self, mut offset: u64, mut bytes: &[u8]) -> Result<()> {
-        while !bytes.is_empty() {
-            let block = &bytes[..bytes.len().min(4 * BLOCK)];
-            match self.descriptor.write(block, offset).map_err(|code| self.failure(code))? {
-                0 => return Err(self.failure(ErrorCode::Io)),
-                written => (offset, bytes) = (offset + written, &bytes[written as usize..]),
-            }
-        }
-        Ok(())
-    }
-
-    pub fn set_size(&self, size: u64) -> Result<()> {
-        self.descriptor.set_size(size).map_err(|code| self.failure(code))
-    }
-
-    /// Gives this file the modification time in `stat`, where the host can.
-    pub fn take_time(&self, stat: &DescriptorStat) {
-        let modified =
-            stat.data_modification_timestamp.map_or(NewTimestamp::NoChange, NewTimestamp::Timestamp);
-        let _ = self.descriptor.set_times(NewTimestamp::NoChange, modified);
-    }
-
-    pub fn sync(&self) -> Result<()> {
-        self.descriptor.sync().map_err(|code| self.failure(code))
     }
 
     pub fn stamp(&self) -> Result<Stamp> {

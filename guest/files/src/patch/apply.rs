@@ -1,4 +1,4 @@
-//! Applying a patch: every section to the draft, and then the draft as one batch.
+//! Applying a patch: every section to the draft, and then the draft as one transaction.
 
 use rootbound_kit::{Code, Error, Result, Settings, remarks};
 
@@ -12,7 +12,7 @@ use super::report::{PatchedFile, Report};
 use super::section::{Dialect, Operation, Section, Subject};
 use super::splice;
 use super::targets::{self, Folders};
-use crate::change::{Editable, Load, Slips, read_to_carry, read_to_edit, remove_emptied_folders};
+use crate::change::{Editable, Load, Refused, Slips, read_to_carry, read_to_edit, remove_emptied_folders};
 use crate::fs::{ErrorCode, Kind, Place, Roots};
 
 pub struct Patched {
@@ -64,8 +64,7 @@ pub fn apply_patch(
         patcher.add_commit(commit)?;
     }
     patcher.failures.into_result()?;
-    let batch = patcher.draft.into_batch(roots)?;
-    let how_stored = batch.carry_out(settings, dry_run)?;
+    let how_stored = patcher.draft.into_transaction(roots)?.finish(dry_run).map_err(Refused::of_many)?;
     if !dry_run {
         remove_emptied_folders(&patcher.vacated);
     }

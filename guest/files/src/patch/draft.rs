@@ -1,12 +1,12 @@
-//! The files as a patch leaves them, in memory, and the batch that makes them so.
+//! The files as a patch leaves them, in memory, and the transaction that makes them so.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use rootbound_kit::{Code, Result};
 
-use crate::change::{Batch, Load, is_respelling};
+use crate::change::{Expected, Load, Removal, Snapshot, Transaction, is_respelling};
 use crate::find::{Flow, Scope, walk};
-use crate::fs::{ErrorCode, Kind, Place, Roots};
+use crate::fs::{DescriptorStat, ErrorCode, Kind, Place, Roots};
 
 #[derive(Default)]
 pub struct Draft<'a> {
@@ -18,6 +18,8 @@ pub struct Draft<'a> {
 struct Slot<'a> {
     place: Place<'a>,
     on_disk: Option<Kind>,
+    /// The file as it was when the patch first read it.
+    read_as: Option<DescriptorStat>,
     state: State<'a>,
     /// What is on disk must go before anything is written.
     is_in_the_way: bool,
@@ -36,6 +38,16 @@ pub struct Version<'a> {
     pub origin: Option<Place<'a>>,
 }
 
+impl Slot<'_> {
+    fn expected(&self) -> Expected {
+        match (self.on_disk, self.read_as) {
+            (None, _) => Expected::Absent,
+            (Some(_), Some(stat)) => Expected::Version(stat),
+            (Some(_), None) => Expected::Anything,
+        }
+    }
+}
+
 impl<'a> Draft<'a> {
     pub fn kind(&mut self, place: &Place<'a>) -> Result<Option<Kind>> {
         let slot = self.slot(place)?;
@@ -50,10 +62,18 @@ impl<'a> Draft<'a> {
     pub fn read(
         &mut self,
         place: &Place<'a>,
-        read: impl FnOnce(&Place<'a>) -> Result<Vec<u8>>,
+        read: impl FnOnce(&Place<'a>) -> Result<Snapshot>,
     ) -> Result<Version<'a>> {
-        match &self.slot(place)?.state {
-            State::AsOnDisk => Ok(Version { bytes: read(place)?, origin: Some(place.clone()) }),
+        let slot = self.slot(place)?;
+        match &slot.state {
+            State::AsOnDisk => {
+                let Snapshot { bytes, stat } = read(place)?;
+                // Through a link, the stat is another entry's.
+                if slot.on_disk == Some(Kind::File) {
+                    slot.read_as.get_or_insert(stat);
+                }
+                Ok(Version { bytes, origin: Some(place.clone()) })
+            }
             State::Removed => {
                 Err(place.error(Code::NOT_FOUND, "is deleted or moved by another part of the patch."))
             }
@@ -79,39 +99,43 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    /// Whatever else is removed goes last. So even a crash in a host without a history loses no moved file.
-    pub fn into_batch(mut self, roots: &'a Roots) -> Result<Batch<'a>> {
+    /// Whatever else is removed goes last, so that a crash in a host without a journal loses no moved file.
+    pub fn into_transaction(mut self, roots: &'a Roots) -> Result<Transaction<'a>> {
         let written = self.slots.values().filter(|slot| matches!(slot.state, State::Written(_)));
         let written: Vec<_> = written.map(|slot| slot.place.clone()).collect();
         let mut known = BTreeSet::new();
-        let mut new_folders = Vec::new();
         for place in &written {
             self.clear_the_way(roots, place)?;
             for folder in place.parent().lineage().filter(|folder| known.insert(folder.shown())) {
-                if self.must_be_made(&folder)? {
-                    new_folders.push(folder);
-                }
+                self.clear_for_folder(&folder)?;
             }
         }
 
-        let mut batch = Batch::default();
+        let mut transaction = Transaction::new();
         for slot in self.slots.values().filter(|slot| slot.is_in_the_way) {
-            batch.remove(slot.place.clone(), slot.on_disk == Some(Kind::Directory));
+            let what = if slot.on_disk == Some(Kind::Directory) { Removal::Tree } else { Removal::File };
+            transaction.remove(&slot.place, slot.expected(), what);
         }
-        new_folders.into_iter().for_each(|folder| batch.make_folder(folder));
         let mut removed = Vec::new();
-        for Slot { place, on_disk, state, is_in_the_way } in self.slots.into_values() {
-            match state {
+        for slot in self.slots.into_values() {
+            match &slot.state {
                 State::Written(Version { bytes, origin }) => {
-                    let like = origin.filter(|origin| origin.shown() != place.shown());
-                    batch.put(place, bytes, like);
+                    let old = if slot.is_in_the_way { Expected::Absent } else { slot.expected() };
+                    transaction.put(&slot.place, old, bytes);
+                    if let Some(origin) =
+                        origin.as_ref().filter(|origin| origin.shown() != slot.place.shown())
+                    {
+                        transaction.take_permissions(origin);
+                    }
                 }
-                State::Removed if on_disk.is_some() && !is_in_the_way => removed.push(place),
+                State::Removed if slot.on_disk.is_some() && !slot.is_in_the_way => removed.push(slot),
                 State::Removed | State::AsOnDisk => {}
             }
         }
-        removed.into_iter().for_each(|place| batch.remove(place, false));
-        Ok(batch)
+        for slot in removed {
+            transaction.remove(&slot.place, slot.expected(), Removal::File);
+        }
+        Ok(transaction)
     }
 
     /// A file can take the place of a link that the patch deletes, or of a folder that it empties.
@@ -135,19 +159,20 @@ impl<'a> Draft<'a> {
         if is_emptied { Ok(()) } else { Err(place.failure(ErrorCode::IsDirectory)) }
     }
 
-    fn must_be_made(&mut self, folder: &Place<'a>) -> Result<bool> {
+    /// A folder can take the place of a file that the patch deletes.
+    fn clear_for_folder(&mut self, folder: &Place<'a>) -> Result<()> {
         let slot = self.slot(folder)?;
         match (&slot.state, slot.on_disk) {
             (State::Removed, on_disk) => slot.is_in_the_way = on_disk.is_some(),
             (State::AsOnDisk, None) => {}
-            (State::AsOnDisk, Some(_)) if folder.is_folder() => return Ok(false),
+            (State::AsOnDisk, Some(_)) if folder.is_folder() => {}
             _ => {
                 return Err(
                     folder.error(Code::NOT_DIRECTORY, "is not a folder, and the patch puts a file in it.")
                 );
             }
         }
-        Ok(true)
+        Ok(())
     }
 
     fn set(&mut self, place: &Place<'a>, state: State<'a>) -> Result<()> {
@@ -174,6 +199,7 @@ impl<'a> Draft<'a> {
         Ok(vacant.insert(Slot {
             place: place.clone(),
             on_disk,
+            read_as: None,
             state: State::AsOnDisk,
             is_in_the_way: false,
         }))

@@ -24,12 +24,13 @@ pub const TOOL: Tool<Roots> = Tool {
 fn run(roots: &Roots, call: &Call<'_>) -> Result<Page> {
     let Arguments { path, dry_run } = call.arguments();
     let place = roots.locate(path)?;
-    let Deleted { files, folders, bytes } = delete_tree(roots, &place, dry_run)?;
+    let Deleted { files, folders, bytes, note } = delete_tree(roots, &place, dry_run)?;
     Ok(Page::new(format!(
         "{} {place}: {} in {}, {}",
         if dry_run { "Would delete" } else { "Deleted" },
         counted(files, "file", "files"),
         counted(folders, "folder", "folders"),
         counted(bytes, "byte", "bytes")
-    )))
+    ))
+    .with_note(note))
 }

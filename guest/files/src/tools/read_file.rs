@@ -29,7 +29,7 @@ pub const TOOL: Tool<Roots> = Tool {
     description: "Read a text file or an image. Use start_line with max_lines, or tail, for part of a large file. A \
         long result is cut and ends with a cursor.",
     params: Arguments::PARAMS,
-    effect: Effect::Reads,
+    effect: Effect::Shows,
     run,
 };
 

@@ -17,7 +17,7 @@ pub const TOOL: Tool<Roots> = Tool {
     description: "Read several text files at once, each under a ==> PATH <== line. Use it instead of repeated \
         read_file calls. One file's error does not stop the rest.",
     params: Arguments::PARAMS,
-    effect: Effect::Reads,
+    effect: Effect::Shows,
     run,
 };
 

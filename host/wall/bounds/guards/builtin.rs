@@ -9,7 +9,7 @@ use super::lists::{
     BACKUP_ENDINGS, INSTALLED, NOT_SECRETS, RUN_UNASKED, SECRETS, SECRETS_UNLESS_SOURCE, SOURCE_ENDINGS,
     WORKTREES,
 };
-use crate::wall::bounds::Shape;
+use crate::wall::bounds::patterns::{Shape, lineage};
 
 static SECRET: LazyLock<List> = LazyLock::new(|| List::new(&[SECRETS, SECRETS_UNLESS_SOURCE].concat()));
 static NOT_SECRET: LazyLock<List> = LazyLock::new(|| List::new(NOT_SECRETS));
@@ -73,16 +73,15 @@ pub fn runs_unasked(path: &str) -> Option<&'static str> {
 
 /// Whether a link of this name could give a guarded path to a file that has another.
 pub fn is_above_match(name: &str) -> bool {
-    SECRET.folders.iter().chain(&RUNS.folders).any(|folder| is_like(name, folder.split('*')))
+    is_above_secret(name) || RUNS.folders.iter().any(|folder| is_like(name, folder.split('*')))
+}
+
+pub fn is_above_secret(name: &str) -> bool {
+    SECRET.folders.iter().any(|folder| is_like(name, folder.split('*')))
 }
 
 pub fn is_installed(path: &str) -> bool {
     split(path).0.split('/').any(|folder| INSTALLED.contains(&folder))
-}
-
-/// Each folder above `path` from the top down, and then `path`.
-pub fn lineage(path: &str) -> impl Iterator<Item = &str> {
-    path.match_indices('/').map(|(end, _)| &path[..end]).chain([path])
 }
 
 impl List {

@@ -6,9 +6,9 @@ use std::path::Path;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::lists::IGNORE_FILES;
+use crate::commit::names::fold;
+use crate::sys;
 use crate::wall::bounds::{host_paths, readings};
-use crate::wall::names::fold;
-use crate::wall::sys;
 
 const MAX_SIZE: u64 = 256 << 10;
 const LINE_ENDS: [char; 2] = ['\n', '\r'];

@@ -75,6 +75,9 @@ pub const RUN_UNASKED: &[&str] = &[
     "library/launchagents", ".bashrc.*", ".zshrc.*", ".gdbinit",
 ];
 
+/// An agent's instructions stay writable, though its settings folder often links to them.
+pub const INSTRUCTIONS: &[&str] = &["agents.md", "claude.md", "gemini.md"];
+
 /// Each folder in here is a checkout of its own, and no part of the agent's settings.
 pub const WORKTREES: &str = ".claude/worktrees/";
 

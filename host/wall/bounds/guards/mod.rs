@@ -4,30 +4,32 @@
 
 mod builtin;
 mod ignore_files;
+mod links;
 pub mod lists;
 
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, Instant};
 
 use ignore::gitignore::Gitignore;
 
-use self::builtin::lineage;
 use self::ignore_files::IgnoreFile;
-use super::patterns::{Patterns, Shape};
+use self::links::Link;
+use super::patterns::{Patterns, Shape, lineage};
 use super::root::{Root, shown};
+use crate::commit::names::{self, fold};
+use crate::sys::{self, Time};
 use crate::wall::fault::{Guard, Refusal};
-use crate::wall::names::{self, fold};
-use crate::wall::sys::{self, Time};
 
-/// A folder can change again within this time and keep its timestamps, which FAT has in steps of two seconds.
-const TIMESTAMP_STEP: Duration = Duration::from_secs(3);
+/// A root is searched for links again after this long, or after a hundred times as long as the search took.
+const LINKS_LAST: Duration = Duration::from_secs(2);
 
-/// The guards of one root, as its ignore files were at one moment. Paths are relative to that root.
+/// The guards of one root, as its ignore files and links were at one moment. Paths are relative to that root.
 pub struct Guards {
     root_name: String,
     allow: Arc<Patterns>,
     ignore_files: Vec<IgnoreFile>,
+    links: Vec<Link>,
     /// Each ignore file's rules. They are kept apart, so that an exception in one lifts nothing of another's.
     listed: Vec<(&'static str, Gitignore)>,
     /// An ignore file that cannot be read, and why. Nothing in the root is then known to be safe to show.
@@ -38,51 +40,52 @@ pub struct Guards {
 #[derive(Default)]
 pub struct Latest(Mutex<Option<Known>>);
 
+#[derive(Clone)]
 struct Known {
     guards: Arc<Guards>,
     /// While the root has these timestamps, it is known to have no ignore file.
     is_bare_at: Option<[Time; 2]>,
+    links_expire: Instant,
 }
 
 impl Latest {
     pub fn get(&self, root: &Root, allow: &Arc<Patterns>) -> Arc<Guards> {
-        let times = sys::stat(&root.folder).ok().map(|stat| [stat.modified, stat.changed]);
+        let stat = sys::stat(&root.folder.file).ok();
+        let times = stat.map(|stat| [stat.modified, stat.changed]);
         let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let last = known().as_ref().map(|known| (known.guards.clone(), known.is_bare_at));
-        let last = match last {
-            Some((guards, is_bare_at @ Some(_))) if is_bare_at == times => return guards,
-            last => last.map(|(guards, _)| guards),
+        let (last, now) = (known().clone(), Instant::now());
+        let last_links = last.as_ref().map_or(&[][..], |last| &last.guards.links);
+        let (links, links_expire) = match last.as_ref().filter(|last| now < last.links_expire) {
+            Some(last) if times.is_some() && last.is_bare_at == times => return last.guards.clone(),
+            Some(last) => (last_links.to_vec(), last.links_expire),
+            None => (links::find(&root.real, last_links), now + LINKS_LAST.max(100 * now.elapsed())),
         };
-        let is_settled = times.is_some_and(|times| times.into_iter().all(is_long_past));
+        let is_settled = stat.is_some_and(|stat| stat.is_settled());
         let files = ignore_files::read_all(&root.real);
         let is_bare_at = times.filter(|_| is_settled && files.is_empty());
         let guards = last
-            .filter(|guards| guards.ignore_files == files)
-            .unwrap_or_else(|| Arc::new(Guards::new(&root.name, allow, files)));
-        *known() = Some(Known { guards: guards.clone(), is_bare_at });
+            .map(|last| last.guards)
+            .filter(|guards| guards.ignore_files == files && guards.links == links)
+            .unwrap_or_else(|| Arc::new(Guards::new(&root.name, allow, files, links)));
+        *known() = Some(Known { guards: guards.clone(), is_bare_at, links_expire });
         guards
     }
-}
-
-fn is_long_past(time: Time) -> bool {
-    let time = UNIX_EPOCH + Duration::from_secs(time.seconds.try_into().unwrap_or(0));
-    SystemTime::now().duration_since(time).is_ok_and(|age| age > TIMESTAMP_STEP)
 }
 
 impl Guards {
     /// The same guards, as they would be without `allow`.
     #[cfg(feature = "cli")]
     pub fn unlifted(&self) -> Self {
-        Self::new(&self.root_name, &Arc::default(), self.ignore_files.clone())
+        Self::new(&self.root_name, &Arc::default(), self.ignore_files.clone(), self.links.clone())
     }
 
     /// The guards that the folder `real` would have as the root `name`.
     #[cfg(feature = "cli")]
     pub fn of_folder(name: &str, real: &std::path::Path, allow: &Arc<Patterns>) -> Self {
-        Self::new(name, allow, ignore_files::read_all(real))
+        Self::new(name, allow, ignore_files::read_all(real), links::find(real, &[]))
     }
 
-    fn new(root_name: &str, allow: &Arc<Patterns>, ignore_files: Vec<IgnoreFile>) -> Self {
+    fn new(root_name: &str, allow: &Arc<Patterns>, ignore_files: Vec<IgnoreFile>, links: Vec<Link>) -> Self {
         let mut listed = Vec::new();
         let mut unreadable = None;
         for file in &ignore_files {
@@ -93,7 +96,7 @@ impl Guards {
                 Err(why) => unreadable = Some(Refusal::IgnoreFile { path, why }),
             }
         }
-        Self { root_name: root_name.into(), allow: allow.clone(), ignore_files, listed, unreadable }
+        Self { root_name: root_name.into(), allow: allow.clone(), ignore_files, links, listed, unreadable }
     }
 
     pub fn require_readable(&self) -> Result<(), Refusal> {
@@ -113,7 +116,7 @@ impl Guards {
     /// [`Self::hiding`], for a path whose folder is not hidden.
     pub fn hiding_in_visible_folder(&self, path: &str, shape: Shape) -> Option<Guard> {
         // A hidden folder is visible if `allow` names something in it.
-        if !self.allow.is_empty() {
+        if !self.allow.is_empty() || !self.links.is_empty() {
             return self.hiding(path, shape);
         }
         let path = plain(path);
@@ -124,6 +127,7 @@ impl Guards {
     pub fn is_ordinary_folder(&self, folder: &str) -> bool {
         let folder = plain(folder);
         self.listed.is_empty()
+            && self.links.iter().all(|link| link.fixed.is_empty())
             && !builtin::is_folder_of_secrets(&folder)
             // Only `allow` lets a hidden folder be opened.
             && (self.allow.is_empty() || self.hiding_by_name(&folder, Shape::Folder).is_none())
@@ -136,14 +140,22 @@ impl Guards {
     /// The guard that keeps `path` from being made, changed, moved or removed.
     pub fn protecting(&self, path: &str, shape: Shape) -> Option<Guard> {
         let plain = plain(path);
-        let runs = || builtin::runs_unasked(&plain).map(Guard::RunsUnasked);
-        self.as_ignore_file(&plain).or_else(runs).filter(|_| !self.is_lifted(path, shape))
+        let runs = |path: &str| builtin::runs_unasked(path).map(Guard::RunsUnasked);
+        let is_instructions = || lists::INSTRUCTIONS.contains(&plain.rsplit('/').next().unwrap_or_default());
+        let is_fixed = self.links.iter().any(|link| link.fixed.iter().any(|fixed| *fixed == plain));
+        let guard =
+            self.as_ignore_file(&plain).or(is_fixed.then_some(Guard::SecretLink)).or_else(|| runs(&plain));
+        guard
+            .or_else(|| self.through_links(&plain, shape, runs).filter(|_| !is_instructions()))
+            .filter(|_| !self.is_lifted(path, shape))
     }
 
     /// Whether a link at `path` could give a guarded path to a file that has another.
     pub fn is_above_match(&self, path: &str) -> bool {
         let name = path.rsplit('/').next().unwrap_or(path);
-        builtin::is_above_match(&plain(name)) && !self.is_lifted(path, Shape::Either)
+        let is_above_target = |link: &Link| link.target.starts_with(&format!("{}/", plain(path)));
+        (builtin::is_above_match(&plain(name)) || self.links.iter().any(is_above_target))
+            && !self.is_lifted(path, Shape::Either)
     }
 
     /// Whether the last names of a guarded path are guarded by themselves, in whatever folder.
@@ -153,7 +165,7 @@ impl Guards {
             Guard::Secret(_) => secret_on_the_way(&path, shape).is_some(),
             Guard::RunsUnasked(_) => builtin::runs_unasked(&path).is_some(),
             Guard::Listed(_) => true,
-            Guard::IgnoreFile(_) => false,
+            Guard::IgnoreFile(_) | Guard::SecretLink => false,
         }
     }
 
@@ -163,7 +175,19 @@ impl Guards {
 
     fn hiding_by_name(&self, path: &str, shape: Shape) -> Option<Guard> {
         let listing = || with_shapes(path, shape).find_map(|(path, shape)| self.listing(path, shape));
-        secret_on_the_way(path, shape).or_else(listing)
+        let secret = |path: &str| secret_on_the_way(path, shape);
+        secret(path).or_else(listing).or_else(|| self.through_links(path, shape, secret))
+    }
+
+    /// The guard that `judge` finds for another path to the same file.
+    fn through_links(
+        &self,
+        path: &str,
+        shape: Shape,
+        judge: impl Fn(&str) -> Option<Guard>,
+    ) -> Option<Guard> {
+        let aliases = self.links.iter().filter_map(|link| link.alias(path));
+        aliases.filter(|alias| !self.is_lifted(alias, shape)).find_map(|alias| judge(&alias))
     }
 
     fn listing(&self, path: &str, shape: Shape) -> Option<Guard> {

@@ -7,9 +7,9 @@ use rootbound_kit::{Code, Error, Result, Settings, remarks};
 
 use self::file::substitute;
 use self::template::Template;
-use super::batch::{Batch, Load, unchanged};
-use super::editable::{Editable, read_open_to_edit};
+use super::editable::{Editable, Snapshot, read_open_to_edit};
 use super::slips::Slips;
+use super::transaction::{Expected, Load, Refused, Transaction, unchanged};
 use crate::find::{Documents, Flow, Hit, Matcher, Query, Reason, Report, Skipped, grep, other_reading};
 use crate::fs::{DescriptorFlags, File, OpenFlags, Place, Roots};
 
@@ -57,11 +57,12 @@ pub fn replace_text(
     let (places, note) = matching_files(roots, &query)?;
 
     let mut replaced = Replaced { files: Vec::new(), sample: String::new(), note };
-    let mut batch = Batch::default();
+    let mut transaction = Transaction::new();
     let mut load = Load::default();
     let mut samples_left = MAX_SAMPLES;
     for place in places {
-        let file = read(&place).map_err(unchanged)?;
+        let Snapshot { bytes, stat } = read(&place).map_err(unchanged)?;
+        let file = Editable::new(&place, bytes, None).map_err(unchanged)?;
         let result = substitute(&file, &matcher, &template, samples_left.min(MAX_SAMPLES_A_FILE))
             .map_err(|error| unchanged(Error::new(error.code, format!("in {place}, {}", error.message))))?;
         for sample in &result.samples {
@@ -74,7 +75,7 @@ pub fn replace_text(
         if result.bytes != file.bytes() {
             slips.check_replacement(&place, &file, &result.bytes, wanted.replacement).map_err(unchanged)?;
             load.add_bytes(result.bytes.len())?;
-            batch.put(place, result.bytes, None);
+            transaction.put(&place, Expected::Version(stat), &result.bytes);
         }
     }
     if replaced.files.is_empty() {
@@ -84,7 +85,7 @@ pub fn replace_text(
             format!("nothing matches, so nothing was changed. {advice}").trim_end(),
         ));
     }
-    replaced.note = remarks([replaced.note, batch.carry_out(settings, dry_run)?]);
+    replaced.note = remarks([replaced.note, transaction.finish(dry_run).map_err(Refused::of_many)?]);
     Ok(replaced)
 }
 
@@ -143,7 +144,7 @@ fn matching_files<'a>(roots: &'a Roots, query: &Query<'_>) -> Result<(Vec<Place<
         *only = only.link_target()?;
     }
     // An editor's settings that happen to match must not stop a rename. If nothing else matches, they were meant.
-    let (guarded, open): (Vec<_>, Vec<_>) = places.into_iter().partition(Place::is_guarded);
+    let (guarded, open): (Vec<_>, Vec<_>) = places.into_iter().partition(is_guarded);
     let places = if open.is_empty() {
         guarded
     } else {
@@ -154,9 +155,16 @@ fn matching_files<'a>(roots: &'a Roots, query: &Query<'_>) -> Result<(Vec<Place<
     Ok((places, remarks([remark, skipped.note()])))
 }
 
+fn is_guarded(place: &Place<'_>) -> bool {
+    Transaction::new()
+        .append(place, Expected::Anything, &[])
+        .finish(true)
+        .is_err_and(|refused| refused.is_guard)
+}
+
 /// The search has just found `place` to be a file, so this spares the look that opening one starts with.
-fn read(place: &Place<'_>) -> Result<Editable> {
+fn read(place: &Place<'_>) -> Result<Snapshot> {
     let descriptor =
         place.open(OpenFlags::empty(), DescriptorFlags::READ).map_err(|code| place.failure(code))?;
-    Editable::new(place, read_open_to_edit(&File::new(descriptor, place.shown()))?, None)
+    read_open_to_edit(&File::new(descriptor, place.shown()))
 }

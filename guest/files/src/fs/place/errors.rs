@@ -26,18 +26,37 @@ impl Place<'_> {
         if code == ErrorCode::NotPermitted && !self.root.writable() {
             return self.error(Code::READ_ONLY, "is in a read-only folder, so nothing was changed.");
         }
-        self.failure(code)
+        match code {
+            ErrorCode::Interrupted => self.error(Code::CHANGED, "is not as expected."),
+            code => self.failure(code),
+        }
     }
 
-    /// Like [`Self::change_failure`], where the cause may lie in anything that a folder holds.
+    /// Like [`Self::change_failure`], for a tree, where the cause may lie in anything that it holds.
     pub fn removal_failure(&self, code: ErrorCode) -> Error {
         match code {
-            ErrorCode::Access if self.is_folder() => {
-                self.error(Code::DENIED, "holds something that is off limits.")
-            }
-            ErrorCode::ReadOnly if self.is_folder() => {
+            ErrorCode::Access => self.error(Code::DENIED, "holds something that is off limits."),
+            ErrorCode::ReadOnly => {
                 self.error(Code::READ_ONLY, "is write-protected, or holds something that is.")
             }
+            code => self.change_failure(code),
+        }
+    }
+
+    /// The error for a failed move of this place.
+    pub fn move_failure(&self, destination: &Self, code: ErrorCode) -> Error {
+        match code {
+            ErrorCode::Invalid => self.error(Code::INVALID_ARGUMENT, "cannot be moved into itself."),
+            ErrorCode::Access => self.error(Code::DENIED, &format!("may not be moved to {destination}.")),
+            ErrorCode::ReadOnly => self.error(Code::READ_ONLY, &format!("was not moved to {destination}.")),
+            ErrorCode::Interrupted => self.error(Code::CHANGED, &format!("was not moved to {destination}.")),
+            ErrorCode::Busy => self.error(
+                Code::IO,
+                &format!(
+                    "or {destination} is a mount point, which cannot be renamed or replaced. Use copy_file."
+                ),
+            ),
+            code if self.root.writable() => destination.change_failure(code),
             code => self.change_failure(code),
         }
     }

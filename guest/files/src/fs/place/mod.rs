@@ -251,33 +251,6 @@ impl<'a> Place<'a> {
         self.root.preopen.open_at(PathFlags::SYMLINK_FOLLOW, &self.path, how, access)
     }
 
-    pub fn rename_to(&self, other: &Self) -> std::result::Result<(), ErrorCode> {
-        self.root.preopen.rename_at(&self.path, &other.root.preopen, &other.path)
-    }
-
-    /// Fails if the grant would refuse to let this be made, changed or removed. It changes nothing.
-    pub fn require_unprotected(&self, is_folder: bool) -> Result<()> {
-        if !self.root.writable() {
-            return Err(self.change_failure(ErrorCode::NotPermitted));
-        }
-        match self.ask_host(is_folder) {
-            Err(code @ (ErrorCode::ReadOnly | ErrorCode::Access)) => Err(self.removal_failure(code)),
-            Err(ErrorCode::NotPermitted) => Err(self.removal_failure(ErrorCode::ReadOnly)),
-            _ => Ok(()),
-        }
-    }
-
-    /// Whether a built-in guard of the host, and no pattern of the operator's, keeps this file from change.
-    pub fn is_guarded(&self) -> bool {
-        self.root.writable() && self.ask_host(false) == Err(ErrorCode::NotPermitted)
-    }
-
-    /// A rename to the same name is a question to Rootbound's host, and nothing to do for any other.
-    pub fn ask_host(&self, is_folder: bool) -> std::result::Result<(), ErrorCode> {
-        let path = [self.path.as_str(), if is_folder { "/" } else { "" }].concat();
-        self.root.preopen.rename_at(&path, &self.root.preopen, &path)
-    }
-
     /// An error whose message starts with this place and goes on with `predicate`.
     pub fn error(&self, code: Code, predicate: &str) -> Error {
         Error::new(code, format!("{self} {predicate}"))

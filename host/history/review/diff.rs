@@ -1,0 +1,81 @@
+//! From the versions of a file before and after to its patch.
+
+use super::patch::{self, Side};
+use crate::history::node::MAX_TEXT;
+use crate::history::undo::{Comparison, Difference, Version};
+use crate::{Action, FileDiff, PathChange};
+
+/// The files of [`Sandbox::diff`](crate::Sandbox::diff).
+pub struct Diff {
+    comparison: Comparison,
+    /// The second half of a change that git takes only as a removal and a creation.
+    held: Option<Difference>,
+}
+
+impl Diff {
+    pub(super) fn new(comparison: Comparison) -> Self {
+        Self { comparison, held: None }
+    }
+
+    /// What is wrong with the history.
+    pub fn warnings(&self) -> &[String] {
+        &self.comparison.warnings
+    }
+
+    /// Returns `None` if a patch has nothing to say of it.
+    fn describe(&mut self, difference: &Difference) -> Option<FileDiff> {
+        let is_same = difference.has_same_content();
+        let old = difference.old.as_ref().map(|version| self.side(version, is_same));
+        let new = difference.new.as_ref().map(|version| self.side(version, is_same));
+        let mut change = match (&old, &new) {
+            (Some(old), Some(new)) if old == new && old.bytes.is_some() => return None,
+            (Some(old), Some(new)) if old.path != new.path => {
+                PathChange::moved(old.path.into(), new.path.into(), false)
+            }
+            (Some(old), Some(_)) => PathChange::new(Action::Modified, old.path.into(), false),
+            (Some(old), None) => PathChange::new(Action::Removed, old.path.into(), false),
+            (None, new) => PathChange::new(Action::Created, new.as_ref()?.path.into(), false),
+        };
+        let is_complete = old.iter().chain(&new).all(|side| side.bytes.is_some());
+        let (patch, lines) = patch::write(old.as_ref(), new.as_ref());
+        change.lines = lines;
+        Some(FileDiff { change, patch, is_complete })
+    }
+
+    /// Content that is the same on both sides is not read, and both stand as empty.
+    fn side<'a>(&mut self, version: &'a Version, is_same: bool) -> Side<'a> {
+        let bytes = match version.node.size {
+            _ if is_same => Some(Vec::new()),
+            ..=MAX_TEXT => self.comparison.read(version),
+            _ => None,
+        };
+        let is_link = version.node.target.is_some();
+        Side { path: &version.path, mode: patch::mode(is_link, version.node.mode), bytes }
+    }
+}
+
+impl Iterator for Diff {
+    type Item = FileDiff;
+
+    fn next(&mut self) -> Option<FileDiff> {
+        loop {
+            let mut difference = self.held.take().or_else(|| self.comparison.next())?;
+            let is_link = |version: &Version| version.node.target.is_some();
+            let both = difference.old.as_ref().zip(difference.new.as_ref());
+            if both.is_some_and(|(old, new)| {
+                is_link(old) != is_link(new) || (is_link(old) && old.path != new.path)
+            }) {
+                self.held = Some(Difference { old: None, new: difference.new.take() });
+            }
+            if let Some(file) = self.describe(&difference) {
+                return Some(file);
+            }
+        }
+    }
+}
+
+impl std::fmt::Debug for Diff {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Diff").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,141 @@
+//! From recorded steps to what each call did.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use super::lines::LineDiff;
+use crate::history::entries::Recorded;
+use crate::history::model::{Put, Step, StepKind};
+use crate::history::node::Node;
+use crate::history::undo::Selected;
+use crate::{HistoryEntry, HistoryError, Lines, PathChange, Status};
+
+const PATIENCE: Duration = Duration::from_millis(200);
+
+/// The entries of [`Sandbox::log`](crate::Sandbox::log).
+pub struct Log {
+    selected: Selected,
+    has_ended: bool,
+}
+
+impl Log {
+    pub(super) fn new(selected: Selected) -> Self {
+        Self { selected, has_ended: false }
+    }
+
+    /// What is wrong with the history, as far back as it has been read.
+    pub fn warnings(&self) -> Vec<String> {
+        self.selected.warnings()
+    }
+
+    fn try_next(&mut self) -> Result<Option<HistoryEntry>, HistoryError> {
+        while let Some(entry) = self.selected.next()? {
+            if !self.selected.includes(&entry) {
+                continue;
+            }
+            let mut steps = entry.steps()?;
+            steps.retain(|step| self.selected.matches(&entry, step));
+            if !steps.is_empty() || entry.status() == Status::Elsewhere {
+                return Ok(Some(self.describe(&entry, steps)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn describe(&self, entry: &Recorded, steps: Vec<Step>) -> HistoryEntry {
+        let mut undoes: Vec<_> =
+            steps.iter().flat_map(|step| &step.reverts).map(|id| id.entry.clone()).collect();
+        let mut seen = std::collections::HashSet::new();
+        undoes.retain(|id| seen.insert(id.clone()));
+        HistoryEntry {
+            id: entry.header.id.clone(),
+            time: entry.header.system_time(),
+            tool: entry.header.caller.tool.clone(),
+            tenant: entry.header.caller.tenant.clone(),
+            status: entry.status(),
+            is_undone: !steps.is_empty()
+                && steps.iter().all(|step| self.selected.entries.is_undone(entry, step)),
+            is_restorable: !steps.is_empty() && steps.iter().all(|step| is_restorable(entry, step)),
+            undoes,
+            changes: merged(steps).iter().filter_map(|step| change(entry, step)).collect(),
+        }
+    }
+}
+
+impl Iterator for Log {
+    type Item = Result<HistoryEntry, HistoryError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.has_ended {
+            return None;
+        }
+        let next = self.try_next();
+        self.has_ended = !matches!(next, Ok(Some(_)));
+        next.transpose()
+    }
+}
+
+impl std::fmt::Debug for Log {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Log").finish_non_exhaustive()
+    }
+}
+
+fn is_restorable(entry: &Recorded, step: &Step) -> bool {
+    let StepKind::Put(Put { before: Some(before), .. }) = &step.kind else { return true };
+    let is_kept =
+        || before.content.as_ref().is_some_and(|content| entry.store.has(&content.tail).unwrap_or(false));
+    !before.needs_content() || is_kept()
+}
+
+/// Where a call wrote a whole file more than once, only its first and last versions count.
+fn merged(steps: Vec<Step>) -> Vec<StepKind> {
+    let mut merged = Vec::new();
+    let mut latest = HashMap::new();
+    for step in steps {
+        let StepKind::Put(put) = &step.kind else {
+            latest.clear();
+            merged.push(step.kind);
+            continue;
+        };
+        let is_whole =
+            |node: &Option<Node>| node.as_ref().is_none_or(|node| node.start() == 0 && !node.is_folder());
+        match latest.get(&put.at).map(|index| &mut merged[*index]) {
+            Some(StepKind::Put(first)) if is_whole(&first.before) && is_whole(&put.after) => {
+                first.after.clone_from(&put.after);
+            }
+            _ => {
+                latest.insert(put.at.clone(), merged.len());
+                merged.push(step.kind);
+            }
+        }
+    }
+    merged
+}
+
+fn change(entry: &Recorded, step: &StepKind) -> Option<PathChange> {
+    match step {
+        StepKind::Put(Put { at, before, after, .. }) => {
+            let (before, after) = (before.as_ref(), after.as_ref());
+            let action = Node::action(before, after)?;
+            let change = PathChange::new(action, entry.shown(at), after.or(before)?.is_folder());
+            Some(PathChange { lines: lines(entry, before, after), ..change })
+        }
+        StepKind::Move { from, to, node } => {
+            Some(PathChange::moved(entry.shown(from), entry.shown(to), node.is_folder()))
+        }
+        StepKind::Nothing => None,
+    }
+}
+
+/// Only the tails can differ, since both versions have the same start.
+fn lines(entry: &Recorded, before: Option<&Node>, after: Option<&Node>) -> Option<Lines> {
+    let count = |node: Option<&Node>| node.map_or(Some(0), |node| node.content.as_ref()?.tail.lines);
+    let all = Lines { added: count(after)?, removed: count(before)? };
+    if all.added == 0 || all.removed == 0 {
+        return Some(all);
+    }
+    let read = |node: Option<&Node>| entry.store.read_content(&node?.content.as_ref()?.tail).ok()?;
+    let new = read(after)?;
+    Some(LineDiff::new(&read(before)?, &new, PATIENCE).count())
+}

@@ -1,0 +1,85 @@
+//! The operator's view of a history: the log, the diff, and asking for an undo. No tool leads here.
+
+mod binary;
+mod diff;
+mod lines;
+mod log;
+mod patch;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+pub use self::diff::Diff;
+pub use self::log::Log;
+use super::stores::Stores;
+use super::undo::{Comparison, Selected, Undo};
+use crate::commit::Caller;
+use crate::sandbox::Request;
+use crate::wall::Activity;
+use crate::{Code, HistoryError, Sandbox, Selection, UndoOptions, Undone};
+
+const UNDO: &str = "undo";
+
+/// These need a grant with a [`History`](crate::History). They work while other sandboxes and processes
+/// use the same roots.
+impl Sandbox {
+    /// The calls that changed something, newest first. They are read as they are asked for.
+    pub fn log(&self, selection: &Selection) -> Result<Log, HistoryError> {
+        Selected::new(self.stores()?, &self.shared.bounds, &self.own(selection)).map(Log::new)
+    }
+
+    /// The net change of the selected entries, one file at a time, in the order of their paths.
+    pub fn diff(&self, selection: &Selection) -> Result<Diff, HistoryError> {
+        Comparison::new(self.stores()?, &self.shared.bounds, &self.own(selection)).map(Diff::new)
+    }
+
+    /// Takes the selected entries back, all or none. The undo gets an entry too, and undoing that is a redo.
+    ///
+    /// ```
+    /// use rootbound::{Grant, History, Runtime, Selection, UndoOptions};
+    ///
+    /// # fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// # let (root, state) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    /// let grant = Grant::new().root(root.path()).history(History::new(state.path()));
+    /// let sandbox = Runtime::new()?.sandbox(grant)?;
+    /// sandbox.write("thesis.md", "Three years of work")?;
+    /// sandbox.write("thesis.md", "A summary")?;
+    ///
+    /// sandbox.undo(&Selection::new(), UndoOptions::new())?;
+    /// assert_eq!(sandbox.read_to_string("thesis.md")?.value, "Three years of work");
+    /// # Ok(())
+    /// # }
+    /// ```
+    pub fn undo(&self, selection: &Selection, options: UndoOptions) -> Result<Undone, HistoryError> {
+        let stores = self.stores()?;
+        if self.shared.is_read_only {
+            return Err(HistoryError::Usage("this grant is read-only, and an undo changes files".into()));
+        }
+        let caller = Caller { tool: UNDO.into(), tenant: self.shared.grant.tenant.clone(), is_undo: true };
+        let undo = Undo { bounds: &self.shared.bounds, stores, caller, cancel: self.cancel.clone() };
+        let started = Instant::now();
+        let mut activity = Activity::default();
+        let undone = undo.run(&self.own(selection), options, &mut activity);
+        let request = Request { name: UNDO, writes: true, shows: false, is_typed: true, paths: &Vec::new };
+        self.audit(&request, &activity, undone.as_ref().err().map(audit_code), started);
+        undone
+    }
+
+    fn stores(&self) -> Result<&Arc<Stores>, HistoryError> {
+        self.shared.history.as_ref().ok_or_else(|| HistoryError::Usage("this grant has no history".into()))
+    }
+
+    fn own(&self, selection: &Selection) -> Selection {
+        Selection { tenant: self.shared.grant.tenant.clone(), ..selection.clone() }
+    }
+}
+
+fn audit_code(error: &HistoryError) -> Code {
+    match error {
+        HistoryError::Usage(_) => Code::InvalidArgument,
+        HistoryError::NothingSelected(_) => Code::NotFound,
+        HistoryError::Conflict(_) => Code::Changed,
+        HistoryError::Unavailable(_) => Code::Io,
+        HistoryError::Failed(error) => error.code(),
+    }
+}

@@ -1,0 +1,98 @@
+//! Syncing a disk, and asking about its room and about other programs' use of a file.
+
+use std::fs::File;
+use std::io;
+
+use rustix::io::Errno;
+use rustix::process::{Resource, getrlimit};
+
+/// The free space on a disk.
+pub struct Room {
+    blocks: u64,
+    block_size: u64,
+}
+
+impl Room {
+    /// Returns `None` if the filesystem does not tell.
+    pub fn of(folder: &File) -> Option<Self> {
+        let disk = rustix::fs::fstatvfs(folder).ok().filter(|disk| disk.f_blocks > 0 && disk.f_frsize > 0)?;
+        let blocks = if super::user() == 0 { disk.f_bfree } else { disk.f_bavail };
+        Some(Self { blocks, block_size: disk.f_frsize })
+    }
+
+    /// Takes the room for a file of `size`, or fails as writing it would.
+    pub fn take(&mut self, size: u64) -> io::Result<()> {
+        self.blocks = self.blocks.checked_sub(size.div_ceil(self.block_size)).ok_or(Errno::NOSPC)?;
+        Ok(())
+    }
+}
+
+pub fn sync(file: &File) -> io::Result<()> {
+    match file.sync_all() {
+        // Some network filesystems have no way to sync a folder.
+        Err(error) if matches!(Errno::from_io_error(&error), Some(Errno::INVAL | Errno::NOTSUP)) => Ok(()),
+        synced => synced,
+    }
+}
+
+/// Syncs the whole filesystem that `file` is on. Ask [`can_sync_disk`] first.
+pub fn sync_disk(file: &File) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    rustix::fs::syncfs(file)?;
+    // Without a journal, ext4 writes its last blocks after it has flushed the device's cache.
+    sync(file)
+}
+
+/// How many files this process may have open.
+pub fn open_file_limit() -> u64 {
+    getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX)
+}
+
+/// Whether any program has `file` open for writing, which Linux shows by refusing a lease. It tells only root and the
+/// file's owner, and only on a local disk. `file` must be open for reading alone.
+#[cfg(target_os = "linux")]
+pub fn is_open_for_writing(file: &File) -> bool {
+    use std::os::fd::AsRawFd;
+
+    const F_SETSIG: libc::c_int = 10;
+    // SAFETY: these commands take a number, and act only on a descriptor that is open for as long as `file` lives.
+    #[allow(unsafe_code, reason = "rustix has no leases")]
+    let fcntl = |command, argument: libc::c_int| unsafe { libc::fcntl(file.as_raw_fd(), command, argument) };
+    // A program that opens the file during the lease sends a signal, and the usual one would end this process.
+    if fcntl(F_SETSIG, libc::SIGURG) != 0 {
+        return false;
+    }
+    if fcntl(libc::F_SETLEASE, libc::F_RDLCK) != 0 {
+        return io::Error::last_os_error().kind() == io::ErrorKind::WouldBlock;
+    }
+    fcntl(libc::F_SETLEASE, libc::F_UNLCK);
+    false
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn is_open_for_writing(_: &File) -> bool {
+    false
+}
+
+/// Whether one sync of the filesystem that `file` is on is as good as a sync of each file.
+/// On FUSE, for one, it does nothing.
+#[cfg(target_os = "linux")]
+pub fn can_sync_disk(file: &File) -> bool {
+    use rustix::fs::{AtFlags, StatxFlags};
+
+    const EXT4: u32 = 0xEF53;
+    const XFS: u32 = 0x5846_5342;
+    const BTRFS: u32 = 0x9123_683E;
+    const F2FS: u32 = 0xF2F5_2010;
+    const OVERLAYFS: u32 = 0x794C_7630;
+    let kind = rustix::fs::fstatfs(file).map(|disk| disk.f_type as u32);
+    // Linux 5.8 is the first to report a failure of that sync, and the first to have this field.
+    let found = rustix::fs::statx(file, "", AtFlags::EMPTY_PATH, StatxFlags::MNT_ID);
+    let reports_failures = found.is_ok_and(|found| found.stx_mask & StatxFlags::MNT_ID.bits() != 0);
+    matches!(kind, Ok(EXT4 | XFS | BTRFS | F2FS | OVERLAYFS)) && reports_failures
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn can_sync_disk(_: &File) -> bool {
+    false
+}

@@ -1,0 +1,116 @@
+//! A history's folder. Its type keeps these calls from being aimed at a root.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::time::SystemTime;
+
+use rustix::fs::{AtFlags, Mode, OFlags};
+
+use super::disk::sync;
+use super::read::{names, open};
+use super::sharing::Disk;
+use super::start::{make_private_folders, open_private_file, open_private_folder, open_root};
+use super::stat::{Stat, stat_at};
+
+/// A file has this name until it is whole.
+const INCOMING: &str = "incoming";
+
+/// A folder that nobody but this user and root can have written.
+pub struct OwnFolder {
+    folder: File,
+    pub disk: Disk,
+}
+
+impl OwnFolder {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let folder = open_private_folder(path)?;
+        Ok(Self { disk: Disk::of(&folder), folder })
+    }
+
+    /// Makes the folder and its parents, unless they are there.
+    pub fn make(path: &Path) -> io::Result<Self> {
+        let missing = path.ancestors().take_while(|above| !above.exists()).count();
+        make_private_folders(path)?;
+        // A folder that cannot be listed cannot be synced either.
+        for parent in path.ancestors().skip(1).take(missing).filter_map(|parent| open_root(parent).ok()) {
+            sync(&parent)?;
+        }
+        Self::open(path)
+    }
+
+    pub fn stat(&self, name: &str) -> io::Result<Option<Stat>> {
+        self.disk.refresh(&self.folder, name);
+        stat_at(&self.folder, name)
+    }
+
+    pub fn open_file(&self, name: &str) -> io::Result<File> {
+        self.disk.refresh(&self.folder, name);
+        open_private_file(&self.folder, name)
+    }
+
+    pub fn names(&self) -> io::Result<Vec<String>> {
+        names(&self.folder)?.map(|entry| Ok(entry?.0.to_string_lossy().into_owned())).collect()
+    }
+
+    /// Makes a small file in place of any other, with no sync.
+    pub fn put(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
+        self.create(name)?.write_all(bytes)
+    }
+
+    /// Makes an empty file whose time is the clock's. The system's own stamp can lag that by a tick.
+    pub fn stamp(&self, name: &str) -> io::Result<()> {
+        self.create(name)?.set_modified(SystemTime::now())
+    }
+
+    /// Makes a file that is on disk whole or not at all, if `is_sound` still holds after the copy.
+    /// Between two files, the system shares the blocks where the filesystem can.
+    pub fn put_copy(&self, name: &str, mut bytes: impl Read, is_sound: impl Fn() -> bool) -> io::Result<()> {
+        let mut copy = || {
+            let mut file = self.create(INCOMING)?;
+            io::copy(&mut bytes, &mut file)?;
+            if !is_sound() {
+                return Err(io::Error::other("a file changed while it was being copied"));
+            }
+            sync(&file)?;
+            self.rename(INCOMING, name)?;
+            self.sync()
+        };
+        copy().inspect_err(|_| self.remove_incoming())
+    }
+
+    pub fn remove_incoming(&self) {
+        // If it stays, the next copy replaces it.
+        let _ = self.remove(INCOMING);
+    }
+
+    fn rename(&self, old: &str, new: &str) -> io::Result<()> {
+        Ok(rustix::fs::renameat(&self.folder, old, &self.folder, new)?)
+    }
+
+    /// It is no error if nothing has that name.
+    pub fn remove(&self, name: &str) -> io::Result<()> {
+        self.disk.refresh(&self.folder, name);
+        match rustix::fs::unlinkat(&self.folder, name, AtFlags::empty()).map_err(io::Error::from) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            removed => removed,
+        }
+    }
+
+    pub fn sync(&self) -> io::Result<()> {
+        sync(&self.folder)
+    }
+
+    fn create(&self, name: &str) -> io::Result<File> {
+        self.remove(name)?;
+        open(&self.folder, name, OFlags::RDWR | OFlags::CREATE | OFlags::EXCL, Mode::RUSR | Mode::WUSR)
+    }
+}
+
+/// A file in no folder. On Linux it is in memory, since the second wall allows no temporary folder.
+pub fn anonymous_file() -> io::Result<File> {
+    #[cfg(target_os = "linux")]
+    return Ok(rustix::fs::memfd_create("rootbound", rustix::fs::MemfdFlags::CLOEXEC)?.into());
+    #[cfg(not(target_os = "linux"))]
+    tempfile::tempfile()
+}
