@@ -205,15 +205,17 @@ impl Grant {
 pub struct History {
     pub(crate) folder: PathBuf,
     pub(crate) keep: Duration,
-    pub(crate) max_size: u64,
+    pub(crate) max_size: Option<u64>,
     pub(crate) is_required: bool,
+    /// Roots, by their real paths, that are given a history's folder other than their own.
+    pub(crate) given: Vec<(PathBuf, PathBuf)>,
 }
 
 impl History {
     /// Each writable root gets a folder of its own in `folder`, with its first change.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         let keep = Duration::from_hours(14 * 24);
-        Self { folder: folder.into(), keep, max_size: 1 << 30, is_required: false }
+        Self { folder: folder.into(), keep, max_size: None, is_required: true, given: Vec::new() }
     }
 
     /// The folder that the `rootbound` command uses: `rootbound` in `$XDG_STATE_HOME`, or else in
@@ -223,18 +225,18 @@ impl History {
         Some(crate::cache::folder_in_variable("XDG_STATE_HOME").or_else(in_home)?.join("rootbound"))
     }
 
-    /// Entries are removed once they are older than this. 14 days by default.
+    /// Entries are removed a day or so after they get older than this. 14 days by default.
     pub fn keep(self, keep: Duration) -> Self {
         Self { keep, ..self }
     }
 
-    /// The most that one root's history may hold. 1 GiB by default. The last day's entries are never
-    /// removed to make room: past this size, new content is not kept.
+    /// The most that one root's history may hold. The last day's entries are never removed to make room. By default,
+    /// older ones go past 1 GiB, and the last day's may take more while the disk has room.
     pub fn max_size(self, bytes: u64) -> Self {
-        Self { max_size: bytes, ..self }
+        Self { max_size: Some(bytes), ..self }
     }
 
-    /// Refuses a change that could not be undone. Otherwise the history never fails a call.
+    /// By default, a change that could not be undone is refused. With false it is made, and its result says so.
     pub fn required(self, required: bool) -> Self {
         Self { is_required: required, ..self }
     }

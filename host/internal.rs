@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::time::SystemTime;
 
-use crate::history::{self, Stores};
+use crate::history::catalog::{self, About, Home};
+use crate::history::{self, Store, Stores};
 use crate::stop::{Cancel, Stop};
 use crate::sys::{self, Disk};
 pub use crate::wall::Shape;
@@ -12,7 +14,7 @@ pub use crate::wall::lists::{
     BACKUP_ENDINGS, IGNORE_FILES, INSTALLED, NOT_SECRETS, RUN_UNASKED, SECRETS, SECRETS_UNLESS_SOURCE,
 };
 use crate::wall::{self, Bounds, Permits};
-use crate::{Grant, PathChange, Runtime, RuntimeBuilder, Sandbox, SetupError};
+use crate::{Grant, History, PathChange, Runtime, RuntimeBuilder, Sandbox, SetupError};
 
 /// Patterns, matched just as the wall matches `deny` and `denyWrite`.
 pub struct Patterns(wall::Patterns);
@@ -142,6 +144,16 @@ pub fn without_session(sandbox: Sandbox) -> Sandbox {
     Sandbox { session: None, ..sandbox }
 }
 
+/// The same sandbox, whose calls the history records as this client's.
+pub fn with_client(sandbox: Sandbox, name: &str) -> Sandbox {
+    Sandbox { client: Some(name[..name.floor_char_boundary(64)].into()), ..sandbox }
+}
+
+/// How many files this process may have open.
+pub fn open_file_limit() -> u64 {
+    sys::open_file_limit()
+}
+
 /// The component that a runtime runs.
 pub fn hosted_component() -> &'static [u8] {
     crate::component::hosted()
@@ -194,11 +206,70 @@ impl RootHistory {
     pub fn make_folder(&self) -> Result<(), String> {
         self.stores.make_folder(self.index)
     }
+}
 
-    /// The number of entries and of bytes, or `None` if nothing has been recorded yet.
-    pub fn measure(&self) -> Result<Option<(u32, u64)>, String> {
-        self.stores.measure(self.index)
-    }
+/// One of the histories in a folder.
+pub struct KnownHistory {
+    pub folder: PathBuf,
+    /// Its root's real path at the latest change, and that folder's inode. One of format 1 may not say.
+    pub root: Option<(PathBuf, u64)>,
+}
+
+/// What a history holds.
+pub struct Measure {
+    pub entries: u32,
+    pub bytes: u64,
+    pub last_change: Option<SystemTime>,
+}
+
+pub fn known_histories(top: &Path) -> Vec<KnownHistory> {
+    let describe = |folder: PathBuf| KnownHistory {
+        root: About::read(&folder).map(|about| (about.path.into(), about.inode)),
+        folder,
+    };
+    catalog::list(top).map(describe).collect()
+}
+
+/// Whether `known` may be the history of the folder `real` under an earlier name, on a disk where it does not follow.
+pub fn may_be_renamed(known: &KnownHistory, real: &Path) -> bool {
+    let has_inode = |folder: &std::fs::File, inode| {
+        sys::Identity::of(folder)
+            .is_ok_and(|own| own.inode() == inode && !catalog::follows_renames(folder, own))
+    };
+    let both = known.root.as_ref().zip(sys::start::open_root(real).ok());
+    both.is_some_and(|((path, inode), folder)| !path.exists() && has_inode(&folder, *inode))
+}
+
+/// The folder in `top` that is or would be the history of the folder `real`.
+pub fn history_of(top: &Path, real: &Path) -> Option<PathBuf> {
+    Some(Home::of(top, real, &sys::start::open_root(real).ok()?).folder)
+}
+
+/// Returns `None` if nothing has been recorded in `folder`. The error is a sentence about the history. Its format stays.
+pub fn measure_history(folder: &Path) -> Result<Option<Measure>, String> {
+    let measure = |store: Store| {
+        // Each write reads these two, so damage to them stops all recording.
+        let (_, newest) = (store.oldest()?, store.newest_before(i64::MAX)?);
+        Ok(Measure {
+            entries: store.count()?,
+            bytes: store.size()?,
+            last_change: newest.map(|newest| newest.system_time()),
+        })
+    };
+    Store::open_unchanged(folder)
+        .and_then(|store| store.map(measure).transpose())
+        .map_err(|trouble| trouble.about(folder))
+}
+
+/// Expires each history in `top`, as the making of a sandbox does.
+pub fn expire_histories(top: &Path) {
+    history::expire_all(top);
+}
+
+/// The same settings, with the history in `folder` for the root whose real path is `root`.
+pub fn giving_history(mut history: History, root: PathBuf, folder: PathBuf) -> History {
+    history.given.push((root, folder));
+    history
 }
 
 /// The settings for code that is compiled ahead, for the packages.

@@ -54,7 +54,8 @@ pub use component::Component;
 pub use error::{Code, Error, SetupError};
 pub use grant::{Grant, History, Limits};
 pub use history::{
-    Conflict, Diff, FileDiff, HistoryEntry, HistoryError, Log, Selection, Status, UndoOptions, Undone,
+    Conflict, Diff, FileDiff, HistoryEntry, HistoryError, Log, Overlap, Selection, Status, UndoOptions,
+    Undone,
 };
 pub use path_change::{Action, Lines, PathChange};
 pub use runtime::{Runtime, RuntimeBuilder};

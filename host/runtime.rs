@@ -9,6 +9,7 @@ use wasmtime::component::InstancePre;
 use crate::bindings::parted::PartedIndices;
 use crate::bindings::toolbox::ToolboxIndices;
 use crate::bindings::typed::TypedIndices;
+use crate::history;
 use crate::wall::{self, Permits, Request, State, Wall};
 use crate::{Grant, Sandbox, SetupError, Tool, cache, component, engine};
 
@@ -113,7 +114,10 @@ impl RuntimeBuilder {
         let linked =
             wall::linker(&engine).and_then(|linker| linker.instantiate_pre(&component)).map_err(unfit)?;
         let toolbox = ToolboxIndices::new(&linked).map_err(unfit)?;
-        let tools = list_tools(&linked, &toolbox)?;
+        let mut tools = list_tools(&linked, &toolbox)?;
+        let own = history::tools::definitions();
+        tools.retain(|tool| own.iter().all(|own| own.name != tool.name));
+        tools.extend(own);
         let typed = TypedIndices::new(&linked).ok();
         let parts = PartedIndices::new(&linked).ok();
         let cores = self.cores.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));

@@ -11,7 +11,7 @@ use crate::audit::{self, Record};
 use crate::bindings::Settings;
 use crate::commit::{Caller, Recorder};
 use crate::error::bounded;
-use crate::history::Stores;
+use crate::history::{Stores, random_id};
 use crate::stop::{Cancel, Limit};
 use crate::tool_call::ToolCall;
 use crate::wall::{
@@ -31,6 +31,8 @@ pub struct Sandbox {
     pub(crate) cancel: Cancel,
     /// What the agent has seen, unless the calls come from several.
     pub(crate) session: Option<Arc<Session>>,
+    /// The name that the MCP client gave.
+    pub(crate) client: Option<Arc<str>>,
 }
 
 /// A folder that a sandbox reaches.
@@ -65,8 +67,13 @@ pub(crate) struct Request<'a> {
 impl Sandbox {
     pub(crate) fn new(runtime: Runtime, grant: Grant) -> Result<Self, SetupError> {
         let loaded = &runtime.0;
-        Offer { tools: &loaded.tools, named: grant.tools.as_deref(), is_read_only: false }
-            .require_known_names()?;
+        Offer {
+            tools: &loaded.tools,
+            named: grant.tools.as_deref(),
+            is_read_only: false,
+            has_own_history: true,
+        }
+        .require_known_names()?;
         if grant.max_bytes == Some(0) || grant.max_chars == Some(0) {
             return Err(SetupError::Grant("maxBytes and maxChars must be at least 1".into()));
         }
@@ -76,9 +83,11 @@ impl Sandbox {
         let bounds = Arc::new(Bounds::new(&grant, &protected, &loaded.caches, open_log)?);
         let is_read_only = !bounds.roots.iter().any(|root| root.writable);
         let settings = Arc::new(settings(&grant, &bounds));
-        let history = grant.history.as_ref().map(|history| Arc::new(Stores::new(history, &bounds)));
+        let history =
+            grant.history.as_ref().map(|history| Arc::new(Stores::new(history, &bounds, grant.is_trial)));
         let shared = Arc::new(Shared { runtime, grant, bounds, history, is_read_only });
-        let sandbox = Self { shared, settings, cancel: Cancel::default(), session: Some(Arc::default()) };
+        let session = Some(Arc::new(Session::new(random_id())));
+        let sandbox = Self { shared, settings, cancel: Cancel::default(), session, client: None };
         if !sandbox.shared.grant.is_trial {
             wall::recover_unless_locked(&sandbox.shared.bounds, sandbox.recorder().as_ref());
         }
@@ -103,6 +112,11 @@ impl Sandbox {
         &self.shared.bounds.warnings
     }
 
+    /// The id by which the history knows this sandbox's calls, for [`Selection::session`](crate::Selection::session).
+    pub fn session(&self) -> &str {
+        self.session.as_ref().map_or("", |session| &session.id)
+    }
+
     /// What one call may use.
     pub fn limits(&self) -> &Limits {
         &self.shared.bounds.limits
@@ -114,8 +128,14 @@ impl Sandbox {
         let tool = self.offer().admit(name).and_then(|tool| self.check_size(arguments.len()).map(|()| tool));
         let paths = || audit::requested_paths(arguments);
         let (writes, shows) = tool.as_ref().map_or((false, false), |tool| (tool.writes, tool.shows));
-        let is_typed = self.has_setting("asIs");
+        let is_typed = self.setting("asIs").is_some();
         let request = Request { name, writes, shows, is_typed, paths: &paths };
+        if tool.as_ref().is_ok_and(|tool| tool.is_of_host) {
+            let (started, mut activity) = (Instant::now(), Activity::default());
+            let output = self.call_history_tool(name, arguments, &mut activity);
+            self.audit(&request, &activity, output.as_ref().err().map(Error::code), started);
+            return output.map_err(|error| within_cap(error, self.shared.grant.max_chars));
+        }
         let has_parts = tool.as_ref().is_ok_and(|tool| tool.has_parts && !tool.writes);
         let answered = self.run_with_helpers(&request, tool.map(drop), |store, instance, helpers| {
             let call = ToolCall { loaded: &self.shared.runtime.0, settings: &self.settings, name, arguments };
@@ -127,7 +147,7 @@ impl Sandbox {
             Ok(answer)
         });
         let (output, changes) = answered?;
-        Ok(output.with_note(changes.note, self.has_setting("json")))
+        Ok(Output { entry: changes.entry, ..output.with_note(changes.note, self.setting("json").is_some()) })
     }
 
     /// [`Self::call`] for any async executor. Dropping the future stops the call.
@@ -154,13 +174,29 @@ impl Sandbox {
         blocking::unblock(move || calls(&sandbox)).await
     }
 
-    fn has_setting(&self, wanted: &str) -> bool {
-        self.settings.iter().any(|(name, _)| name == wanted)
+    pub(crate) fn setting(&self, wanted: &str) -> Option<&str> {
+        self.settings.iter().rfind(|(name, _)| name == wanted).map(|(_, value)| value.as_str())
+    }
+
+    pub(crate) fn caller(&self, tool: &str) -> Caller {
+        Caller {
+            tool: bounded(tool),
+            tenant: self.shared.grant.tenant.clone(),
+            session: self.session.as_ref().map(|session| session.id.clone()),
+            client: self.client.as_deref().map(String::from),
+            is_undo: false,
+        }
     }
 
     fn offer(&self) -> Offer<'_> {
-        let Shared { runtime, grant, is_read_only, .. } = &*self.shared;
-        Offer { tools: &runtime.0.tools, named: grant.tools.as_deref(), is_read_only: *is_read_only }
+        let Shared { runtime, grant, is_read_only, history, .. } = &*self.shared;
+        let has_own_history = history.is_some() && self.session.is_some();
+        Offer {
+            tools: &runtime.0.tools,
+            named: grant.tools.as_deref(),
+            is_read_only: *is_read_only,
+            has_own_history,
+        }
     }
 
     fn recorder(&self) -> Option<Arc<dyn Recorder>> {
@@ -204,7 +240,7 @@ impl Sandbox {
             shows: request.shows,
             is_typed: request.is_typed,
             session: self.session.clone(),
-            caller: Caller { tool: bounded(request.name), tenant: grant.tenant.clone(), is_undo: false },
+            caller: self.caller(request.name),
         };
         let Outcome { result, activity } = match admitted {
             Ok(()) => loaded.wall.run(bounds, &wanted, call),

@@ -26,6 +26,8 @@ pub struct Tool {
     pub(crate) shows: bool,
     /// Whether helpers can do parts of a call.
     pub(crate) has_parts: bool,
+    /// Whether the host serves it, and no component.
+    pub(crate) is_of_host: bool,
 }
 
 /// What a tool answered.
@@ -38,6 +40,8 @@ pub struct Output {
     pub attachments: Vec<Attachment>,
     /// If the result was cut, the cursor for `fetch_full_result`.
     pub cursor: Option<String>,
+    /// The history's id for the change that the call made.
+    pub entry: Option<String>,
 }
 
 /// A file in a result.
@@ -64,7 +68,33 @@ impl Tool {
             ["writes", "destructive", "idempotent", "shows", "parts"]
                 .map(|hint| tool.hints.iter().any(|given| given == hint));
         let tools::Tool { name, description, input_schema, .. } = tool;
-        Ok(Self { name, description, input_schema, writes, destructive, idempotent, shows, has_parts })
+        Ok(Self {
+            name,
+            description,
+            input_schema,
+            writes,
+            destructive,
+            idempotent,
+            shows,
+            has_parts,
+            is_of_host: false,
+        })
+    }
+
+    pub(crate) fn of_host(name: &str, description: &str, input_schema: String, writes: bool) -> Self {
+        let (name, description) = (name.into(), description.into());
+        let (destructive, idempotent, shows, has_parts) = (writes, false, false, false);
+        Self {
+            name,
+            description,
+            input_schema,
+            writes,
+            destructive,
+            idempotent,
+            shows,
+            has_parts,
+            is_of_host: true,
+        }
     }
 }
 
@@ -73,7 +103,7 @@ impl Output {
         let attachments = output.attachments.into_iter();
         let attachments =
             attachments.map(|file| Attachment { media_type: file.media_type, bytes: file.bytes });
-        Self { text: output.text, attachments: attachments.collect(), cursor: output.cursor }
+        Self { text: output.text, attachments: attachments.collect(), cursor: output.cursor, entry: None }
     }
 
     /// Adds a remark of the host's, in the form that the tools give their own.

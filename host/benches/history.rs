@@ -7,11 +7,13 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use rootbound::internal;
 use serde_json::{Value, json};
 
 use crate::corpus::Corpus;
-use crate::measure::{Trial, header, medians, megabytes, row, show, timed};
+use crate::http;
+use crate::measure::{Trial, header, medians, megabytes, percentile, row, show, timed};
 use crate::server::Server;
 
 const MANY_ENTRIES: usize = 100_000;
@@ -99,7 +101,46 @@ pub fn run(corpus: &Corpus) -> Result<()> {
     println!();
     with_many_entries(corpus)?;
     println!();
-    with_a_large_file(corpus)
+    with_a_large_file(corpus)?;
+    println!();
+    with_many_versions(corpus)?;
+    with_many_tenants(corpus)
+}
+
+fn with_many_versions(corpus: &Corpus) -> Result<()> {
+    let served = Served::start(corpus, "versions", true)?;
+    let text = corpus.text(1_000_000);
+    let line = |(number, line)| format!("<{number}>{line}\n");
+    let lines: Vec<_> = text.lines().enumerate().map(line).collect();
+    std::fs::write(served.root.join("file"), lines.concat())?;
+    let edit = |edit: usize| {
+        let old = format!("<{}>", edit * 617 % 1000 * (lines.len() / 1000));
+        served.call("edit_file", json!({"path": "file", "old_text": old, "new_text": format!("edit {edit}")}))
+    };
+    let time = percentile(&mut (0..1000).map(edit).collect::<Result<Vec<_>>>()?, 50);
+    let history =
+        internal::history_of(&corpus.beside("histories"), &served.root).context("there is no history")?;
+    let bytes = history.read_dir()?.map(|entry| Ok(entry?.metadata()?.len())).sum::<Result<u64>>()?;
+    println!(
+        "1,000 small edits of a 1 MB file: {} each, and {:.1} MB of history.",
+        show(time),
+        bytes as f64 / 1e6
+    );
+    Ok(())
+}
+
+fn with_many_tenants(corpus: &Corpus) -> Result<()> {
+    const TENANTS: usize = 700;
+    let (server, address) = http::start_with(corpus, TENANTS, Some(&corpus.beside("tenants' histories")))?;
+    let mut client = http::Client::connect(&address)?;
+    for (content, tenant) in
+        ["one", "two"].into_iter().flat_map(|content| (0..TENANTS).map(move |tenant| (content, tenant)))
+    {
+        client.call(tenant, "write_file", json!({"path": "recorded", "content": content}))?;
+    }
+    std::thread::sleep(Duration::from_secs(3));
+    println!("HTTP with {TENANTS} tenants' histories idles at {:.0} MB.", megabytes(server.id(), "VmRSS")?);
+    Ok(())
 }
 
 fn with_and_without(corpus: &Corpus) -> Result<()> {
@@ -125,9 +166,11 @@ fn with_many_entries(corpus: &Corpus) -> Result<()> {
         (0..entries).try_for_each(|_| served.replace(256).map(drop))?;
     }
     header(&["Work", "100 entries", "100,000 entries", "Ratio"]);
-    compare("`rootbound log -n 20`", 41, &both, |served| served.run(&["log", "-n", "20"], 40))?;
+    compare("`rootbound log -n 20`", 41, &both, |served| served.run(&["log", "-n", "20"], 41))?;
     compare("`rootbound undo`", 21, &both, |served| {
-        served.replace(256).and_then(|_| served.run(&["undo"], 3))
+        let time = served.replace(256).and_then(|_| served.run(&["undo"], 3))?;
+        // The session must see what the undo has left before it may replace that.
+        served.call("read_file", json!({"path": "file"})).map(|_| time)
     })?;
     compare("Replace 4 KiB", 101, &both, |served| served.replace(4096))
 }

@@ -2,7 +2,8 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, Stdio};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
@@ -29,11 +30,23 @@ impl Drop for Running {
 pub struct Client(BufReader<TcpStream>);
 
 pub fn start(corpus: &Corpus, tenants: usize) -> Result<(Running, String)> {
+    start_with(corpus, tenants, None)
+}
+
+pub fn start_with(corpus: &Corpus, tenants: usize, history: Option<&Path>) -> Result<(Running, String)> {
     let entry = |tenant| json!({"tenant": format!("t{tenant}"), "sha256": format!("{:x}", Sha256::digest(token(tenant))), "created": ""});
     let tokens = json!({"version": 1, "tokens": (0..tenants).map(entry).collect::<Value>()});
     std::fs::write(corpus.beside("tokens.json"), tokens.to_string())?;
 
     let mut command = Peer::Rootbound.command(&corpus.beside("tenants/{tenant}"))?;
+    if let Some(history) = history {
+        command = Command::new(command.get_program());
+        command
+            .args(["serve", "--history"])
+            .arg(history)
+            .arg("--root")
+            .arg(corpus.beside("tenants/{tenant}"));
+    }
     command.args(["--http", "127.0.0.1:0", "--tokens"]).arg(corpus.beside("tokens.json"));
     command.arg("--mount").arg(format!("tree={}:ro", corpus.root.join("tree").display()));
     let mut server = Running(command.stderr(Stdio::piped()).spawn()?);

@@ -7,13 +7,13 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use rootbound::internal;
 
-use crate::values::{Mount, parse_count, parse_moment, parse_mount, parse_path, parse_size};
+use crate::values::{Mount, parse_count, parse_end, parse_moment, parse_mount, parse_path, parse_size};
 
 const EXAMPLES: &str = r#"Examples:
   rootbound serve ~/project
   rootbound serve ~/project ~/notes --deny private/ --allow .env.test
   rootbound call grep '{"pattern": "TODO"}' --root . --read-only
-  rootbound undo --root ~/project --since 10m
+  rootbound undo ~/project --session last
   rootbound check --config rootbound.yaml
 
 Exit status: 0 done, 1 the tool gave an error or nothing was undone, 2 wrong usage or config."#;
@@ -99,6 +99,12 @@ pub enum HistoryCommand {
         /// Show only this many entries
         #[arg(short = 'n', long, value_name = "N", value_parser = parse_count)]
         limit: Option<u64>,
+        /// Show each call's diff
+        #[arg(short, long)]
+        patch: bool,
+        /// Show documents as their text, as on a terminal
+        #[arg(long, requires = "patch")]
+        text: bool,
         #[command(flatten)]
         grant: GrantFlags,
     },
@@ -109,6 +115,9 @@ pub enum HistoryCommand {
         /// Show one line for each file instead
         #[arg(long)]
         stat: bool,
+        /// Show documents such as DOCX, XLSX and PDF as their text, as on a terminal
+        #[arg(long)]
+        text: bool,
         #[command(flatten)]
         grant: GrantFlags,
     },
@@ -119,11 +128,26 @@ pub enum HistoryCommand {
         /// Show what would happen, and change nothing
         #[arg(long)]
         dry_run: bool,
-        /// Go on where someone has changed a path since; what this replaces is kept
-        #[arg(long)]
-        force: bool,
         #[command(flatten)]
         grant: GrantFlags,
+    },
+    /// List every history with its folder, size and last change, or delete one
+    #[command(mut_args = |flag| flag.global(true))]
+    History {
+        #[command(subcommand)]
+        action: Option<HistoriesCommand>,
+        #[command(flatten)]
+        grant: GrantFlags,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum HistoriesCommand {
+    /// Delete a folder's history, so that nothing in it can be undone
+    Forget {
+        /// The folder, as `rootbound history` shows it
+        #[arg(value_parser = path(), value_hint = ValueHint::DirPath)]
+        dir: PathBuf,
     },
 }
 
@@ -136,22 +160,31 @@ pub struct Folders {
 
 #[derive(Args)]
 pub struct SelectFlags {
-    /// One entry, by the id that `rootbound log` shows
-    #[arg(value_parser = entry_id, conflicts_with = "since")]
-    pub id: Option<String>,
+    /// A folder [default: the nearest from here up that has a history], and ids that `rootbound log` shows
+    #[arg(value_name = "DIR|ID", value_parser = path(), value_hint = ValueHint::DirPath)]
+    pub targets: Vec<PathBuf>,
     /// That entry and all later ones, the last 10m or 2h, or from a time such as 14:30 or 2026-12-25
-    #[arg(long, value_name = "ID|10m|TIME", value_parser = since)]
-    pub since: Option<Since>,
-    /// Only the paths that match this gitignore pattern; repeatable
-    #[arg(long, value_name = "GLOB")]
+    #[arg(long, value_name = "ID|10m|TIME", value_parser = |text: &str| moment(text, parse_moment))]
+    pub since: Option<Moment>,
+    /// That entry and all earlier ones, or up to that time
+    #[arg(long, value_name = "ID|10m|TIME", value_parser = |text: &str| moment(text, parse_end))]
+    pub until: Option<Moment>,
+    /// The calls of one session, by the id that `rootbound log` shows
+    #[arg(long, value_name = "ID|last", value_parser = session)]
+    pub session: Option<String>,
+    /// Only this file or folder, or what this gitignore pattern matches; !PATH leaves it out; repeatable
+    #[arg(long, value_name = "PATH|GLOB")]
     pub path: Vec<String>,
+    /// Use the history of the folder that had this path before. An undo also overrides conflicts, and keeps what it replaces
+    #[arg(long)]
+    pub force: bool,
     /// The tenant who replaces {tenant} in the grant's paths
     #[arg(long, value_name = "ID")]
     pub tenant: Option<String>,
 }
 
 #[derive(Clone)]
-pub enum Since {
+pub enum Moment {
     Entry(String),
     Time(SystemTime),
 }
@@ -251,18 +284,39 @@ pub struct GrantFlags {
     pub grant: Option<String>,
 }
 
+impl HistoryCommand {
+    pub fn grant(&self) -> &GrantFlags {
+        let (Self::Log { grant, .. }
+        | Self::Diff { grant, .. }
+        | Self::Undo { grant, .. }
+        | Self::History { grant, .. }) = self;
+        grant
+    }
+}
+
+impl GrantFlags {
+    /// Whether these name no folder, so that the default root is meant.
+    pub fn is_bare(&self) -> bool {
+        self.root.is_none() && self.config.is_none() && self.grant.is_none() && self.mount.is_empty()
+    }
+}
+
 /// A flag's path, with `~` and variables filled in.
 fn path() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(|path| parse_path(path).map_err(|why| format!("it {why}")))
 }
 
-fn entry_id(text: &str) -> Result<String, &'static str> {
-    let id = text.trim().to_ascii_lowercase();
-    let advice = "an id is eight letters, as `rootbound log` shows. Select a file with --path, and a folder with --root";
-    if internal::is_entry_id(&id) { Ok(id) } else { Err(advice) }
+fn as_id(text: &str) -> Option<String> {
+    Some(text.trim().to_ascii_lowercase()).filter(|id| internal::is_entry_id(id))
 }
 
-fn since(text: &str) -> Result<Since, &'static str> {
+fn session(text: &str) -> Result<String, &'static str> {
+    let last = text.trim().eq_ignore_ascii_case("last").then(|| "last".into());
+    last.or_else(|| as_id(text))
+        .ok_or("expected `last`, or the eight letters that `rootbound log` shows for a session")
+}
+
+fn moment(text: &str, parse: fn(&str) -> Option<SystemTime>) -> Result<Moment, &'static str> {
     let advice = "expected an entry's id, a length of time such as 10m, or a time such as 14:30 or \"2026-12-25 14:30\"";
-    entry_id(text).map(Since::Entry).or_else(|_| parse_moment(text).map(Since::Time).ok_or(advice))
+    as_id(text).map(Moment::Entry).or_else(|| parse(text).map(Moment::Time)).ok_or(advice)
 }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use clap::CommandFactory;
-use rootbound::{Component, Output, Runtime, RuntimeBuilder, Sandbox, internal};
+use rootbound::{Component, Output, Runtime, RuntimeBuilder, Sandbox, Tool, internal};
 use serde_json::{Value, json};
 
 use crate::arguments::{Cli, Command, TokenCommand, Which};
@@ -29,7 +29,7 @@ pub fn run(command: Command) -> Result<ExitCode> {
             return call(&tool, arguments, &Config::new(grant)?.with_history_by_default());
         }
         Command::History(command) => return history::run(command),
-        Command::Tools { grant } => list_tools(&Config::new(grant)?)?,
+        Command::Tools { grant } => list_tools(&Config::new(grant)?.with_history_by_default())?,
         Command::Check { http: None, tokens: None, folders, grant } => {
             return check::run(Config::new(folders.add_to(grant))?.with_history_by_default(), None);
         }
@@ -71,15 +71,17 @@ fn confine(config: &Config, runtime: RuntimeBuilder, only_tool: Option<&str>) ->
             "{TENANT} stands for the tenant that a token proves, so it needs `serve --http` with `--tokens`"
         );
     }
+    config.require_history_folder()?;
     let runtime = runtime.build()?;
     let sandbox = runtime.sandbox(config.grant()?)?;
     for warning in config.warnings(false).iter().chain(sandbox.warnings()) {
         tracing::warn!("{warning}");
     }
-    let may_write =
-        sandbox.tools().any(|tool| tool.writes && only_tool.is_none_or(|name| name.ends_with(&tool.name)));
+    let is_called = |tool: &&Tool| only_tool.is_none_or(|name| name.ends_with(&tool.name));
+    let needs_history =
+        sandbox.tools().filter(is_called).any(|tool| tool.writes || tool.name == "list_changes");
     let mut histories = internal::histories(&sandbox);
-    histories.retain(|history| history.is_written && may_write);
+    histories.retain(|history| history.is_written && needs_history);
     for why in histories.iter().filter_map(|history| history.make_folder().err()) {
         tracing::warn!("{why}");
     }
@@ -90,6 +92,7 @@ fn confine(config: &Config, runtime: RuntimeBuilder, only_tool: Option<&str>) ->
 
 fn call(tool: &str, mut arguments: String, config: &Config) -> Result<ExitCode> {
     let (_, sandbox) = confine(config, config.runtime(), Some(tool))?;
+    let sandbox = internal::with_client(sandbox, "rootbound call");
     if arguments == "-" {
         // One byte over is enough for the sandbox to refuse it.
         let mut bytes = Vec::new();

@@ -35,6 +35,10 @@ pub fn printable(name: &str) -> String {
     if name.contains(is_unsafe) || name.starts_with('"') { format!("{name:?}") } else { name.into() }
 }
 
+pub fn printable_path(path: &std::path::Path) -> String {
+    printable(&path.to_string_lossy())
+}
+
 /// A line of a file, with escapes for all but tabs.
 pub fn printable_line(line: &[u8]) -> String {
     let mut shown = String::new();

@@ -37,7 +37,7 @@ pub use self::journal::Blob;
 pub use self::lock::{Locks, Tallies, Tally, WriteLock};
 pub use self::place::Place;
 pub use self::plan::{Access, Change, Content, Failure, New, Piece, Rewrite, Work};
-pub use self::record::{Caller, Ending, Label, Made, Record, Recorder, StepId};
+pub use self::record::{Caller, Ending, Label, Made, Receipt, Record, Recorder, StepId};
 pub use self::recover::{RECOVERY, has_journal, recover};
 pub use self::root::RootFolder;
 pub use self::swap::{How, Swap};

@@ -47,11 +47,11 @@ pub fn is_history(name: &str) -> bool {
     could_be && fold(name).ends_with(HISTORY_ENDING)
 }
 
-/// The root's own name is there for people, and the hash tells roots apart.
-pub fn history_folder(key: &Path) -> String {
-    let own = key.file_name().unwrap_or_default().to_string_lossy();
+/// The root's own name is there for people, and the hash of `key` tells roots apart.
+pub fn history_folder(root: &Path, key: &[u8]) -> String {
+    let own = root.file_name().unwrap_or_default().to_string_lossy();
     let own: String = own.chars().filter(char::is_ascii_alphanumeric).take(32).collect();
-    let hash = format!("{:x}", Sha256::digest(key.as_os_str().as_encoded_bytes()));
+    let hash = format!("{:x}", Sha256::digest(key));
     format!("{own}_{}{HISTORY_ENDING}", &hash[..32])
 }
 

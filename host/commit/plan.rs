@@ -90,6 +90,8 @@ pub enum Piece {
     Open(Arc<File>, u64),
     File(Place, u64),
     Stream(Rc<dyn Fn() -> io::Result<Box<dyn Read>>>, u64),
+    /// A file in a history's folder, by its name. Where it is the whole content, it is itself put into the root.
+    Kept(Arc<File>, String, u64),
 }
 
 pub enum Failure {
@@ -107,7 +109,10 @@ impl Content {
     pub fn size(&self) -> u64 {
         let length = |piece: &Piece| match piece {
             Piece::Bytes(bytes) => bytes.len() as u64,
-            Piece::Open(_, length) | Piece::File(_, length) | Piece::Stream(_, length) => *length,
+            Piece::Open(_, length)
+            | Piece::File(_, length)
+            | Piece::Stream(_, length)
+            | Piece::Kept(.., length) => *length,
         };
         self.0.iter().map(length).sum()
     }

@@ -11,8 +11,11 @@ use crate::stop::{Limit, Stop};
 
 /// A history, as the engine knows it.
 pub trait Recorder: Send + Sync {
-    /// Keeps what it takes to undo a call, and returns the entry's id if it could. An error takes the call back.
-    fn record(&self, call: Record<'_>) -> Result<Option<String>, Limit>;
+    /// Keeps what it takes to undo a call, as far as it must. An error takes the call back.
+    fn record(&self, call: Record<'_>) -> Result<Receipt, Limit>;
+
+    /// For a dry run: fails as [`Self::record`] would for a call that first changes `root`, and has so much to keep.
+    fn foresee(&self, root: usize, label: &Label, displaced: u64) -> Result<(), Limit>;
 
     /// Removes the entries of the call that has `label`, which first changed `root`.
     fn forget(&self, root: usize, label: &Label);
@@ -21,12 +24,25 @@ pub trait Recorder: Send + Sync {
     fn has(&self, root: usize, label: &Label) -> bool;
 }
 
+#[derive(Default)]
+pub struct Receipt {
+    /// The call's id in the history.
+    pub entry: Option<String>,
+    /// What its result must say, if it cannot be undone.
+    pub note: Option<&'static str>,
+}
+
 /// Serde's form of this is a part of the history's format.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Caller {
     pub tool: String,
     pub tenant: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub session: Option<String>,
+    /// The name that the MCP client gave.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub client: Option<String>,
     /// The host says so, since any component can call a tool `undo`.
     pub is_undo: bool,
 }

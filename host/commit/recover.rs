@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::journal::{self, Journal, Line};
 use super::lock::Locks;
 use super::place::Place;
-use super::record::{Caller, Ending, Recorder};
+use super::record::{Caller, Ending, Receipt, Recorder};
 use super::root::RootFolder;
 use super::swap::How;
 use super::transaction::{Transaction, discard};
@@ -91,7 +91,7 @@ impl Transaction {
             && self.recorder.as_ref().is_some_and(|recorder| recorder.has(self.first_root(), &self.label))
         {
             self.keep_what_changed();
-            self.end(None, None);
+            self.end(Receipt::default(), None);
             return Ok(None);
         }
         self.forget();
@@ -104,7 +104,7 @@ impl Transaction {
             && self.record(Ending::CutShort, None, &Stop::never()).is_ok()
         {
             self.keep_what_changed();
-            self.end(None, None);
+            self.end(Receipt::default(), None);
         } else {
             return Ok(Some(self.take_back_killed()));
         }
@@ -158,15 +158,16 @@ impl Transaction {
     fn take_back_killed(mut self) -> String {
         let _ = self.journal().write(&Line::RollBack);
         self.label.settles.clear();
-        let killed = self.record(Ending::CutShort, None, &Stop::never()).ok().flatten();
+        let killed =
+            self.record(Ending::CutShort, None, &Stop::never()).ok().and_then(|receipt| receipt.entry);
         let tool = std::mem::replace(&mut self.label.caller.tool, RECOVERY.into());
         self.label.caller.is_undo = true;
         self.made = self.roll_back(0);
         let entry =
-            killed.and_then(|killed| self.record(Ending::Done, Some(&killed), &Stop::never()).ok()?);
+            killed.and_then(|killed| self.record(Ending::Done, Some(&killed), &Stop::never()).ok()?.entry);
         let extent = if self.is_broken() { ", except where someone has changed its files since" } else { "" };
         let redo = entry.map(|id| format!(" The history has that as {id}.")).unwrap_or_default();
-        self.end(None, None);
+        self.end(Receipt::default(), None);
         format!("An earlier call to {tool:?} was killed half way, and has been taken back{extent}.{redo}")
     }
 }

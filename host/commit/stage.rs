@@ -106,6 +106,11 @@ impl Stage<'_> {
         modified: Option<Time>,
     ) -> Result<(), Failure> {
         let (folder, name) = self.folders.holding(place)?;
+        if let [Piece::Kept(history, own, _)] = &content.0[..]
+            && change::make_hard_link(history, own, &folder.file, name).is_ok()
+        {
+            return Ok(());
+        }
         let file = change::create_file(&folder.file, name, first_mode(access, replaced))?;
         write(self.folders, content, &file, 0, self.stop)?;
         self.give_access(&file, access, replaced)?;
@@ -184,6 +189,9 @@ pub fn write(
             Piece::Bytes(bytes) => change::write_at(to, bytes, end).map(|()| bytes.len() as u64)?,
             Piece::Open(file, length) => copy(sys::section(file, 0, *length)?, to, end, stop)?,
             Piece::File(place, length) => copy(folders.open(place)?.take(*length), to, end, stop)?,
+            Piece::Kept(history, name, length) => {
+                copy(sys::open_file(history, name)?.take(*length), to, end, stop)?
+            }
             Piece::Stream(open, length) => copy(open()?.take(*length), to, end, stop)?,
         };
     }

@@ -153,7 +153,7 @@ pub fn rename(folders: &mut Folders, from: &Place, to: &Place) -> io::Result<()>
 fn replace_in_steps(folder: &Open, name: &str, temp: &str, mut old: &File) -> io::Result<Option<Version>> {
     let (folder, spare) = (&folder.file, names::spare(temp));
     let mut keep = || {
-        if change::make_hard_link(folder, name, &spare).is_ok() {
+        if change::make_hard_link(folder, name, folder, &spare).is_ok() {
             return Ok(None);
         }
         let mut copy = change::create_private_file(folder, &spare)?;

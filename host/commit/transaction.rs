@@ -11,7 +11,7 @@ use super::journal::{Journal, Line, is_full};
 use super::lock::Locks;
 use super::place::Place;
 use super::plan::{Change, Content, Failure, Work};
-use super::record::{Caller, Ending, Label, Made, Record, Recorder};
+use super::record::{Caller, Ending, Label, Made, Receipt, Record, Recorder};
 use super::root::RootFolder;
 use super::stage::{self, Stage};
 use super::swap::{How, Swap};
@@ -61,8 +61,7 @@ pub struct Outcome {
     pub swaps: Vec<Swap>,
     /// The new names of what could not go back to its place.
     pub kept: Vec<Place>,
-    /// The call's id in the history.
-    pub entry: Option<String>,
+    pub receipt: Receipt,
 }
 
 /// A private file, which goes with its transaction.
@@ -100,6 +99,22 @@ impl Transaction {
 
     pub fn has_changes(&self) -> bool {
         !self.made.is_empty() || self.is_broken()
+    }
+
+    /// Fails if the history would refuse `changes`. It counts what is removed in full, and a replaced file as nothing,
+    /// since its versions share their room.
+    pub fn foresee(&self, changes: &[Change]) -> Result<(), Limit> {
+        // A tool asks whether a file is protected with an append of nothing.
+        let only_adds = changes.iter().all(|change| match &change.work {
+            Work::Put { .. } => change.old.is_none(),
+            Work::InPlace { start, content, .. } => start.is_none() && content.size() == 0,
+            Work::Remove | Work::Move { .. } => false,
+        });
+        let Some(recorder) = self.recorder.as_ref().filter(|_| !only_adds) else { return Ok(()) };
+        let removed = changes.iter().filter(|change| matches!(change.work, Work::Remove));
+        let size =
+            removed.filter_map(|change| change.old).fold(0_u64, |sum, old| sum.saturating_add(old.size));
+        recorder.foresee(changes[0].place.root, &self.label, size)
     }
 
     /// Whether a failed [`Self::apply`] could not be taken back whole. All that is left to do then is to abort.
@@ -294,23 +309,23 @@ impl Transaction {
     /// point of no return: a failure or a cancellation before it takes everything back.
     pub fn commit(mut self, ending: Ending, stop: &Stop) -> Outcome {
         if self.made.is_empty() && self.label.settles.is_empty() {
-            return self.end(None, None);
+            return self.end(Receipt::default(), None);
         }
         let mut unsynced = std::mem::take(&mut self.unsynced);
         // Keeping old content takes as long as that is large, which the guest cannot help.
         let stop = stop.without_deadline();
         let (synced, recorded) = match self.has_history() {
             true => unsynced.sync_during(|| self.record(ending, None, &stop)),
-            false => (unsynced.sync_all(), Ok(None)),
+            false => (unsynced.sync_all(), Ok(Receipt::default())),
         };
-        let checked = recorded.map_err(Failure::from).and_then(|entry| {
+        let checked = recorded.map_err(Failure::from).and_then(|receipt| {
             synced?;
             self.require_displaced_unchanged()?;
             stop.check()?;
-            Ok(entry)
+            Ok(receipt)
         });
         match checked {
-            Ok(entry) => self.end(entry, None),
+            Ok(receipt) => self.end(receipt, None),
             Err(failure) => {
                 self.roll_back(0);
                 self.forget();
@@ -345,8 +360,8 @@ impl Transaction {
         ending: Ending,
         takes_back: Option<&str>,
         stop: &Stop,
-    ) -> Result<Option<String>, Limit> {
-        let Some(recorder) = &self.recorder else { return Ok(None) };
+    ) -> Result<Receipt, Limit> {
+        let Some(recorder) = &self.recorder else { return Ok(Receipt::default()) };
         let place = |handle| self.tracker.place(handle).clone();
         let changes = self.made.iter().map(|done| Made {
             swap: &done.swap,
@@ -384,14 +399,13 @@ impl Transaction {
     fn end_rolled_back(mut self, failure: Option<Failure>) -> Outcome {
         self.made = std::mem::take(&mut self.standing).into_iter().rev().collect();
         self.label.settles.clear();
-        let entry = (!self.made.is_empty())
-            .then(|| self.record(Ending::CutShort, None, &Stop::never()).ok()?)
-            .flatten();
-        self.end(entry, failure)
+        let recorded =
+            (!self.made.is_empty()).then(|| self.record(Ending::CutShort, None, &Stop::never()).ok());
+        self.end(recorded.flatten().unwrap_or_default(), failure)
     }
 
     /// Removes the temporary files, and last the journal.
-    pub(super) fn end(mut self, entry: Option<String>, failure: Option<Failure>) -> Outcome {
+    pub(super) fn end(mut self, receipt: Receipt, failure: Option<Failure>) -> Outcome {
         if let Some(mut journal) = self.journal.take() {
             let deferred = self.made.iter().filter(|done| done.is_deferred).filter_map(|done| done.old);
             let temps = self.tracker.places().filter(|place| names::as_temporary(place.name()).is_some());
@@ -411,7 +425,7 @@ impl Transaction {
             failure,
             swaps: self.made.into_iter().map(|done| done.swap).collect(),
             kept: self.kept,
-            entry,
+            receipt,
         }
     }
 }

@@ -2,26 +2,30 @@
 
 use std::time::SystemTime;
 
-use crate::{Error, PathChange};
+use crate::{Code, Error, PathChange};
 
 /// Some entries of a history. By default a log takes all of them, and a diff or an undo takes the
 /// newest that is neither undone nor an undo.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Selection {
-    pub(crate) span: Span,
+    pub(crate) ids: Vec<String>,
+    pub(crate) since: Option<Moment>,
+    pub(crate) until: Option<Moment>,
+    pub(crate) session: Option<String>,
+    /// Only so many of the latest calls that stand.
+    pub(crate) count: Option<usize>,
     pub(crate) paths: Vec<String>,
+    /// With patterns, an agent could spell out hidden names.
+    pub(crate) has_only_plain_paths: bool,
     /// The sandbox fills this in, from its grant.
     pub(crate) tenant: Option<String>,
 }
 
-#[derive(Clone, Debug, Default)]
-pub(crate) enum Span {
-    #[default]
-    Usual,
+#[derive(Clone, Debug)]
+pub(crate) enum Moment {
     Entry(String),
-    SinceEntry(String),
-    Since(SystemTime),
+    Time(SystemTime),
 }
 
 /// How to undo.
@@ -44,6 +48,10 @@ pub struct HistoryEntry {
     pub tool: String,
     /// Whose call it was, if its grant said.
     pub tenant: Option<String>,
+    /// The id of the server or sandbox that made the call. A person's undo and a call over HTTP have none.
+    pub session: Option<String>,
+    /// The name that the MCP client gave.
+    pub client: Option<String>,
     /// How it ended.
     pub status: Status,
     /// Those that the selection's patterns match, in order.
@@ -99,7 +107,7 @@ pub struct Undone {
     pub changes: Vec<PathChange>,
     /// The conflicts that were overridden.
     pub overridden: Vec<Conflict>,
-    /// What is wrong with the history, though it did not stop this undo.
+    /// What could not come back, and what is wrong with the history though it did not stop this undo.
     pub warnings: Vec<String>,
 }
 
@@ -111,6 +119,22 @@ pub struct Conflict {
     pub path: String,
     /// It completes a sentence about the path, such as "has other content".
     pub cause: String,
+    /// The ids of the later calls that changed it, newest first.
+    pub calls: Vec<String>,
+    /// The first few places where a later change and the undo meet in its text.
+    pub overlaps: Vec<Overlap>,
+}
+
+/// Lines that were changed both by a selected call and later. Long sides are cut, and end with an ellipsis.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Overlap {
+    /// Where they start in the file, counted from 1.
+    pub line: u64,
+    /// What the file has there.
+    pub now: Vec<String>,
+    /// What the undo would put there.
+    pub undone: Vec<String>,
 }
 
 /// Why a history could not be read or undone. It is for the operator, and may name any path.
@@ -142,21 +166,41 @@ impl Selection {
 
     /// The one entry with this id.
     pub fn entry(id: impl Into<String>) -> Self {
-        Self { span: Span::Entry(id.into()), ..Self::default() }
+        Self::new().entries([id])
     }
 
     /// The entry with this id, and all later ones.
     pub fn since_entry(id: impl Into<String>) -> Self {
-        Self { span: Span::SinceEntry(id.into()), ..Self::default() }
+        Self { since: Some(Moment::Entry(id.into())), ..Self::default() }
     }
 
     /// The entries from this time on.
     pub fn since(time: SystemTime) -> Self {
-        Self { span: Span::Since(time), ..Self::default() }
+        Self { since: Some(Moment::Time(time)), ..Self::default() }
     }
 
-    /// Keeps only the changes to paths that match `pattern`, in gitignore syntax. It adds to earlier
-    /// patterns.
+    /// Keeps only the entries with these ids.
+    pub fn entries(self, ids: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { ids: ids.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Keeps only the entry with this id, and earlier ones.
+    pub fn until_entry(self, id: impl Into<String>) -> Self {
+        Self { until: Some(Moment::Entry(id.into())), ..self }
+    }
+
+    /// Keeps only the entries up to this time.
+    pub fn until(self, time: SystemTime) -> Self {
+        Self { until: Some(Moment::Time(time)), ..self }
+    }
+
+    /// Keeps only the entries of the session with this id, or with `last` of the one that made the latest call.
+    pub fn session(self, id: impl Into<String>) -> Self {
+        Self { session: Some(id.into()), ..self }
+    }
+
+    /// Keeps only the changes to this file or folder, under any name that it has had, or to what this gitignore
+    /// pattern matches. With a leading `!`, it leaves them out. It adds to earlier paths.
     pub fn path(mut self, pattern: impl Into<String>) -> Self {
         self.paths.push(pattern.into());
         self
@@ -194,13 +238,45 @@ impl Status {
     }
 }
 
+impl HistoryError {
+    /// The code that a tool would give for it.
+    pub fn code(&self) -> Code {
+        match self {
+            Self::Usage(_) => Code::InvalidArgument,
+            Self::NothingSelected(_) => Code::NotFound,
+            Self::Conflict(_) => Code::Changed,
+            Self::Unavailable(_) => Code::Io,
+            Self::Failed(error) => error.code(),
+        }
+    }
+}
+
 impl std::fmt::Display for Conflict {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "{:?} {}", self.path, self.cause)
+        write!(formatter, "{:?} {}", self.path, self.cause)?;
+        match &self.calls[..] {
+            [] => Ok(()),
+            calls if calls.len() > 5 => {
+                write!(formatter, " (by {} and {} more)", calls[..5].join(", "), calls.len() - 5)
+            }
+            calls => write!(formatter, " (by {})", calls.join(", ")),
+        }
     }
 }
 
 fn list(conflicts: &[Conflict]) -> String {
-    let lines = conflicts.iter().map(|conflict| format!("\n  {conflict}"));
-    format!("conflict with later changes, so nothing was undone:{}", lines.collect::<String>())
+    let mut text = "conflict with later changes, so nothing was undone:".to_owned();
+    for conflict in conflicts {
+        text += &format!("\n  {conflict}");
+        for Overlap { line, now, undone } in &conflict.overlaps {
+            for (heading, lines) in
+                [(&*format!("at line {line}, it now has"), now), ("and the undo would put", undone)]
+            {
+                text += &format!("\n    {heading}{}", if lines.is_empty() { " nothing" } else { ":" });
+                // The quotes escape control characters.
+                text.extend(lines.iter().map(|line| format!("\n      {line:?}")));
+            }
+        }
+    }
+    text
 }

@@ -31,6 +31,8 @@ struct Source {
     store: Rc<Store>,
     /// The newest entry that has not been given out.
     next: Option<Header>,
+    /// The sequence of the oldest that will be.
+    last: i64,
 }
 
 pub struct Recorded {
@@ -51,7 +53,7 @@ impl Entries {
             let Some(store) = Store::open(stores.path(root)).map_err(failed)? else { continue };
             let next = store.newest_before(i64::MAX).map_err(failed)?;
             pruned_until = pruned_until.max(store.pruned_until().map_err(failed)?);
-            sources.push(Source { root, store: store.into(), next });
+            sources.push(Source { root, store: store.into(), next, last: i64::MIN });
         }
         Ok(Self {
             stores: stores.clone(),
@@ -60,6 +62,15 @@ impl Entries {
             undone: HashSet::new(),
             pruned_until,
         })
+    }
+
+    pub fn stores(&self) -> Vec<(usize, Rc<Store>)> {
+        self.sources.iter().map(|source| (source.root, source.store.clone())).collect()
+    }
+
+    /// `last` gives the sequence of the oldest entry that is wanted of each root.
+    pub fn end_at(&mut self, last: impl Fn(usize) -> i64) {
+        self.sources.iter_mut().for_each(|source| source.last = last(source.root));
     }
 
     pub fn find(&self, id: &str) -> Result<Option<Header>> {
@@ -80,9 +91,13 @@ impl Entries {
 
     pub fn next(&mut self) -> Result<Option<Recorded>> {
         loop {
-            let sequence = |source: &&mut Source| source.next.as_ref().map(|header| header.sequence);
+            let sequence = |source: &&mut Source| {
+                source.next.as_ref().map(|header| header.sequence).filter(|next| *next >= source.last)
+            };
             let Some(source) = self.sources.iter_mut().max_by_key(sequence) else { return Ok(None) };
-            let Some(header) = source.next.take() else { return Ok(None) };
+            let Some(header) = source.next.take().filter(|next| next.sequence >= source.last) else {
+                return Ok(None);
+            };
             let (root, store) = (source.root, source.store.clone());
             source.next = store.newest_before(header.sequence).map_err(unavailable(&store))?;
 

@@ -4,8 +4,12 @@
 //! wall, and `review` into a log and a diff.
 
 mod api;
+pub(crate) mod catalog;
+mod chunks;
 mod contents;
 mod entries;
+mod expiry;
+mod keeper;
 mod model;
 mod node;
 mod recorder;
@@ -13,10 +17,14 @@ mod review;
 mod steps;
 mod store;
 mod stores;
+pub(crate) mod tools;
 mod undo;
 
-pub use self::api::{Conflict, FileDiff, HistoryEntry, HistoryError, Selection, Status, UndoOptions, Undone};
-#[cfg(feature = "cli")]
-pub(crate) use self::model::is_id;
+pub use self::api::{
+    Conflict, FileDiff, HistoryEntry, HistoryError, Overlap, Selection, Status, UndoOptions, Undone,
+};
+pub(crate) use self::model::random_id;
 pub use self::review::{Diff, Log};
 pub(crate) use self::stores::Stores;
+#[cfg(feature = "cli")]
+pub(crate) use self::{expiry::expire_all, model::is_id, store::Store};

@@ -16,14 +16,12 @@ const ID_LENGTH: usize = 8;
 #[serde(rename_all = "camelCase")]
 pub struct Header {
     pub id: String,
-    /// It orders the entries. It is the time, unless the clock was set back.
+    /// It orders the entries, and never goes back. It jumps ahead to the time, which orders those of several roots.
     pub sequence: i64,
     /// In microseconds since 1970.
     pub time: i64,
     pub caller: Caller,
     pub state: State,
-    /// The format requires it, and nothing reads it.
-    pub has_several_changes: bool,
     /// The steps are all in the history of the root that was changed first. In the history of any
     /// other root that the call changed, this is that first root's real path.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -127,6 +125,10 @@ impl Put {
 
 pub fn system_time(microseconds: i64) -> SystemTime {
     UNIX_EPOCH + Duration::from_micros(microseconds.try_into().unwrap_or(0))
+}
+
+pub fn microseconds(time: SystemTime) -> i64 {
+    time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_micros().try_into().unwrap_or(i64::MAX))
 }
 
 /// An id has the letters k to z, so that none can be taken for a number, a duration or a time.

@@ -14,7 +14,7 @@ use crate::path_change::Action;
 use crate::sys::{self, Attributes, Kind, Stat, Time};
 
 /// Up to this size, the part of a file that a change leaves alone is read too. Past it, the file's
-/// time vouches for that part, so that an append or a rename does not cost as much as the file is large.
+/// size and time are compared instead, so that an append or a rename does not cost as much as the file is large.
 const MAX_HEAD: u64 = 256 << 10;
 /// Lines are counted in this much of a text.
 pub const MAX_TEXT: u64 = 16 << 20;
@@ -43,7 +43,7 @@ pub struct Attribute {
     pub value: Bytes,
 }
 
-/// A file's bytes, in two parts. A change to the file began at `start`, and only the tail is ever kept.
+/// A file's bytes, in two parts. A change to the file began at `start`, and the head is kept only if it is short.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Content {
     pub start: u64,
@@ -60,6 +60,9 @@ pub struct Digest {
     /// Binary and very long content has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lines: Option<u64>,
+    /// Whether the file itself was kept without being read. The hash is then of its inode, size and time.
+    #[serde(default, rename = "isUnread", skip_serializing_if = "std::ops::Not::not")]
+    pub is_unread: bool,
 }
 
 /// They are stored as base64.
@@ -143,9 +146,13 @@ impl Node {
         self.kind == Kind::Folder
     }
 
-    /// Whether making it again takes more than this description.
-    pub fn needs_content(&self) -> bool {
-        !matches!(self.kind, Kind::Folder | Kind::Link)
+    pub fn is_file(&self) -> bool {
+        self.kind == Kind::File
+    }
+
+    /// Whether it is a pipe, socket or device, which no undo makes again.
+    pub fn is_special(&self) -> bool {
+        !matches!(self.kind, Kind::File | Kind::Folder | Kind::Link)
     }
 
     /// How many of the file's bytes the change left alone.
@@ -155,11 +162,18 @@ impl Node {
 
     /// Whether the digests cover every byte.
     pub fn is_fully_known(&self) -> bool {
-        self.content.as_ref().is_some_and(|content| content.start == 0 || content.head.is_some())
+        let is_known =
+            |content: &Content| !content.tail.is_unread && (content.start == 0 || content.head.is_some());
+        self.content.as_ref().is_some_and(is_known)
     }
 }
 
 impl Content {
+    /// What the bytes before `start` are kept as, if they are.
+    pub fn head_digest(&self) -> Option<Digest> {
+        Some(Digest { sha256: self.head.clone()?, length: self.start, lines: None, is_unread: false })
+    }
+
     /// The [`Self::head`] of `file` for a change that began at `start`.
     pub fn head(file: &File, start: u64) -> io::Result<Option<String>> {
         let head = (1..=MAX_HEAD).contains(&start).then(|| Digest::of(sys::section(file, 0, start)?));
@@ -184,7 +198,15 @@ impl Digest {
             reader.consume(count);
         }
         let lines = line_ends.map(|count| count as u64 + u64::from(has_open_line));
-        Ok(Self { sha256: format!("{:x}", hasher.finalize()), length, lines })
+        Ok(Self { sha256: format!("{:x}", hasher.finalize()), length, lines, is_unread: false })
+    }
+
+    pub fn unread(stat: &Stat) -> Self {
+        let Time { seconds, nanoseconds } = stat.modified;
+        let facts = format!("{} {} {seconds} {nanoseconds}", stat.id.inode, stat.size);
+        // The prefix keeps a file that holds these very words from getting the same name.
+        let sha256 = format!("00000000{:.56}", format!("{:x}", Sha256::digest(facts)));
+        Self { sha256, length: stat.size, lines: None, is_unread: true }
     }
 }
 

@@ -1,14 +1,18 @@
 //! One root's history on disk: a SQLite database, and beside it the large contents and the markers.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Weak;
 use std::time::{Duration, SystemTime};
 
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::model::{Header, Step};
+use super::catalog::About;
+use super::model::{Header, Step, microseconds};
 use crate::stop::Limit;
 use crate::sys::{self, Disk, Id, OwnFolder};
 
@@ -19,21 +23,12 @@ const JOURNAL: &str = "history.sqlite-journal";
 pub const MISSED: &str = "missed";
 /// The first release kept the id of the call that it was in the middle of in this file.
 const RUNNING: &str = "running";
-const FORMAT: u32 = 1;
+/// The clocks of machines that share a history may differ by this much.
+const SKEW: Duration = Duration::from_mins(5);
+const FORMAT: usize = UPGRADES.len();
 
-const SCHEMA: &str = "
-    CREATE TABLE entries (sequence INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, json TEXT NOT NULL, crc32 INTEGER NOT NULL);
-    CREATE TABLE steps (sequence INTEGER, position INTEGER, json TEXT NOT NULL, crc32 INTEGER NOT NULL,
-        PRIMARY KEY (sequence, position)) WITHOUT ROWID;
-    CREATE TABLE contents (sha256 TEXT NOT NULL UNIQUE, last_used INTEGER NOT NULL, length INTEGER NOT NULL, bytes BLOB);
-    CREATE INDEX contents_by_use ON contents (last_used);
-    CREATE TABLE totals (file_bytes INTEGER NOT NULL, pruned_until INTEGER);
-    INSERT INTO totals VALUES (0, NULL);
-    CREATE TRIGGER file_added AFTER INSERT ON contents WHEN new.bytes IS NULL
-        BEGIN UPDATE totals SET file_bytes = file_bytes + new.length; END;
-    CREATE TRIGGER file_removed AFTER DELETE ON contents WHEN old.bytes IS NULL
-        BEGIN UPDATE totals SET file_bytes = file_bytes - old.length; END;
-";
+/// Each makes the next format of the one before, in one transaction.
+const UPGRADES: [&str; 2] = [include_str!("format-1.sql"), include_str!("format-2.sql")];
 
 /// The cache is small because a server has a connection for each tenant. Temporary tables stay in
 /// memory because the second wall allows no other folder.
@@ -51,12 +46,14 @@ pub type Result<T> = std::result::Result<T, Trouble>;
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Trouble {
     #[error("has format {0}, and this Rootbound knows only up to {FORMAT}. Upgrade it")]
-    Newer(u32),
+    Newer(usize),
     #[error("is damaged ({0}). Move or delete it to start a new one")]
     Damaged(String),
     #[error("is full: it is at history.maxSize")]
     Full,
-    #[error("cannot keep a file that cannot be read, or a pipe, socket or device")]
+    #[error("has no room on its disk. `rootbound history` shows what takes it")]
+    NoRoom,
+    #[error("cannot keep a file that cannot be read")]
     Unkeepable,
     #[error("cannot be used: {0}")]
     Unusable(String),
@@ -76,16 +73,26 @@ pub struct Store {
     pub(super) folder: OwnFolder,
     database: Connection,
     id: Id,
+    /// What this connection knows the history to say of itself.
+    pub(super) about: RefCell<Option<About>>,
+    /// Content that an undo has merged, by its hash.
+    pub(super) lent: RefCell<HashMap<String, Weak<[u8]>>>,
 }
 
 impl Store {
     /// Returns `None` if there is no history at `path`.
     pub fn open(path: &Path) -> Result<Option<Self>> {
+        let store = Self::open_unchanged(path)?;
+        store.iter().try_for_each(Self::upgrade).map(|()| store)
+    }
+
+    /// Like [`Self::open`], but an older format stays. Only its entries' headers and its size can be read.
+    pub fn open_unchanged(path: &Path) -> Result<Option<Self>> {
         if !Self::exists(path)? {
             return Ok(None);
         }
         let store = Self::connect(path, OwnFolder::open(path)?)?;
-        Ok(store.has_tables()?.then_some(store))
+        Ok((store.format()? > 0).then_some(store))
     }
 
     pub(super) fn exists(path: &Path) -> io::Result<bool> {
@@ -103,14 +110,28 @@ impl Store {
             folder.put(DATABASE, b"")?;
         }
         let store = Self::connect(path, folder)?;
-        if !store.has_tables()? {
+        let is_new = store.format()? == 0;
+        if is_new {
             store.database.execute_batch("PRAGMA auto_vacuum = INCREMENTAL;")?;
             store.suit_the_disk()?;
-            let schema = format!("{SCHEMA} PRAGMA user_version = {FORMAT};");
-            store.transaction(Durability::OnDisk, || Ok(store.database.execute_batch(&schema)?))?;
+        }
+        store.upgrade()?;
+        if is_new {
             store.folder.sync()?;
         }
         Ok(store)
+    }
+
+    /// A kill leaves it in the old format or the new.
+    pub(super) fn upgrade(&self) -> Result<()> {
+        if self.format()? == FORMAT {
+            return Ok(());
+        }
+        self.transaction(Durability::OnDisk, || {
+            // Another process may have been quicker.
+            let upgrades = UPGRADES[self.format()?..].concat();
+            Ok(self.database.execute_batch(&format!("{upgrades} PRAGMA user_version = {FORMAT};"))?)
+        })
     }
 
     fn connect(path: &Path, folder: OwnFolder) -> Result<Self> {
@@ -119,11 +140,18 @@ impl Store {
         folder.stat(JOURNAL)?;
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let database = Connection::open_with_flags(path.join(DATABASE), flags)?;
-        database.busy_timeout(Duration::from_secs(2))?;
-        database.set_prepared_statement_cache_capacity(32);
+        database.busy_timeout(Duration::from_secs(20))?;
+        database.set_prepared_statement_cache_capacity(48);
         database.execute_batch(SETTINGS)?;
-        let store = Self { path: path.into(), folder, database, id };
-        if store.has_tables()? {
+        let store = Self {
+            path: path.into(),
+            folder,
+            database,
+            id,
+            about: RefCell::default(),
+            lent: RefCell::default(),
+        };
+        if store.format()? > 0 {
             store.suit_the_disk()?;
         }
         Ok(store)
@@ -138,11 +166,10 @@ impl Store {
         self.folder.disk == Disk::Local
     }
 
-    /// This fails if the format is not known.
-    pub(super) fn has_tables(&self) -> Result<bool> {
-        match self.value("PRAGMA user_version", ())?.unwrap_or(0) {
-            0 => Ok(false),
-            FORMAT => Ok(true),
+    /// It is 0 for a database that has no tables yet. This fails if the format is not known.
+    pub(super) fn format(&self) -> Result<usize> {
+        match self.value::<u32>("PRAGMA user_version", ())?.unwrap_or(0) as usize {
+            known @ ..=FORMAT => Ok(known),
             newer => Err(Trouble::Newer(newer)),
         }
     }
@@ -179,30 +206,52 @@ impl Store {
         Ok(self.records("SELECT json, crc32 FROM entries WHERE id = ?", [id])?.pop())
     }
 
-    /// The entries of the call that began at `time`. No entry's sequence is less than its time.
+    /// The entries of the call that began at `time`.
     pub(super) fn sequences_at(&self, time: i64) -> Result<Vec<i64>> {
-        let query = "SELECT sequence FROM entries WHERE sequence >= ?1 AND json ->> 'time' = ?1";
+        let query = "SELECT sequence FROM entries WHERE time = ?";
         self.rows(query, [time], |row| Ok(row.get(0)?))
     }
 
-    pub(super) fn oldest(&self) -> Result<Option<Header>> {
+    /// The sequence of the first entry from `time` on. One that a wrong clock has dated ahead is not the first.
+    pub(super) fn first_since(&self, time: SystemTime) -> Result<Option<i64>> {
+        let query = "SELECT min(sequence) FROM entries INDEXED BY entries_by_time WHERE time BETWEEN ? AND ? AND sequence > ?";
+        // Real time reaches such an entry in the end. It shows by the next one, which is more than a day older.
+        let is_ahead = "SELECT (SELECT time FROM entries WHERE sequence = ?1) - time > 86400000000
+            FROM entries WHERE sequence > ?1 ORDER BY sequence LIMIT 1";
+        let ([from, to], mut after) = ([time, SystemTime::now() + SKEW].map(microseconds), i64::MIN);
+        loop {
+            match self.value(query, [from, to, after])?.flatten() {
+                Some(first) if self.value(is_ahead, [first])? == Some(Some(true)) => after = first,
+                first => return Ok(first),
+            }
+        }
+    }
+
+    pub(super) fn first_of_session(&self, session: &str) -> Result<Option<i64>> {
+        Ok(self.value("SELECT min(sequence) FROM entries WHERE session = ?", [session])?.flatten())
+    }
+
+    pub fn oldest(&self) -> Result<Option<Header>> {
         Ok(self.records("SELECT json, crc32 FROM entries ORDER BY sequence LIMIT 1", ())?.pop())
     }
 
-    pub(super) fn newest_before(&self, sequence: i64) -> Result<Option<Header>> {
+    pub fn newest_before(&self, sequence: i64) -> Result<Option<Header>> {
         let query = "SELECT json, crc32 FROM entries WHERE sequence < ? ORDER BY sequence DESC LIMIT 1";
         Ok(self.records(query, [sequence])?.pop())
     }
 
     #[cfg(feature = "cli")]
-    pub(super) fn count(&self) -> Result<u32> {
+    pub fn count(&self) -> Result<u32> {
         Ok(self.value("SELECT count(*) FROM entries", ())?.unwrap_or(0))
     }
 
     pub fn put_header(&self, header: &Header) -> Result<()> {
         let (json, crc32) = encode(header);
-        let statement = "INSERT INTO entries VALUES (?1, ?2, ?3, ?4) ON CONFLICT (sequence) DO UPDATE SET json = ?3, crc32 = ?4";
-        self.execute(statement, (header.sequence, &header.id, json, crc32))
+        let statement = "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)";
+        self.execute(
+            statement,
+            (header.sequence, &header.id, json, crc32, header.time, &header.caller.session),
+        )
     }
 
     pub fn remove_entry(&self, sequence: i64) -> Result<()> {
@@ -264,7 +313,10 @@ impl Trouble {
 
 impl From<io::Error> for Trouble {
     fn from(error: io::Error) -> Self {
-        Self::Unusable(error.to_string())
+        match error.kind() {
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Self::NoRoom,
+            _ => Self::Unusable(error.to_string()),
+        }
     }
 }
 
@@ -275,6 +327,7 @@ impl From<rusqlite::Error> for Trouble {
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown) | None => {
                 Self::Damaged(error.to_string())
             }
+            Some(ErrorCode::DiskFull) => Self::NoRoom,
             Some(_) => Self::Unusable(error.to_string()),
         }
     }

@@ -1,13 +1,22 @@
 //! A grant's histories: one for each root.
 
-use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::catalog::{About, Home};
+use super::expiry;
 use super::store::{Result, Store, Trouble};
-use crate::commit::names;
 use crate::grant::History;
-use crate::sys::{self, Disk, OwnFolder};
-use crate::wall::{Bounds, Root, real_as_far_as_it_exists};
+use crate::sys::{Disk, OwnFolder};
+use crate::wall::{Bounds, Root};
+
+/// Stores stay open between calls, since closing one costs two syncs. Each holds four files, so only this many of the
+/// whole process's do.
+const MAX_IDLE: usize = 32;
+
+/// The one that was used last comes last.
+static IDLE: Mutex<VecDeque<Store>> = Mutex::new(VecDeque::new());
 
 pub struct Stores {
     pub(super) settings: History,
@@ -16,23 +25,35 @@ pub struct Stores {
 }
 
 struct Slot {
-    /// What the history knows the root by.
+    /// What other roots' histories know this root by.
     key: String,
     path: PathBuf,
-    /// The store stays open between calls, since closing it costs two syncs.
-    idle: Mutex<Option<Store>>,
+    about: About,
 }
 
 impl Stores {
-    /// This makes and opens no history.
-    pub fn new(settings: &History, bounds: &Bounds) -> Self {
+    /// This makes no history. Unless it `is_trial`, all that are beside this grant's are expired.
+    pub fn new(settings: &History, bounds: &Bounds, is_trial: bool) -> Self {
         let top = std::path::absolute(&settings.folder).unwrap_or_else(|_| settings.folder.clone());
-        let slot = |root| {
-            let key = shared_key(root, &top).unwrap_or_else(|| root.real.clone());
-            let path = top.join(names::history_folder(&key));
-            Slot { key: key.to_string_lossy().into_owned(), path, idle: Mutex::default() }
+        let slot = |root: &Root| {
+            let mut home = Home::of(&top, &root.real, &root.folder.file);
+            if !is_trial {
+                home.adopt();
+            }
+            let given = settings.given.iter().find(|(real, _)| *real == root.real);
+            let about = About {
+                path: root.real.to_string_lossy().into(),
+                inode: root.folder.id.inode,
+                keep_seconds: settings.keep.as_secs(),
+            };
+            let path = given.map_or(home.folder, |(_, folder)| folder.clone());
+            Slot { key: home.key.to_string_lossy().into(), path, about }
         };
-        Self { settings: settings.clone(), slots: bounds.roots.iter().map(slot).collect() }
+        let slots = bounds.roots.iter().map(slot).collect();
+        if !is_trial {
+            expiry::expire_all(&top);
+        }
+        Self { settings: settings.clone(), slots }
     }
 
     pub fn path(&self, root: usize) -> &Path {
@@ -45,19 +66,6 @@ impl Stores {
 
     pub(super) fn root_with_key(&self, key: &str) -> Option<usize> {
         self.slots.iter().position(|slot| slot.key == key)
-    }
-
-    /// The number of entries and of bytes, if the root has a history. The error is a sentence about the history.
-    #[cfg(feature = "cli")]
-    pub fn measure(&self, root: usize) -> std::result::Result<Option<(u32, u64)>, String> {
-        let measure = |store: Store| {
-            // Each write reads these two, so damage to them stops all recording.
-            store.oldest()?;
-            store.newest_before(i64::MAX)?;
-            Ok((store.count()?, store.size()?))
-        };
-        let measured = Store::open(self.path(root)).and_then(|store| store.map(measure).transpose());
-        measured.map_err(|trouble| trouble.about(self.path(root)))
     }
 
     /// Makes a root's folder now, for a process that is about to give up the right to.
@@ -74,17 +82,35 @@ impl Stores {
 
     /// Does `work` with the store for writing. Only the holder of the root's write lock may.
     pub(super) fn with_store<T>(&self, root: usize, work: impl FnOnce(&Store) -> Result<T>) -> Result<T> {
-        let idle = || self.slots[root].idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let last = idle().take();
-        let store = match last.filter(Store::is_in_place) {
+        let store = match take_idle(self.path(root)).filter(Store::is_in_place) {
             // A newer program may have changed the format meanwhile.
-            Some(store) if store.has_tables()? => store,
+            Some(store) if store.format()? > 0 => store,
             _ => Store::open_or_make(self.path(root))?,
         };
         let done = work(&store);
         // Only opening it again drops what is cached of a database that other machines write.
-        *idle() = Some(store).filter(|store| store.folder.disk == Disk::Local);
+        if store.folder.disk == Disk::Local {
+            let mut idle = idle();
+            let evicted = (idle.len() == MAX_IDLE).then(|| idle.pop_front());
+            idle.push_back(store);
+            drop((idle, evicted));
+        }
         done
+    }
+
+    /// Has the history say whose it is. A person's undo is often run without the server's config, so it leaves `keep`.
+    pub(super) fn sign(&self, root: usize, store: &Store, is_undo: bool) -> Result<()> {
+        let mut known = store.about.borrow_mut();
+        let stored = known.clone().or_else(|| About::read(&store.path));
+        let mut about = self.slots[root].about.clone();
+        if let Some(stored) = stored.as_ref().filter(|_| is_undo) {
+            about.keep_seconds = stored.keep_seconds;
+        }
+        if stored.as_ref() != Some(&about) {
+            about.write(&store.folder)?;
+        }
+        *known = Some(about);
+        Ok(())
     }
 
     /// Tells the operator, now and at the next undo, that a change was not recorded.
@@ -97,14 +123,18 @@ impl Stores {
     }
 }
 
-/// Machines can mount a disk in different places. So a history on the root's own shared disk goes by the way from the
-/// one to the other, unless it has been begun under the real path.
-fn shared_key(root: &Root, history: &Path) -> Option<PathBuf> {
-    let history = (root.folder.disk != Disk::Local).then(|| real_as_far_as_it_exists(history))?;
-    let common = history.ancestors().find(|above| root.real.starts_with(above))?;
-    let is_on_this_disk = sys::stat_path(common).is_ok_and(|stat| stat.id.device == root.folder.id.device);
-    let shared = common.components().count();
-    let up = history.components().skip(shared).map(|_| Component::ParentDir);
-    let key = up.chain(root.real.components().skip(shared)).collect();
-    (is_on_this_disk && !history.join(names::history_folder(&root.real)).exists()).then_some(key)
+impl Drop for Stores {
+    fn drop(&mut self) {
+        self.slots.iter().for_each(|slot| drop(take_idle(&slot.path)));
+    }
+}
+
+fn idle() -> MutexGuard<'static, VecDeque<Store>> {
+    IDLE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn take_idle(path: &Path) -> Option<Store> {
+    let mut idle = idle();
+    let index = idle.iter().position(|store| store.path == path)?;
+    idle.remove(index)
 }

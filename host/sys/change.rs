@@ -38,8 +38,8 @@ pub fn make_link(folder: &File, name: &str, target: &[u8]) -> io::Result<()> {
     Ok(rustix::fs::symlinkat(target, folder, name)?)
 }
 
-pub fn make_hard_link(folder: &File, name: &str, new_name: &str) -> io::Result<()> {
-    Ok(rustix::fs::linkat(folder, name, folder, new_name, AtFlags::empty())?)
+pub fn make_hard_link(folder: &File, name: &str, new_folder: &File, new_name: &str) -> io::Result<()> {
+    Ok(rustix::fs::linkat(folder, name, new_folder, new_name, AtFlags::empty())?)
 }
 
 pub fn remove(folder: &File, name: impl Arg, kind: Kind) -> io::Result<()> {

@@ -6,6 +6,8 @@ use std::io;
 use rustix::io::Errno;
 use rustix::process::{Resource, getrlimit};
 
+const OVERLAYFS: u32 = 0x794C_7630;
+
 /// The free space on a disk.
 pub struct Room {
     blocks: u64,
@@ -84,15 +86,33 @@ pub fn can_sync_disk(file: &File) -> bool {
     const XFS: u32 = 0x5846_5342;
     const BTRFS: u32 = 0x9123_683E;
     const F2FS: u32 = 0xF2F5_2010;
-    const OVERLAYFS: u32 = 0x794C_7630;
-    let kind = rustix::fs::fstatfs(file).map(|disk| disk.f_type as u32);
     // Linux 5.8 is the first to report a failure of that sync, and the first to have this field.
     let found = rustix::fs::statx(file, "", AtFlags::EMPTY_PATH, StatxFlags::MNT_ID);
     let reports_failures = found.is_ok_and(|found| found.stx_mask & StatxFlags::MNT_ID.bits() != 0);
-    matches!(kind, Ok(EXT4 | XFS | BTRFS | F2FS | OVERLAYFS)) && reports_failures
+    matches!(linux_filesystem(file), Some(EXT4 | XFS | BTRFS | F2FS | OVERLAYFS)) && reports_failures
 }
 
 #[cfg(not(target_os = "linux"))]
 pub fn can_sync_disk(_: &File) -> bool {
     false
+}
+
+/// Whether a folder on the disk of `file` keeps its inode when the disk is mounted again.
+pub fn has_lasting_inodes(file: &File) -> bool {
+    const FAT: u32 = 0x4D44;
+    const EXFAT: u32 = 0x2011_BAB0;
+    super::Disk::of(file) == super::Disk::Local && !matches!(linux_filesystem(file), Some(FAT | EXFAT))
+}
+
+/// Whether it keeps its time of birth. overlayfs makes a folder anew at the first change in it.
+pub fn has_lasting_births(file: &File) -> bool {
+    linux_filesystem(file) != Some(OVERLAYFS)
+}
+
+/// The magic number of statfs(2).
+fn linux_filesystem(file: &File) -> Option<u32> {
+    #[cfg(target_os = "linux")]
+    return rustix::fs::fstatfs(file).ok().map(|disk| disk.f_type as u32);
+    #[cfg(not(target_os = "linux"))]
+    Some(file).and(None)
 }

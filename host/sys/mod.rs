@@ -16,7 +16,10 @@ pub mod start;
 mod stat;
 mod walk;
 
-pub use self::disk::{Room, can_sync_disk, is_open_for_writing, open_file_limit, sync, sync_disk};
+pub use self::disk::{
+    Room, can_sync_disk, has_lasting_births, has_lasting_inodes, is_open_for_writing, open_file_limit, sync,
+    sync_disk,
+};
 pub use self::errors::{error_code, is_forbidden};
 pub use self::own::{OwnFolder, anonymous_file};
 pub use self::permissions::{

@@ -7,11 +7,11 @@ use std::time::SystemTime;
 
 use rustix::fs::{AtFlags, Mode, OFlags};
 
-use super::disk::sync;
-use super::read::{names, open};
+use super::disk::{Room, sync};
+use super::read::{names, open, open_file};
 use super::sharing::Disk;
 use super::start::{make_private_folders, open_private_file, open_private_folder, open_root};
-use super::stat::{Stat, stat_at};
+use super::stat::{Stat, stat, stat_at};
 
 /// A file has this name until it is whole.
 const INCOMING: &str = "incoming";
@@ -47,6 +47,32 @@ impl OwnFolder {
     pub fn open_file(&self, name: &str) -> io::Result<File> {
         self.disk.refresh(&self.folder, name);
         open_private_file(&self.folder, name)
+    }
+
+    /// Opens a file that has come from a root, and still has the owner and mode that it had there.
+    pub fn open_kept(&self, name: &str) -> io::Result<File> {
+        self.disk.refresh(&self.folder, name);
+        open_file(&self.folder, name)
+    }
+
+    /// Gives what has `name` in `folder` the second name `own` here.
+    pub fn link(&self, folder: &File, name: &str, own: &str) -> io::Result<()> {
+        // The file keeps its mode, so only the folder keeps others from it.
+        if !stat(&self.folder)?.is_private() {
+            return Err(io::ErrorKind::PermissionDenied.into());
+        }
+        self.remove(own)?;
+        Ok(rustix::fs::linkat(folder, name, &self.folder, own, AtFlags::empty())?)
+    }
+
+    /// The folder, for the engine to take a file from.
+    pub fn share(&self) -> io::Result<File> {
+        self.folder.try_clone()
+    }
+
+    /// A disk that does not tell counts as having room.
+    pub fn has_room(&self, bytes: u64) -> bool {
+        Room::of(&self.folder).is_none_or(|mut room| room.take(bytes).is_ok())
     }
 
     pub fn names(&self) -> io::Result<Vec<String>> {

@@ -55,6 +55,15 @@ impl Identity {
         self.inode == present.inode && (!present.has_birth() || self.born == present.born)
     }
 
+    pub fn inode(self) -> u64 {
+        self.inode
+    }
+
+    pub fn to_bytes(self) -> Vec<u8> {
+        let born = self.born.and_then(|born| born.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
+        [&self.inode.to_le_bytes()[..], &born.as_nanos().to_le_bytes()].concat()
+    }
+
     pub fn has_birth(self) -> bool {
         self.born.is_some()
     }

@@ -5,7 +5,7 @@ use wasmtime_wasi::p2::bindings::sync::filesystem::types::ErrorCode;
 use super::fault::Refusal;
 use super::plan::Planned;
 use super::resolve::View;
-use crate::commit::{How, Swap, Work};
+use crate::commit::{How, Receipt, Swap, Work};
 use crate::error::Code;
 use crate::path_change::{Action, PathChange};
 use crate::sys::Kind;
@@ -44,7 +44,7 @@ pub struct Changes {
 }
 
 impl Changes {
-    pub(super) fn new(view: &View, swaps: &[Swap], entry: Option<String>, hidden_deleted: u64) -> Self {
+    pub(super) fn new(view: &View, swaps: &[Swap], receipt: Receipt, hidden_deleted: u64) -> Self {
         let describe = |swap: &Swap| {
             let (path, is_folder) =
                 (view.shown(&swap.place), swap.new.or(swap.old).is_some_and(|it| it.kind == Kind::Folder));
@@ -59,7 +59,8 @@ impl Changes {
             PathChange::new(action, path, is_folder)
         };
         let listed: Vec<_> = swaps.iter().take(MAX_PATHS).map(describe).collect();
-        Self { unlisted: (swaps.len() - listed.len()) as u64, listed, entry, hidden_deleted, note: None }
+        let (entry, note) = (receipt.entry, receipt.note.map(String::from));
+        Self { unlisted: (swaps.len() - listed.len()) as u64, listed, entry, hidden_deleted, note }
     }
 }
 

@@ -64,6 +64,7 @@ impl Gate {
     /// The dry run: all of [`Self::commit`] up to its first change.
     pub fn check(&mut self, resolver: &mut Resolver, steps: &[Filled<'_>]) -> Verdict {
         let planned = self.plan(resolver, steps).inspect_err(|_| self.has_refused = true)?;
+        self.transaction.foresee(&planned.changes).map_err(|limit| (0, limit.into()))?;
         Ok(explain::note(&planned, 0))
     }
 
@@ -95,6 +96,7 @@ impl Gate {
         &mut self,
         resolver: &mut Resolver,
         steps: &[Filled<'_>],
+        has_quota: bool,
         activity: &mut Activity,
     ) -> Verdict {
         let mut next = 0;
@@ -109,6 +111,11 @@ impl Gate {
                 next += 1;
             }
             let planned = plan.planned;
+            if has_quota {
+                let growth = planned.cost.net_growth();
+                self.quota.written = 0;
+                self.quota.require_room(resolver.view(), 0, growth).map_err(|fault| (next - 1, fault))?;
+            }
             self.apply(resolver.view(), &planned, next == steps.len(), activity)?;
         }
         Ok(None)
@@ -186,7 +193,7 @@ impl Gate {
     pub fn finish(mut self, view: &View, ending: Option<Ending>) -> Finished {
         let ending = ending.filter(|ending| *ending == Ending::Done || !self.has_refused);
         let had_changes = self.transaction.has_changes();
-        let Outcome { failure, swaps, kept, entry } = match ending {
+        let Outcome { failure, swaps, kept, receipt } = match ending {
             Some(ending) => self.transaction.commit(ending, &view.stop),
             None => self.transaction.abort(),
         };
@@ -197,7 +204,7 @@ impl Gate {
         Finished {
             fault: failure.map(|failure| as_fault(view, failure)),
             aftermath: (had_changes && !stands).then(|| explain::aftermath(view, &swaps, &kept)),
-            changes: Changes::new(view, &swaps, entry, self.hidden_deleted),
+            changes: Changes::new(view, &swaps, receipt, self.hidden_deleted),
             tallies: self.quota.tallies.take().filter(|_| stands || !had_changes),
         }
     }

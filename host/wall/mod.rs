@@ -60,6 +60,6 @@ pub(crate) mod for_undo {
     pub use super::gate::Gate;
     pub use super::reads::open_file;
     pub use super::resolve::Resolver;
-    pub use super::rules::check_move;
+    pub use super::rules::{check_guarded_move, check_move};
     pub use super::step::{Action, Author, Expected, Removal, Restored, Step};
 }

@@ -13,6 +13,8 @@ pub struct Offer<'a> {
     /// Those that the grant names, if it does.
     pub named: Option<&'a [String]>,
     pub is_read_only: bool,
+    /// Whether there is a history and a session, which the host's own tools need.
+    pub has_own_history: bool,
 }
 
 impl<'a> Offer<'a> {
@@ -50,6 +52,9 @@ impl<'a> Offer<'a> {
     }
 
     fn is_named(self, tool: &Tool) -> bool {
+        if tool.is_of_host && (!self.has_own_history || self.is_read_only) {
+            return false;
+        }
         tool.name == FETCH
             || self.named.is_none_or(|named| named.iter().any(|name| plain_name(name) == tool.name))
     }

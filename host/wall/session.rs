@@ -11,8 +11,11 @@ const GENERATION: usize = 10_000;
 /// A call that changes more than this has shown the agent none of them, and must not push out what it has read.
 const MAX_NEW_A_CALL: usize = 100;
 
-#[derive(Default)]
-pub struct Session(Mutex<Seen>);
+pub struct Session {
+    /// What the history knows it by.
+    pub id: String,
+    seen: Mutex<Seen>,
+}
 
 #[derive(Default)]
 struct Seen {
@@ -21,6 +24,10 @@ struct Seen {
 }
 
 impl Session {
+    pub fn new(id: String) -> Self {
+        Self { id, seen: Mutex::default() }
+    }
+
     pub fn see(&self, files: impl IntoIterator<Item = (Place, Version)>) {
         let mut seen = self.seen();
         files.into_iter().for_each(|(place, version)| seen.insert(place, version));
@@ -57,7 +64,7 @@ impl Session {
     }
 
     fn seen(&self) -> MutexGuard<'_, Seen> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -30,7 +30,7 @@ def call(root: Path, tool: str, arguments: dict, *flags) -> str:
 
 def schemas(root: Path, component: str = "full", *flags) -> dict[str, dict]:
     """The input schema of each tool that Rootbound's own host offers."""
-    tools = json.loads(rootbound("tools", "--json", "--root", root, *flags))
+    tools = json.loads(rootbound("tools", "--json", "--root", root, "--no-history", *flags))
     offered = {tool["name"]: tool["inputSchema"] for tool in tools}
     if component == "full":
         return offered

@@ -26,16 +26,17 @@ fn a_mistake_is_seen_and_undone_while_the_server_runs() {
         "initialize",
         json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}),
     );
-    assert!(!exchange("tools/list", json!({})).contains("undo"));
+    holds(&exchange("tools/list", json!({})), "undo_changes");
 
     for _ in 0..2 {
         exchange("tools/call", json!({"name": "read_file", "arguments": {"path": "notes.md"}}));
-        exchange(
+        let answer = exchange(
             "tools/call",
             json!({"name": "write_file", "arguments": {"path": "notes.md", "content": "TODO\n"}}),
         );
         let log = binary.run(&["log", "-n", "1"]).stdout;
-        let id = &log[..8];
+        let id = &log.split_once(", t\n").unwrap().1[..8];
+        holds(&answer, &format!(r#""_meta":{{"rootbound/entry":"{id}"}}"#));
         assert!(log.ends_with("  write_file\n    modified notes.md  +1 -2\n"), "{log}");
         holds(&binary.run(&["diff"]).stdout, "@@ -1,2 +1 @@\n-one\n-two\n+TODO\n");
         assert_eq!(
@@ -52,7 +53,10 @@ fn a_mistake_is_seen_and_undone_while_the_server_runs() {
             &format!("Undid {id}:\n    modified notes.md\nTo redo it, undo "),
         );
         assert_eq!(scratch.text("notes.md"), "one\ntwo\n");
-        holds(&binary.run(&["log"]).stdout, &format!("  undo of {id}\n    modified notes.md  +2 -1\n{id}"));
+        holds(
+            &binary.run(&["log"]).stdout,
+            &format!("  undo of {id}\n    modified notes.md  +2 -1\n\nSession "),
+        );
         holds(&binary.run(&["log", &id.to_uppercase()]).stdout, "write_file  [undone]");
     }
     server.kill().unwrap();
@@ -82,9 +86,9 @@ fn the_exit_status_tells_conflicts_from_mistakes() {
     fails(&["log", "--no-history"], 2, "turns the history off");
     holds(&binary.run(&["undo", "--force"]).stdout, "Forced, though \"file\" has been changed.");
 
-    let elsewhere = world.scratch.run(&["undo"]);
-    assert_eq!((elsewhere.code, world.scratch.has("../output")), (2, false));
-    holds(&elsewhere.stderr, "output does not exist. Give the same --root");
+    let elsewhere = world.scratch.run(&["undo", "--root", "missing"]);
+    assert_eq!((elsewhere.code, world.scratch.has("../missing")), (2, false));
+    holds(&elsewhere.stderr, "missing does not exist. Give the same --root");
 }
 
 #[test]
@@ -124,7 +128,7 @@ fn json_has_one_object_a_line_and_a_long_entry_is_shortened_only_for_people() {
 
     let id = entries[1]["id"].as_str().unwrap();
     holds(&binary.run(&["log"]).stdout, &format!("    and 3 more: rootbound log {id}\n"));
-    assert_eq!(binary.run(&["log", id]).stdout.lines().count(), 14);
+    assert_eq!(binary.run(&["log", id]).stdout.lines().count(), 15);
     let undone: Value = serde_json::from_str(&binary.run(&["undo", "--json", id]).stdout).unwrap();
     assert_eq!((&undone["undoes"], world.scratch.has("copy")), (&json!([id]), false));
 }

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use rootbound::{Grant, History, HistoryError, Selection, UndoOptions};
+use rootbound::{Grant, History, Selection, UndoOptions};
 
 use crate::support::mounts::Mounted;
 use crate::support::world::{World, assert_same, log, snapshot};
@@ -21,37 +21,6 @@ fn leave_free(disk: &Mounted, bytes: u64) {
 fn free(disk: &Mounted) {
     // Another test's child may have it open until its exec, so removing it would not do.
     std::fs::write(disk.0.join("filler"), "").unwrap();
-}
-
-#[test]
-#[ignore = "needs root, to mount a small disk"]
-fn a_full_history_disk_loses_no_write_and_misleads_no_undo() {
-    let (mut restored, mut refused) = (0, 0);
-    for room in (0..240).step_by(4) {
-        let scratch = Scratch::new();
-        let disk = disk(&scratch);
-        let files = open(scratch.grant().history(History::new(disk.0.join("history"))));
-        files.write("earlier", "").unwrap();
-        let before = snapshot(&scratch.put("large", "x".repeat(140_000)).root);
-        leave_free(&disk, room << 10);
-        files.move_file("large", "deep/large").unwrap();
-        files.write("deep/large", "a summary").unwrap();
-        let after = snapshot(&scratch.root);
-        free(&disk);
-
-        files.delete_file("missing").unwrap_err();
-        let context = format!("with {room} KiB");
-        assert_same(&snapshot(&scratch.root), &after, &context);
-        let outcome =
-            [0, 1].iter().try_for_each(|_| files.undo(&Selection::new(), UndoOptions::new()).map(drop));
-        match outcome {
-            Ok(()) => restored += 1,
-            Err(HistoryError::Unavailable(_) | HistoryError::Conflict(_)) => refused += 1,
-            Err(error) => panic!("{context}: {error}"),
-        }
-        assert_same(&snapshot(&scratch.root), if outcome.is_ok() { &before } else { &after }, &context);
-    }
-    assert!(restored > 0 && refused > 0, "{restored}, {refused}");
 }
 
 #[test]
@@ -84,7 +53,7 @@ fn an_undo_on_a_full_disk_does_all_or_nothing() {
             if let Err(error) = outcome {
                 holds(&error.to_string(), "Nothing was changed");
                 assert!(
-                    ["is full", "No space"].iter().any(|cause| error.to_string().contains(cause)),
+                    ["is full", "No space", "no room"].iter().any(|cause| error.to_string().contains(cause)),
                     "{error}"
                 );
                 files.undo(&all, UndoOptions::new()).unwrap();

@@ -118,12 +118,24 @@ impl Run<'_> {
     fn check_reached(&self, point: &Point, before_undo: &Snapshot) {
         let edits = &self.edits[point.edits..];
         let is_persons = |seen: &Seen| edits.iter().any(|edit| edit.new.as_ref() == Some(seen));
-        let was_replaced = |seen: &Seen| edits.iter().any(|edit| edit.old.as_ref() == Some(seen));
+        // A call that only set its time leaves nothing to take back from what a person has saved over it.
+        let was_replaced =
+            |seen: &Seen| edits.iter().flat_map(|edit| &edit.old).any(|old| old.content == seen.content);
         let (mut found, mut expected) = (self.world.snapshot(), point.snapshot.clone());
         for seen in
             before_undo.values().filter(|seen| is_persons(seen) && seen.modified.unwrap().0 < 1_000_000)
         {
             assert!(found.values().any(|other| other == seen), "{}{seen:?} was lost", self.context());
+        }
+        // A person's change of the mode stays with a file whose content goes back.
+        if !edits.is_empty() {
+            let same_content = |(path, seen): (&String, &mut Seen)| {
+                expected
+                    .get(path)
+                    .filter(|old| **old == Seen { mode: seen.mode ^ 0o010, ..seen.clone() })
+                    .inspect(|old| seen.mode = old.mode);
+            };
+            found.iter_mut().for_each(same_content);
         }
         found.retain(|path, seen| !is_persons(seen) || expected.get(path) == Some(seen));
         expected.retain(|path, seen| !was_replaced(seen) || found.get(path) == Some(seen));

@@ -62,7 +62,7 @@ fn it_does_not_count_against_the_quota() {
 fn only_its_owner_can_read_it() {
     let world = World::new();
     world.scratch.put("large", "x".repeat(200_000));
-    world.files.delete_file("large").unwrap();
+    world.files.write("large", "").unwrap();
     let mode = |path: &std::path::Path| path.metadata().unwrap().permissions().mode() & 0o777;
     assert_eq!((mode(&world.store()), mode(world.store().parent().unwrap())), (0o700, 0o700));
     let files: Vec<_> = world.store().read_dir().unwrap().map(|entry| mode(&entry.unwrap().path())).collect();

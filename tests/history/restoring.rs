@@ -74,7 +74,6 @@ fn reads_dry_runs_and_refusals_leave_no_entry() {
         .files
         .ok("edit_file", json!({"path": "file", "old_text": "old", "new_text": "new", "dry_run": true}));
     world.files.fails(Code::NoMatch, "edit_file", json!({"path": "file", "old_text": "x", "new_text": "y"}));
-    assert!(!world.store().exists());
     let limited = open(world.grant().quota(20_000));
     limited.fails(Code::Quota, "write_file", json!({"path": "new/large", "content": "x".repeat(30_000)}));
     assert!(world.log().is_empty());

@@ -40,7 +40,7 @@ fn a_time_and_patterns_narrow_it() {
     assert_eq!(world.snapshot().into_keys().collect::<Vec<_>>(), ["b.txt", "docs", "early.md"]);
     world.undo(since);
     assert_eq!(world.snapshot().into_keys().collect::<Vec<_>>(), ["early.md"]);
-    assert!(matches!(world.refused(Selection::new().path("[")), HistoryError::Usage(_)));
+    assert!(matches!(world.refused(Selection::new().path("*[")), HistoryError::Usage(_)));
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn one_file_comes_back_with_its_folders() {
     let first = world.newest().unwrap();
     world.files.delete_file("tree/other").unwrap();
     world.files.remove_dir("tree").unwrap();
-    world.undo(Selection::since_entry(first).path("wanted"));
+    world.undo(Selection::since_entry(first).path("tree/wanted"));
     assert_eq!(world.snapshot().into_keys().collect::<Vec<_>>(), ["tree", "tree/wanted"]);
     assert_eq!(world.scratch.mode("tree"), 0o700);
 }

@@ -33,6 +33,7 @@ fn it_is_on_for_a_call_and_opt_in_for_a_harness_file_and_the_library() {
             "root: ROOT\nhistory: {dir: TOP/configured, keep: 2 Weeks, maxSize: 10MB, required: yes}",
             "configured",
         ),
+        (&["--no-history"], "root: ROOT\nhistory: {keep: 1d}", ""),
         (&[], HARNESS, ""),
         (&[], &format!("{HARNESS}      history: true"), "rootbound"),
     ] {
@@ -83,6 +84,6 @@ fn check_shows_where_it_is_and_how_large() {
     assert!(!top.exists());
     binary.ok("delete_file", json!({"path": "large"}));
     let own = top.read_dir().unwrap().next().unwrap().unwrap().path();
-    holds(&binary.run(&["check"]).stdout, &format!("of . is in {} (3.0 MiB; entries: 1)\n", own.display()));
+    holds(&binary.run(&["check"]).stdout, &format!("of . is in {} (3.1 MiB; entries: 1)\n", own.display()));
     holds(&binary.run(&["check", "--no-history"]).stdout, "history   none\n");
 }

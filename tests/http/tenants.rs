@@ -179,3 +179,20 @@ fn a_history_is_opt_in_and_each_tenants_own() {
         holds(&operator.run(&["undo", "--tenant", "../alice"]).stderr, "--tenant is wrong");
     }
 }
+
+#[test]
+#[ignore = "needs prlimit"]
+fn many_tenants_with_histories_fit_into_few_open_files() {
+    let scratch = Scratch::new();
+    let server = Server::start(&scratch, json!({"history": true}));
+    let limit = ["--nofile=1024:1024", "--pid", &server.id().to_string()];
+    crate::support::mounts::succeed(std::process::Command::new("prlimit").args(limit));
+    for number in 0..200 {
+        let client = server.tenant(&scratch, &format!("t{number}"));
+        for content in ["one", "two"] {
+            client.ok("write_file", write("a", content));
+        }
+    }
+    scratch.binary(&["--config", "config.json"]).run(&["undo", "--tenant", "t0"]);
+    assert_eq!([scratch.text("t0/a"), scratch.text("t199/a")], ["one", "two"]);
+}

@@ -13,6 +13,10 @@ impl Mounted {
         Self(at.into())
     }
 
+    pub fn remount(&self, options: &str) {
+        succeed(Command::new("mount").args(["-o", &format!("remount,{options}")]).arg(&self.0));
+    }
+
     /// A disk of 128 KiB.
     pub fn small_disk(at: &Path) -> Self {
         Self::by(&["mount", "-t", "tmpfs", "-o", "size=128k", "tmpfs"], at)

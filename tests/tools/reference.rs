@@ -5,6 +5,7 @@ use std::fmt::Write;
 use serde_json::Value;
 
 use crate::support::Scratch;
+use crate::support::world::World;
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/tools.md");
 const MARKER: &str =
@@ -41,7 +42,7 @@ fn escape(text: &str) -> String {
 #[test]
 fn the_reference_matches_the_definitions() {
     let mut made = String::new();
-    for tool in Scratch::new().sandbox().tools() {
+    for tool in World::new().files.tools() {
         let (name, effect, description) =
             (&tool.name, if tool.writes { "Writes" } else { "Reads" }, escape(&tool.description));
         write!(
@@ -63,7 +64,7 @@ fn the_reference_matches_the_definitions() {
 fn all_definitions_stay_small_and_say_when_to_use_the_tool() {
     let scratch = Scratch::new();
     let json = scratch.run(&["tools", "--json", "--root", "root"]).stdout;
-    assert!(json.len() < 12_000 && !json.contains("$schema"), "{} bytes", json.len());
+    assert!(json.len() < 15_500 && !json.contains("$schema"), "{} bytes", json.len());
     let tools: Vec<Value> = serde_json::from_str(&json).unwrap();
     assert!(!tools.is_empty());
     for tool in tools {

@@ -29,9 +29,9 @@ pub fn describe(config: &Config, sandbox: &Sandbox, warnings: &mut Vec<String>) 
     let mut lines = Vec::new();
     for history in internal::histories(sandbox).iter().filter(|history| history.is_written) {
         let (name, own) = (&history.root_name, history.folder.display());
-        lines.push(match history.measure() {
+        lines.push(match internal::measure_history(&history.folder) {
             Ok(None) => format!("of {name} will be in {}, and is empty", folder.display()),
-            Ok(Some((entries, bytes))) => {
+            Ok(Some(internal::Measure { entries, bytes, .. })) => {
                 format!("of {name} is in {own} ({}; entries: {entries})", ByteSize(bytes))
             }
             Err(why) => {

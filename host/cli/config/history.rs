@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use rootbound::History;
+use rootbound::{History, internal};
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -28,7 +28,10 @@ pub struct Settings {
     dir: Option<AbsolutePath>,
     keep: Option<Span>,
     max_size: Option<Size>,
-    pub required: Flag,
+    required: Option<Flag>,
+    /// Roots that are given another folder's history.
+    #[serde(skip)]
+    pub given: Vec<(PathBuf, PathBuf)>,
 }
 
 impl HistoryKey {
@@ -38,10 +41,12 @@ impl HistoryKey {
             self.settings.dir = Some(AbsolutePath(std::path::absolute(folder)?));
         }
         if flags.no_history {
-            ensure!(!self.settings.required.0, "--no-history cannot undo `history.required` of the config");
+            ensure!(
+                self.settings.required != Some(Flag(true)),
+                "--no-history cannot undo `history.required` of the config"
+            );
             self.is_on = Some(Flag(false));
         }
-        ensure!(!self.settings.required.0 || self.settings.folder().is_some(), "{NO_HISTORY_FOLDER}");
         Ok(self)
     }
 }
@@ -50,6 +55,24 @@ impl Settings {
     /// Returns `None` if none is set and there is no home folder.
     pub fn folder(&self) -> Option<PathBuf> {
         self.dir.clone().map(|folder| folder.0).or_else(History::usual_folder)
+    }
+
+    pub fn folder_of(&self, tenant: Option<&str>) -> Option<PathBuf> {
+        Some(fill_tenant(&self.folder()?, tenant))
+    }
+
+    /// The folder, or each that a tenant has.
+    pub fn all_folders(&self) -> Vec<PathBuf> {
+        let Some((folder, top)) = self.folder().zip(self.top_folder()).filter(|_| self.is_per_tenant())
+        else {
+            return self.folder().into_iter().collect();
+        };
+        let rest: PathBuf = folder.iter().skip(top.iter().count() + 1).collect();
+        top.read_dir().into_iter().flatten().flatten().map(|entry| entry.path().join(&rest)).collect()
+    }
+
+    pub fn is_required(&self) -> bool {
+        self.required != Some(Flag(false))
     }
 
     /// The folder that holds every tenant's history.
@@ -62,7 +85,10 @@ impl Settings {
     }
 
     pub fn of(&self, tenant: Option<&str>) -> Option<History> {
-        let mut history = History::new(fill_tenant(&self.folder()?, tenant)).required(self.required.0);
+        let mut history = History::new(self.folder_of(tenant)?).required(self.is_required());
+        for (root, folder) in self.given.clone() {
+            history = internal::giving_history(history, root, folder);
+        }
         if let Some(Span(keep)) = self.keep {
             history = history.keep(keep);
         }

@@ -25,6 +25,7 @@ use crate::values::{Mount, TENANT, fill_tenant, placeholder};
 
 /// The name under which the root is kept among the mounts.
 const ROOT: &str = ".";
+pub const DEFAULT_ROOT: &str = "output";
 
 #[derive(Clone)]
 pub struct Config {
@@ -123,6 +124,13 @@ impl Config {
         self.terms.read_only = Flag(true);
         self.audit = None;
         self
+    }
+
+    /// Fails if changes are to be undoable, and there is nowhere to keep them.
+    pub fn require_history_folder(&self) -> Result<()> {
+        let is_needed = self.keeps_history() && self.history.is_required() && !self.terms.read_only.0;
+        ensure!(!is_needed || self.history.folder().is_some(), "{NO_HISTORY_FOLDER}, or --no-history");
+        Ok(())
     }
 
     pub fn keeps_history(&self) -> bool {
@@ -238,8 +246,7 @@ impl Config {
 }
 
 fn add_flagged_folders(folders: &mut BTreeMap<String, Mount>, flags: &GrantFlags) -> Result<()> {
-    let is_bare = flags.config.is_none() && flags.grant.is_none() && flags.mount.is_empty();
-    let root = flags.root.clone().or_else(|| is_bare.then(|| "output".into()));
+    let root = flags.root.clone().or_else(|| flags.is_bare().then(|| DEFAULT_ROOT.into()));
     let root = root.map(|path| (ROOT.to_owned(), Mount { path, read_only: false }));
     let mut named = Vec::new();
     for (name, mut mount) in root.into_iter().chain(flags.mount.clone()) {

@@ -9,7 +9,6 @@ use super::{changes, warn};
 use crate::terminal::{Painter, Style, printable_json, printable_line};
 
 pub fn print(mut diff: Diff, is_summary: bool, as_json: bool) -> Result<()> {
-    let is_terminal = stdout().is_terminal();
     let mut out = BufWriter::new(stdout().lock());
     let painter = Painter::new();
     let mut warnings = diff.warnings().to_vec();
@@ -22,10 +21,8 @@ pub fn print(mut diff: Diff, is_summary: bool, as_json: bool) -> Result<()> {
             writeln!(out, "{}", printable_json(&internal::change_as_json(&file.change)))?;
         } else if is_summary {
             writeln!(out, "{}", changes::line(&file.change, painter))?;
-        } else if is_terminal {
-            show(&mut out, &file.patch, painter)?;
         } else {
-            out.write_all(&file.patch)?;
+            write_patch(&mut out, &file.patch, painter)?;
         }
         if !file.is_complete && !is_summary {
             let path = &file.change.path;
@@ -43,7 +40,10 @@ pub fn print(mut diff: Diff, is_summary: bool, as_json: bool) -> Result<()> {
     Ok(())
 }
 
-fn show(out: &mut impl Write, patch: &[u8], painter: Painter) -> Result<()> {
+pub fn write_patch(out: &mut impl Write, patch: &[u8], painter: Painter) -> Result<()> {
+    if !stdout().is_terminal() {
+        return Ok(out.write_all(patch)?);
+    }
     let mut is_header = true;
     for line in patch.strip_suffix(b"\n").unwrap_or(patch).split(|byte| *byte == b'\n') {
         is_header &= !line.starts_with(b"@@");

@@ -17,6 +17,8 @@ pub fn print(undone: &Undone, is_dry_run: bool, as_json: bool) -> Result<()> {
             "undoes": undone.entries,
             "changes": undone.changes.iter().map(internal::change_as_json).collect::<Vec<_>>(),
             "overridden": undone.overridden.iter().map(|conflict| &conflict.path).collect::<Vec<_>>(),
+            "overriddenCalls": overridden_calls(undone),
+            "warnings": undone.warnings,
         });
         writeln!(out, "{}", printable_json(&report))?;
     } else {
@@ -37,10 +39,22 @@ fn describe(out: &mut impl Write, undone: &Undone, is_dry_run: bool) -> Result<(
     for conflict in &undone.overridden {
         writeln!(out, "Forced, though {conflict}.")?;
     }
-    match &undone.id {
-        Some(id) => writeln!(out, "To redo it, undo {id}.")?,
-        None if is_dry_run => {}
-        None => writeln!(out, "That call had never finished, so it cannot be redone.")?,
+    if let calls @ [_, ..] = &overridden_calls(undone)[..] {
+        writeln!(out, "That also takes back what these later calls did there: {}.", calls.join(", "))?;
     }
-    Ok(())
+    if undone.changes.is_empty() {
+        writeln!(out, "    The files were already as before.")?;
+    }
+    Ok(undone.id.iter().try_for_each(|id| writeln!(out, "To redo it, undo {id}."))?)
+}
+
+fn overridden_calls(undone: &Undone) -> Vec<&str> {
+    let mut seen = std::collections::HashSet::new();
+    undone
+        .overridden
+        .iter()
+        .flat_map(|conflict| &conflict.calls)
+        .filter(|id| seen.insert(*id))
+        .map(String::as_str)
+        .collect()
 }

@@ -46,7 +46,14 @@ impl Tenants {
             tracing::warn!("{warning}");
         }
         refuse_nesting(&config)?;
-        let room = NonZeroUsize::new(config.http.max_open_tenants.0 as usize).unwrap_or(NonZeroUsize::MIN);
+        config.require_history_folder()?;
+        if config.keeps_history() {
+            config.history.all_folders().iter().for_each(|top| internal::expire_histories(top));
+        }
+        // Each of a tenant's folders holds up to two files open. The rest are for connections, calls and histories.
+        let affordable = internal::open_file_limit() / (8 * config.folders.len() as u64);
+        let room = NonZeroUsize::new(config.http.max_open_tenants.0.min(affordable) as usize)
+            .unwrap_or(NonZeroUsize::MIN);
         Ok(Self {
             config: Arc::new(config),
             folders: whole.roots(),

@@ -99,6 +99,9 @@ impl Session<'_> {
         } else {
             clients::fit(self.sandbox, client.iter().chain(&self.client).find_map(|name| page_limit(name)))
         };
+        if let Some(name) = client.as_ref().or(self.client.as_ref()).filter(|name| !name.is_empty()) {
+            sandbox = internal::with_client(sandbox, name);
+        }
         if wants_json {
             sandbox = internal::with_setting(sandbox, "json", true);
         }

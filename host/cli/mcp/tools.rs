@@ -43,6 +43,9 @@ impl Call {
 
     fn answer(self, outcome: Result<Output, Error>) -> Answer {
         let mut result = json!({"content": [], "isError": outcome.is_err()});
+        if let Ok(Output { entry: Some(entry), .. }) = &outcome {
+            result["_meta"] = json!({"rootbound/entry": entry});
+        }
         let (text, images) = match outcome {
             Ok(output) => (output.text, output.attachments),
             Err(error) => (error_text(&error, self.as_json), Vec::new()),

@@ -28,6 +28,13 @@ pub fn parse_moment(text: &str) -> Option<SystemTime> {
     local.to_zoned_datetime(TimeZone::system()).ok()?.try_into().ok()
 }
 
+/// Like [`parse_moment`], but a day stands for its end.
+pub fn parse_end(text: &str) -> Option<SystemTime> {
+    let is_day = !text.contains(':') && parse_local(text.trim(), ZonedDateTime::now().datetime()).is_some();
+    let start = parse_moment(text)?;
+    if is_day { ZonedDateTime::try_from(start).ok()?.end_of_day().ok()?.try_into().ok() } else { Some(start) }
+}
+
 fn parse_local(text: &str, now: civil::DateTime) -> Option<civil::DateTime> {
     match text.to_lowercase().as_str() {
         "today" => return Some(now.start_of_day()),

@@ -1,20 +1,29 @@
 //! From the versions of a file before and after to its patch.
 
+use super::documents;
 use super::patch::{self, Side};
 use crate::history::node::MAX_TEXT;
 use crate::history::undo::{Comparison, Difference, Version};
-use crate::{Action, FileDiff, PathChange};
+use crate::{FileDiff, Runtime};
 
 /// The files of [`Sandbox::diff`](crate::Sandbox::diff).
 pub struct Diff {
-    comparison: Comparison,
+    pub(super) comparison: Comparison,
+    /// What reads documents, if they are shown as text.
+    reader: Option<Runtime>,
     /// The second half of a change that git takes only as a removal and a creation.
     held: Option<Difference>,
 }
 
 impl Diff {
-    pub(super) fn new(comparison: Comparison) -> Self {
-        Self { comparison, held: None }
+    pub(in crate::history) fn new(comparison: Comparison) -> Self {
+        Self { comparison, reader: None, held: None }
+    }
+
+    /// Compares documents such as DOCX, XLSX and PDF by their text, as `read_document` gives it in a sandbox of
+    /// `runtime`. Their patches are then only for reading. Each version is briefly in a private temporary folder.
+    pub fn documents_as_text(&mut self, runtime: &Runtime) {
+        self.reader = Some(runtime.clone());
     }
 
     /// What is wrong with the history.
@@ -25,17 +34,18 @@ impl Diff {
     /// Returns `None` if a patch has nothing to say of it.
     fn describe(&mut self, difference: &Difference) -> Option<FileDiff> {
         let is_same = difference.has_same_content();
-        let old = difference.old.as_ref().map(|version| self.side(version, is_same));
-        let new = difference.new.as_ref().map(|version| self.side(version, is_same));
-        let mut change = match (&old, &new) {
-            (Some(old), Some(new)) if old == new && old.bytes.is_some() => return None,
-            (Some(old), Some(new)) if old.path != new.path => {
-                PathChange::moved(old.path.into(), new.path.into(), false)
+        let mut change = difference.change()?;
+        let mut old = difference.old.as_ref().map(|version| self.side(version, is_same));
+        let mut new = difference.new.as_ref().map(|version| self.side(version, is_same));
+        if old == new && old.as_ref().is_some_and(|old| old.bytes.is_some()) {
+            return None;
+        }
+        if let Some(runtime) = self.reader.as_ref().filter(|_| !is_same) {
+            let text = |side: &Side<'_>| documents::text(runtime, side.path, side.bytes.as_ref()?);
+            if let Some(texts) = old.iter().chain(&new).map(text).collect::<Option<Vec<_>>>() {
+                old.iter_mut().chain(&mut new).zip(texts).for_each(|(side, text)| side.bytes = Some(text));
             }
-            (Some(old), Some(_)) => PathChange::new(Action::Modified, old.path.into(), false),
-            (Some(old), None) => PathChange::new(Action::Removed, old.path.into(), false),
-            (None, new) => PathChange::new(Action::Created, new.as_ref()?.path.into(), false),
-        };
+        }
         let is_complete = old.iter().chain(&new).all(|side| side.bytes.is_some());
         let (patch, lines) = patch::write(old.as_ref(), new.as_ref());
         change.lines = lines;

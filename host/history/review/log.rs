@@ -1,13 +1,16 @@
 //! From recorded steps to what each call did.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
+use super::diff::Diff;
 use super::lines::LineDiff;
 use crate::history::entries::Recorded;
 use crate::history::model::{Put, Step, StepKind};
 use crate::history::node::Node;
-use crate::history::undo::Selected;
+use crate::history::undo::{Comparison, Selected};
+use crate::wall::Bounds;
 use crate::{HistoryEntry, HistoryError, Lines, PathChange, Status};
 
 const PATIENCE: Duration = Duration::from_millis(200);
@@ -15,12 +18,20 @@ const PATIENCE: Duration = Duration::from_millis(200);
 /// The entries of [`Sandbox::log`](crate::Sandbox::log).
 pub struct Log {
     selected: Selected,
+    bounds: Arc<Bounds>,
+    diff: Option<Diff>,
     has_ended: bool,
 }
 
 impl Log {
-    pub(super) fn new(selected: Selected) -> Self {
-        Self { selected, has_ended: false }
+    pub(super) fn new(selected: Selected, bounds: Arc<Bounds>) -> Self {
+        Self { selected, bounds, diff: None, has_ended: false }
+    }
+
+    /// The files of the entry that was given out last. Call it once before the first entry too, since a log that is
+    /// not asked for them does not keep track of the files.
+    pub fn diff(&mut self) -> &mut Diff {
+        self.diff.get_or_insert_with(|| Diff::new(Comparison::of_nothing(&self.bounds)))
     }
 
     /// What is wrong with the history, as far back as it has been read.
@@ -30,12 +41,16 @@ impl Log {
 
     fn try_next(&mut self) -> Result<Option<HistoryEntry>, HistoryError> {
         while let Some(entry) = self.selected.next()? {
-            if !self.selected.includes(&entry) {
-                continue;
+            let all = entry.steps()?;
+            let mut steps: Vec<_> =
+                all.iter().rev().filter(|step| self.selected.matches(&entry, step)).cloned().collect();
+            steps.reverse();
+            let is_shown =
+                self.selected.includes(&entry) && (!steps.is_empty() || entry.status() == Status::Elsewhere);
+            if let Some(diff) = &mut self.diff {
+                diff.comparison.step_back(&self.selected, &entry, &all, is_shown);
             }
-            let mut steps = entry.steps()?;
-            steps.retain(|step| self.selected.matches(&entry, step));
-            if !steps.is_empty() || entry.status() == Status::Elsewhere {
+            if is_shown {
                 return Ok(Some(self.describe(&entry, steps)));
             }
         }
@@ -52,6 +67,8 @@ impl Log {
             time: entry.header.system_time(),
             tool: entry.header.caller.tool.clone(),
             tenant: entry.header.caller.tenant.clone(),
+            session: entry.header.caller.session.clone(),
+            client: entry.header.caller.client.clone(),
             status: entry.status(),
             is_undone: !steps.is_empty()
                 && steps.iter().all(|step| self.selected.entries.is_undone(entry, step)),
@@ -85,7 +102,7 @@ fn is_restorable(entry: &Recorded, step: &Step) -> bool {
     let StepKind::Put(Put { before: Some(before), .. }) = &step.kind else { return true };
     let is_kept =
         || before.content.as_ref().is_some_and(|content| entry.store.has(&content.tail).unwrap_or(false));
-    !before.needs_content() || is_kept()
+    !before.is_file() || is_kept()
 }
 
 /// Where a call wrote a whole file more than once, only its first and last versions count.

@@ -1,7 +1,8 @@
-//! The operator's view of a history: the log, the diff, and asking for an undo. No tool leads here.
+//! The operator's view of a history: the log, the diff, and asking for an undo.
 
 mod binary;
 mod diff;
+mod documents;
 mod lines;
 mod log;
 mod patch;
@@ -16,7 +17,7 @@ use super::undo::{Comparison, Selected, Undo};
 use crate::commit::Caller;
 use crate::sandbox::Request;
 use crate::wall::Activity;
-use crate::{Code, HistoryError, Sandbox, Selection, UndoOptions, Undone};
+use crate::{HistoryError, Sandbox, Selection, UndoOptions, Undone};
 
 const UNDO: &str = "undo";
 
@@ -25,7 +26,8 @@ const UNDO: &str = "undo";
 impl Sandbox {
     /// The calls that changed something, newest first. They are read as they are asked for.
     pub fn log(&self, selection: &Selection) -> Result<Log, HistoryError> {
-        Selected::new(self.stores()?, &self.shared.bounds, &self.own(selection)).map(Log::new)
+        let selected = Selected::new(self.stores()?, &self.shared.bounds, &self.own(selection))?;
+        Ok(Log::new(selected, self.shared.bounds.clone()))
     }
 
     /// The net change of the selected entries, one file at a time, in the order of their paths.
@@ -51,35 +53,42 @@ impl Sandbox {
     /// # }
     /// ```
     pub fn undo(&self, selection: &Selection, options: UndoOptions) -> Result<Undone, HistoryError> {
+        let started = Instant::now();
+        let mut activity = Activity::default();
+        let undone = self.undo_as(
+            Caller { session: None, client: None, ..self.caller(UNDO) },
+            selection,
+            options,
+            &mut activity,
+        );
+        let request = Request { name: UNDO, writes: true, shows: false, is_typed: true, paths: &Vec::new };
+        self.audit(&request, &activity, undone.as_ref().err().map(HistoryError::code), started);
+        undone
+    }
+
+    /// A `caller` with a session is an agent.
+    pub(super) fn undo_as(
+        &self,
+        caller: Caller,
+        selection: &Selection,
+        options: UndoOptions,
+        activity: &mut Activity,
+    ) -> Result<Undone, HistoryError> {
         let stores = self.stores()?;
         if self.shared.is_read_only {
             return Err(HistoryError::Usage("this grant is read-only, and an undo changes files".into()));
         }
-        let caller = Caller { tool: UNDO.into(), tenant: self.shared.grant.tenant.clone(), is_undo: true };
-        let undo = Undo { bounds: &self.shared.bounds, stores, caller, cancel: self.cancel.clone() };
-        let started = Instant::now();
-        let mut activity = Activity::default();
-        let undone = undo.run(&self.own(selection), options, &mut activity);
-        let request = Request { name: UNDO, writes: true, shows: false, is_typed: true, paths: &Vec::new };
-        self.audit(&request, &activity, undone.as_ref().err().map(audit_code), started);
-        undone
+        let agent = self.session.clone().filter(|_| caller.session.is_some());
+        let caller = Caller { is_undo: true, ..caller };
+        let undo = Undo { bounds: &self.shared.bounds, stores, caller, cancel: self.cancel.clone(), agent };
+        undo.run(&self.own(selection), options, activity)
     }
 
-    fn stores(&self) -> Result<&Arc<Stores>, HistoryError> {
+    pub(super) fn stores(&self) -> Result<&Arc<Stores>, HistoryError> {
         self.shared.history.as_ref().ok_or_else(|| HistoryError::Usage("this grant has no history".into()))
     }
 
     fn own(&self, selection: &Selection) -> Selection {
         Selection { tenant: self.shared.grant.tenant.clone(), ..selection.clone() }
-    }
-}
-
-fn audit_code(error: &HistoryError) -> Code {
-    match error {
-        HistoryError::Usage(_) => Code::InvalidArgument,
-        HistoryError::NothingSelected(_) => Code::NotFound,
-        HistoryError::Conflict(_) => Code::Changed,
-        HistoryError::Unavailable(_) => Code::Io,
-        HistoryError::Failed(error) => error.code(),
     }
 }

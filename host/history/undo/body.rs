@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use crate::commit::Place;
-use crate::history::node::{Digest, Node};
+use crate::history::node::{Content, Digest, Node};
 use crate::history::store::Store;
 use crate::wall::for_undo::{Resolver, open_file};
 
@@ -41,14 +41,22 @@ impl Body {
         Self(vec![Piece { source: Source::Live(place), length }])
     }
 
-    /// The body of `node`, whose start is that of this one and whose tail is in `store`.
+    /// The body of `node`, whose tail is in `store`. Unless its start is too, that is the start of this one.
     pub fn of(&self, node: &Node, store: &Rc<Store>) -> Self {
-        let Some(content) = node.content.as_ref().filter(|content| content.start <= self.length()) else {
+        let head = node
+            .content
+            .as_ref()
+            .and_then(Content::head_digest)
+            .filter(|head| store.has(head).unwrap_or(false));
+        let kept = head
+            .map(|head| Self(vec![Piece { length: head.length, source: Source::Kept(store.clone(), head) }]));
+        let start = kept.as_ref().unwrap_or(self);
+        let Some(content) = node.content.as_ref().filter(|content| content.start <= start.length()) else {
             return Self::default();
         };
         let mut pieces = Vec::new();
         let mut left = content.start;
-        for piece in &self.0 {
+        for piece in &start.0 {
             let length = piece.length.min(left);
             pieces.extend((length > 0).then(|| Piece { length, ..piece.clone() }));
             left -= length;
@@ -70,7 +78,9 @@ impl Body {
         for piece in &self.0 {
             match &piece.source {
                 Source::Kept(_, digest)
-                    if piece.length == digest.length && range == (start..start + piece.length) =>
+                    if !digest.is_unread
+                        && piece.length == digest.length
+                        && range == (start..start + piece.length) =>
                 {
                     return Some(digest.sha256.clone());
                 }

@@ -14,8 +14,9 @@ use crate::commit::Place;
 use crate::history::api::{HistoryError, Selection};
 use crate::history::entries::Recorded;
 use crate::history::model::{Step, StepKind};
-use crate::history::node::Node;
+use crate::history::node::{MAX_TEXT, Node};
 use crate::history::stores::Stores;
+use crate::path_change::{Action, PathChange};
 use crate::stop::Stop;
 use crate::sys::Kind;
 use crate::wall::Bounds;
@@ -23,6 +24,8 @@ use crate::wall::for_undo::Resolver;
 
 pub struct Comparison {
     resolver: Resolver,
+    /// The roots, as far as they have been wound back.
+    tree: Tree,
     /// Those that have not been given out, last first.
     differences: Vec<Difference>,
     pub warnings: Vec<String>,
@@ -48,54 +51,97 @@ pub struct Version {
 
 /// A selected step, to be made again.
 enum Replay {
-    Put(Place, Box<Option<Item>>),
+    Put { place: Place, found: Box<Option<Item>>, left: Box<Option<Item>> },
     Move { from: Place, to: Place },
 }
 
 impl Comparison {
+    /// It has nothing to give out until it is [stepped back](Self::step_back).
+    pub fn of_nothing(bounds: &Arc<Bounds>) -> Self {
+        Self {
+            resolver: Resolver::new(bounds.clone(), Stop::never(), None).without_guards(),
+            tree: Tree::default(),
+            differences: Vec::new(),
+            warnings: Vec::new(),
+            selected_places: HashSet::new(),
+            edited_between: BTreeSet::new(),
+        }
+    }
+
     pub fn new(
         stores: &Arc<Stores>,
         bounds: &Arc<Bounds>,
         selection: &Selection,
     ) -> Result<Self, HistoryError> {
         let mut selected = Selected::new(stores, bounds, selection)?;
-        let resolver = Resolver::new(bounds.clone(), Stop::never(), None).without_guards();
-        let mut comparison = Self {
-            resolver,
-            differences: Vec::new(),
-            warnings: Vec::new(),
-            selected_places: HashSet::new(),
-            edited_between: BTreeSet::new(),
-        };
-        let mut before = Tree::default();
-        let mut replays = Vec::new();
-        while let Some(entry) = selected.next()? {
-            let is_included = selected.acts_on(&entry)?;
-            for step in entry.steps()?.iter().rev() {
-                let replay = comparison.wind_back(&mut before, &entry, step).filter(|_| is_included);
-                if let Some(Replay::Put(place, _)) = &replay {
+        let (mut comparison, mut replays, mut count) = (Self::of_nothing(bounds), Vec::new(), 0);
+        while selected.count() != Some(count)
+            && let Some(entry) = selected.next()?
+        {
+            let steps = entry.steps()?;
+            let is_included = selected.acts_on(&entry, &steps);
+            count += usize::from(is_included);
+            for step in steps.iter().rev() {
+                let replay = comparison
+                    .wind_back(&entry, step)
+                    .filter(|_| is_included && selected.shows(&entry, step));
+                if let Some(Replay::Put { place, .. }) = &replay {
                     comparison.selected_places.insert(place.clone());
                 }
                 replays.extend(replay);
             }
-            if is_included && selected.is_usual() {
-                break;
-            }
         }
-        for path in
-            std::mem::take(&mut comparison.edited_between).iter().filter(|path| selected.matches_path(path))
-        {
-            comparison
-                .warnings
-                .push(format!("someone else changed {path:?} between these calls, and that is included"));
-        }
-        comparison.warnings.extend(selected.warnings());
-        comparison.compare(before, replays);
-        let is_wanted = |version: &Option<Version>| {
-            version.as_ref().is_some_and(|version| selected.matches_path(&version.path))
-        };
-        comparison.differences.retain(|difference| is_wanted(&difference.old) || is_wanted(&difference.new));
+        let edited = comparison
+            .edited_between
+            .iter()
+            .filter(|path| !selected.has_gaps() && selected.matches_path(path));
+        let edited = edited
+            .map(|path| format!("someone else changed {path:?} between these calls, and that is included"));
+        comparison.warnings = edited.chain(selected.warnings()).collect();
+        comparison.compare(replays, selected.has_gaps());
+        comparison.retain_matching(&selected);
         Ok(comparison)
+    }
+
+    /// Goes back past the next older entry, and gives out what that did if it `is_shown`.
+    pub fn step_back(&mut self, selected: &Selected, entry: &Recorded, steps: &[Step], is_shown: bool) {
+        let replays = steps.iter().rev().filter_map(|step| self.wind_back(entry, step)).collect();
+        self.differences.clear();
+        if is_shown {
+            self.compare(replays, false);
+            self.retain_matching(selected);
+        }
+    }
+
+    fn retain_matching(&mut self, selected: &Selected) {
+        self.differences.retain(|difference| difference.paths().any(|path| selected.matches_path(path)));
+    }
+
+    /// Keeps the files all of whose paths are wanted, and returns how many others there were.
+    pub fn retain(&mut self, is_wanted: impl Fn(&str) -> bool) -> usize {
+        let count = self.differences.len();
+        // A file's content comes from where it was first seen.
+        let view = self.resolver.view();
+        let is_wanted =
+            |version: &Version| is_wanted(&version.path) && is_wanted(&view.shown(&version.lineage));
+        self.differences.retain(|difference| difference.old.iter().chain(&difference.new).all(is_wanted));
+        count - self.differences.len()
+    }
+
+    /// What became of each file. Only one whose path and size are as before is read.
+    pub fn summary(&mut self) -> Vec<PathChange> {
+        let mut differences = std::mem::take(&mut self.differences);
+        differences.retain(|difference| {
+            let both = difference.old.as_ref().zip(difference.new.as_ref());
+            let facts = |version: &Version| (version.path.clone(), version.node.size, version.node.mode);
+            let both = both.filter(|(old, new)| facts(old) == facts(new) && old.node.size <= MAX_TEXT);
+            both.is_none_or(|(old, new)| self.read(old).is_none_or(|old| self.read(new) != Some(old)))
+        });
+        self.differences = differences;
+        let mut changes: Vec<_> = self.differences.iter().rev().filter_map(Difference::change).collect();
+        let mut seen = HashSet::new();
+        changes.retain(|change| seen.insert(change.path.clone()));
+        changes
     }
 
     /// They come in the order of their paths.
@@ -113,7 +159,8 @@ impl Comparison {
 
     /// Where someone else has changed a path since, this goes by the history. A path that the grant
     /// cannot reach is left out.
-    fn wind_back(&mut self, tree: &mut Tree, entry: &Recorded, step: &Step) -> Option<Replay> {
+    fn wind_back(&mut self, entry: &Recorded, step: &Step) -> Option<Replay> {
+        let tree = &mut self.tree;
         match &step.kind {
             StepKind::Put(put) => {
                 let place = entry.place(&put.at)?;
@@ -132,8 +179,9 @@ impl Comparison {
                     }
                     left = put.after.as_ref().map(|after| from_history(after, &left));
                 }
-                tree.set(&place, put.before.as_ref().map(|before| from_history(before, &left)));
-                Some(Replay::Put(place, left.into()))
+                let found = put.before.as_ref().map(|before| from_history(before, &left));
+                tree.set(&place, found.clone());
+                Some(Replay::Put { place, found: found.into(), left: left.into() })
             }
             StepKind::Move { from, to, node } => {
                 let (from, to) = (entry.place(from)?, entry.place(to)?);
@@ -149,21 +197,47 @@ impl Comparison {
         }
     }
 
-    /// `replays` are newest first.
-    fn compare(&mut self, mut before: Tree, replays: Vec<Replay>) {
-        let mut after = before.clone();
+    /// `replays` are newest first. With `has_gaps`, what others have changed between them is left out, so a file can
+    /// have several differences.
+    fn compare(&mut self, replays: Vec<Replay>, has_gaps: bool) {
+        let (mut before, mut after) = (self.tree.clone(), self.tree.clone());
+        let (mut earlier, mut moves) = (Vec::new(), Vec::<(Place, Place)>::new());
         let mut places = BTreeSet::new();
         let mut moved = BTreeSet::new();
         for replay in replays.into_iter().rev() {
             match replay {
-                Replay::Put(place, item) => {
-                    after.set(&place, *item);
+                Replay::Put { place, found, left } => {
+                    let state = |item: &Option<Item>| {
+                        item.as_ref().map(|Item { node, .. }| {
+                            (node.kind, node.is_file().then_some((node.size, node.modified)))
+                        })
+                    };
+                    if has_gaps
+                        && after
+                            .get(&mut self.resolver, &place)
+                            .is_ok_and(|known| state(&known) != state(&found))
+                    {
+                        let back = |place: Place, (from, to): &(Place, Place)| {
+                            place.below(to).map(|rest| from.join(rest)).unwrap_or(place)
+                        };
+                        let mut origin = moves.iter().rev().fold(place.clone(), back);
+                        if places.contains(&place) {
+                            earlier.push(Difference {
+                                old: self.version(&mut before, &origin),
+                                new: self.version(&mut after, &place),
+                            });
+                            before.set(&std::mem::replace(&mut origin, place.clone()), None);
+                        }
+                        before.set(&origin, *found);
+                    }
+                    after.set(&place, *left);
                     places.insert(place);
                 }
                 Replay::Move { from, to } => {
                     let branch = after.take(&from);
                     after.place(branch, &to);
-                    moved.extend([from, to]);
+                    moved.extend([from.clone(), to.clone()]);
+                    moves.push((from, to));
                 }
             }
         }
@@ -182,6 +256,8 @@ impl Comparison {
             self.differences.extend((old.is_some() || new.is_some()).then_some(Difference { old, new }));
         }
         self.pair_moves();
+        self.differences
+            .extend(earlier.into_iter().rev().filter(|difference| difference.paths().next().is_some()));
     }
 
     fn version(&mut self, tree: &mut Tree, place: &Place) -> Option<Version> {
@@ -209,6 +285,25 @@ impl Comparison {
 }
 
 impl Difference {
+    fn paths(&self) -> impl Iterator<Item = &str> {
+        self.old.iter().chain(&self.new).map(|version| version.path.as_str())
+    }
+
+    /// Returns `None` if the file is as it was.
+    pub fn change(&self) -> Option<PathChange> {
+        Some(match (&self.old, &self.new) {
+            (Some(old), Some(new)) if old.path != new.path => {
+                PathChange::moved(old.path.clone(), new.path.clone(), false)
+            }
+            (Some(old), Some(new)) if self.has_same_content() && old.node.mode == new.node.mode => {
+                return None;
+            }
+            (Some(old), Some(_)) => PathChange::new(Action::Modified, old.path.clone(), false),
+            (Some(old), None) => PathChange::new(Action::Removed, old.path.clone(), false),
+            (None, new) => PathChange::new(Action::Created, new.as_ref()?.path.clone(), false),
+        })
+    }
+
     /// Whether the content is the same, as far as that shows without reading it.
     pub fn has_same_content(&self) -> bool {
         let (Some(old), Some(new)) = (&self.old, &self.new) else { return false };

@@ -1,11 +1,16 @@
 //! Whether a path is still as a step left it.
 
+use std::rc::Rc;
+
 use super::body::Body;
 use super::tree::Item;
 use crate::history::model::Put;
 use crate::history::node::Node;
+use crate::history::store::Store;
 use crate::sys::Kind;
 use crate::wall::for_undo::Resolver;
+
+pub const OTHER_MODE: &str = "has been given another mode";
 
 /// How `current` differs from what `put` left, if it does. It completes a sentence about the path.
 pub fn difference_from_after(
@@ -37,21 +42,41 @@ pub fn difference(
         return Some("has been replaced by something else");
     }
     if expected.kind == Kind::File {
-        let is_vouched_for =
+        let has_same_time =
             is_foreseen || expected.is_fully_known() || current.node.modified == expected.modified;
         if current.node.size != expected.size
-            || !is_vouched_for
+            || !has_same_time
             || !has_content(resolver, &current.body, expected)
         {
             return Some("has been changed");
         }
     }
     let has_mode = !is_foreseen && expected.kind != Kind::Link;
-    (has_mode && current.node.mode != expected.mode).then_some("has been given another mode")
+    (has_mode && current.node.mode != expected.mode).then_some(OTHER_MODE)
+}
+
+/// Whether `current` is as `old` was, but for its mode and time. The content of `old` is in `store`.
+pub fn is_restored(
+    resolver: &mut Resolver,
+    current: Option<&Item>,
+    old: Option<&Node>,
+    store: &Rc<Store>,
+) -> bool {
+    let has_same_bytes = |resolver: &mut Resolver, (current, old): (&Item, &Node)| {
+        let is_unread = old.content.as_ref().is_some_and(|content| content.tail.is_unread);
+        let mut hash = |body: &Body| body.sha256(resolver, 0..old.size);
+        is_unread
+            && current.node.size == old.size
+            && hash(&current.body).is_some_and(|own| hash(&current.body.of(old, store)) == Some(own))
+    };
+    matches!(difference(resolver, current, old, false), None | Some(OTHER_MODE))
+        || current.zip(old).is_some_and(|both| has_same_bytes(resolver, both))
 }
 
 fn has_content(resolver: &mut Resolver, body: &Body, expected: &Node) -> bool {
-    let Some(content) = &expected.content else { return true };
+    let Some(content) = expected.content.as_ref().filter(|content| !content.tail.is_unread) else {
+        return true;
+    };
     let has_head = content.head.is_none() || body.sha256(resolver, 0..content.start) == content.head;
     has_head
         && body.sha256(resolver, content.start..expected.size).is_some_and(|tail| tail == content.tail.sha256)

@@ -1,33 +1,44 @@
 //! Taking changes back. An undo is a call like any other: under the lock, through the wall and the engine, and
-//! recorded. No guest runs, and none can ask for one.
+//! recorded. No guest runs.
 
 mod body;
 mod compare;
 mod difference;
+mod guarded;
+mod later;
+mod merge;
 mod operation;
+mod paths;
 mod plan;
+mod runs;
 mod select;
 mod tree;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 pub use self::compare::{Comparison, Difference, Version};
+use self::guarded::Guarded;
 use self::operation::Operation;
-use self::plan::Plan;
+use self::plan::{Plan, Planned};
+use self::runs::Runs;
 pub use self::select::Selected;
+use self::select::{Cast, Role};
 use super::api::{HistoryError, Selection, UndoOptions, Undone};
 use super::stores::Stores;
 use crate::commit::{self, Caller, Ending, Recorder, Transaction};
 use crate::error::{Code, Error};
 use crate::stop::{Cancel, Stop};
 use crate::wall::for_undo::{Author, Gate, Resolver};
-use crate::wall::{Activity, Bounds};
+use crate::wall::{Activity, Bounds, Session};
 
 pub struct Undo<'a> {
     pub bounds: &'a Arc<Bounds>,
     pub stores: &'a Arc<Stores>,
     pub caller: Caller,
     pub cancel: Cancel,
+    /// The session of an agent that takes back its own calls. The guards and the quota bind it.
+    pub agent: Option<Arc<Session>>,
 }
 
 impl Undo<'_> {
@@ -49,24 +60,33 @@ impl Undo<'_> {
             Resolver::new(self.bounds.clone(), stop.without_deadline(), Some(lock.locks().clone()))
                 .without_guards();
         let mut selected = Selected::new(self.stores, self.bounds, selection)?;
-        let chosen = selected.steps_to_undo()?;
-        let mut plan = Plan::new(&mut resolver);
-        for (entry, steps) in &chosen {
+        let cast = selected.cast()?;
+        let guarded =
+            self.agent.as_ref().map(|_| Guarded(Resolver::new(self.bounds.clone(), Stop::never(), None)));
+        let mut plan = Plan::new(&mut resolver, guarded, Runs::of(&cast));
+        for (entry, steps) in &cast {
             plan.add_entry(entry, steps)?;
         }
-        let (operations, settled, conflicts) = plan.finish(options.is_forced)?;
+        let Planned { operations, settled, conflicts, remarks } = plan.finish(options.is_forced)?;
         if !options.is_dry_run {
             let mut transaction =
                 Transaction::begin(lock.locks(), self.bounds.folders(), Some(recorder), self.caller);
             transaction.label.settles = settled;
-            carry_out(Gate::new(Author::Undo, transaction, None), &mut resolver, &operations, activity)?;
+            let has_quota = self.agent.is_some();
+            let gate = Gate::new(Author::Undo, transaction, None).in_session(self.agent, false);
+            carry_out(gate, &mut resolver, &operations, has_quota, activity)?;
+            for (store, name) in operations.iter().filter_map(Operation::kept_file) {
+                // If the history keeps a second name of the file, its size shows whether it has been changed.
+                let _ = store.give_back(std::slice::from_ref(name));
+            }
         }
+        let is_taken = |(_, steps): &&Cast| steps.iter().any(|(_, role)| *role == Role::Taken);
         Ok(Undone {
             id: activity.changes.entry.clone(),
-            entries: chosen.iter().map(|(entry, _)| entry.header.id.clone()).collect(),
+            entries: cast.iter().filter(is_taken).map(|(entry, _)| entry.header.id.clone()).collect(),
             changes: operations.into_iter().filter_map(|operation| operation.change).collect(),
             overridden: conflicts,
-            warnings: selected.warnings(),
+            warnings: [remarks, selected.warnings()].concat(),
         })
     }
 }
@@ -76,12 +96,15 @@ fn carry_out(
     mut gate: Gate,
     resolver: &mut Resolver,
     operations: &[Operation],
+    has_quota: bool,
     activity: &mut Activity,
 ) -> Result<(), Error> {
-    let steps: Result<Vec<_>, _> = operations.iter().map(|operation| operation.to_step(resolver)).collect();
+    let mut taken = HashSet::new();
+    let steps: Result<Vec<_>, _> =
+        operations.iter().map(|operation| operation.to_step(resolver, &mut taken)).collect();
     let steps = steps.map_err(|fault| fault.to_error())?;
     let filled: Vec<_> = steps.iter().map(|(step, content)| (step, content.clone())).collect();
-    let refusal = gate.commit_in_rounds(resolver, &filled, activity).err();
+    let refusal = gate.commit_in_rounds(resolver, &filled, has_quota, activity).err();
     let finished = gate.finish(resolver.view(), refusal.is_none().then_some(Ending::Done));
     activity.changes = finished.changes;
     let (code, cause) = match (refusal, finished.fault) {
@@ -93,6 +116,6 @@ fn carry_out(
         (None, Some(fault)) => (fault.to_error().code(), fault.cause()),
     };
     let aftermath = finished.aftermath.unwrap_or_else(|| "Nothing was changed.".into());
-    let code = if code == Code::Changed { code } else { Code::Io };
+    let code = if matches!(code, Code::Changed | Code::Quota) { code } else { Code::Io };
     Err(Error::new(code, format!("the undo failed, because {cause}. {aftermath}")))
 }

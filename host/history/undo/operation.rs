@@ -1,7 +1,9 @@
 //! One thing that an undo does, and the step for the wall that does it.
 
+use std::collections::HashSet;
 use std::io::{self, Read};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::commit::{Content, Piece, Place, StepId};
 use crate::history::node::Node;
@@ -17,6 +19,8 @@ pub struct Operation {
     pub reverts: Vec<StepId>,
     /// What to tell the operator.
     pub change: Option<PathChange>,
+    /// The content that it writes, if that is merged. The store gives it out for as long as this holds it.
+    pub merged: Option<Arc<[u8]>>,
 }
 
 pub enum Work {
@@ -33,7 +37,17 @@ pub enum Work {
 }
 
 impl Operation {
-    pub fn to_step(&self, resolver: &mut Resolver) -> Result<(Step, Content)> {
+    /// The name in its store of the file that this puts back, if that very file was kept.
+    pub fn kept_file(&self) -> Option<(&Store, &String)> {
+        let Work::Put { node, store, .. } = &self.work else { return None };
+        node.content
+            .as_ref()
+            .filter(|content| content.tail.is_unread)
+            .map(|content| (&**store, &content.tail.sha256))
+    }
+
+    /// A kept file goes back itself only once, and `taken` has the names of those that do.
+    pub fn to_step(&self, resolver: &mut Resolver, taken: &mut HashSet<String>) -> Result<(Step, Content)> {
         let (action, content) = match &self.work {
             Work::Remove(what) => (Action::Remove(*what), None),
             Work::Move { from } => (Action::Rename { from: resolver.location(from, &[])? }, None),
@@ -45,7 +59,13 @@ impl Operation {
                     start: node.start(),
                     was_in_place: *is_in_place,
                 };
-                (Action::Restore(restored), kept_tail(node, store))
+                let piece = match self.kept_file().filter(|(_, name)| taken.insert((*name).clone())) {
+                    Some((_, name)) => {
+                        Some(Piece::Kept(store.folder.share()?.into(), name.clone(), node.size))
+                    }
+                    None => kept_tail(node, store),
+                };
+                (Action::Restore(restored), piece)
             }
         };
         let at = resolver.location(&self.place, &[])?;

@@ -107,7 +107,7 @@ impl Bounds {
 
     /// How the agent would name this absolute path, going by its spelling alone. This is for advice,
     /// and never decides what is inside.
-    pub(super) fn spelling_inside(&self, path: &Path) -> Option<String> {
+    pub fn spelling_inside(&self, path: &Path) -> Option<String> {
         let path = lexical(path);
         self.roots.iter().find_map(|root| root.spelling_inside(&path))
     }

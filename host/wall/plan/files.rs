@@ -123,7 +123,7 @@ impl Plan<'_> {
                     self.push_in_place(&entry, &old, Some(*start), content, Some(attributes.modified));
                     return Ok(());
                 }
-                content.0.insert(0, Piece::File(entry.place().clone(), *start));
+                content.0.splice(..0, (*start > 0).then(|| Piece::File(entry.place().clone(), *start)));
             }
             (Some(old), _) => {
                 self.remove_entry(

@@ -48,6 +48,29 @@ impl View {
         }
     }
 
+    /// Whether an agent may know of this path, which is written as it sees it and need not be there.
+    pub fn is_visible(&self, shown: &str, shape: Shape) -> bool {
+        let (top, rest) = shown.split_once('/').unwrap_or((shown, ""));
+        let in_root = |name: &str, path: &str| {
+            self.bounds
+                .roots
+                .iter()
+                .position(|root| root.name == name)
+                .map(|root| Place { root, path: path.into() })
+        };
+        // A mount hides a folder of its name in the root, so either can be meant.
+        let mut places = in_root(top, rest).into_iter().chain(in_root(".", shown)).peekable();
+        places.peek().is_some()
+            && !self.bounds.deny.covers(shown, shape)
+            && places.all(|place| self.hiding(&place, shape).is_none())
+    }
+
+    /// Fails if any root has an ignore file that cannot be read.
+    pub fn require_readable_guards(&self) -> Result<()> {
+        let mut guards = (0..self.bounds.roots.len()).filter_map(|root| self.guards(root));
+        Ok(guards.try_for_each(|guards| guards.require_readable())?)
+    }
+
     /// The guard that hides this place or a folder above it.
     pub fn hiding(&self, place: &Place, shape: Shape) -> Option<Guard> {
         self.guards(place.root)?.hiding(&place.path, shape)

@@ -9,7 +9,7 @@ mod removal;
 
 pub use self::copies::check_copy;
 pub use self::deny_write::DenyWrite;
-pub use self::guards::Hidden;
+pub use self::guards::{Hidden, check_move as check_guarded_move};
 pub use self::moves::{check_move, check_reach};
 pub use self::quota::{ENTRY_COST, Quota, cost};
 pub use self::removal::check_removal;

@@ -20,6 +20,9 @@ export async function use(model: LanguageModel, signal: AbortSignal): Promise<st
   const [tool] = await pack.localTools({ config: { root: "output" } });
   const { content } = await tool.handler({ input: { path: "a" }, signal });
 
+  const [entry] = await files.log({ since: new Date(), paths: ["a"], limit: 1 });
+  await files.writeText((await files.undo(entry.id)).changes[0].path, await files.diff({ text: true }));
+
   // @ts-expect-error The option is `readOnly`.
   new Sandbox({ root: ".", readonly: true });
   // @ts-expect-error Bytes go to writeBytes.

@@ -128,6 +128,26 @@ test("the other keys take effect", async (t) => {
   await assert.rejects(other.tools(), { code: "bad-grant", message: /absent\.wasm/ });
 });
 
+test("a change is listed, shown and undone by its entry", async (t) => {
+  const root = folder({ a: "one\n", "--force": "" });
+  const files = open(t, { root, history: { dir: folder() } });
+  const { entry } = await files.call("edit_file", { path: "a", old_text: "one", new_text: "two" });
+  await files.writeText("--force", "new");
+  const [found] = await files.log({ paths: ["a"], since: new Date(0) });
+  assert.deepEqual([found.id, found.client, found.time <= new Date()], [entry, "rootbound-node", true]);
+  assert.deepEqual(found.changes, [{ action: "modified", path: "a", added: 1, removed: 1 }]);
+  assert.match(await files.diff(entry), /-one\n\+two\n/);
+  assert.equal((await files.undo({ paths: ["--force"], dryRun: true })).id, null);
+
+  await files.writeText("a", "three\n");
+  await assert.rejects(files.undo(entry), { name: "ToolError", code: "changed" });
+  await assert.rejects(files.undo((await files.call("list_dir")).entry), { code: "invalid-argument" });
+  await assert.rejects(files.undo({ froce: true }), { code: "invalid-argument" });
+  assert.equal((await files.undo({ session: "last" })).undoes.length, 3);
+  assert.equal(readFileSync(join(root, "a"), "utf8"), "one\n");
+  await assert.rejects(open(t, { root }).log(), { name: "SandboxError", message: /history off/ });
+});
+
 test("there is a history only on request", async (t) => {
   const root = folder({ a: "first" });
   const log = () =>

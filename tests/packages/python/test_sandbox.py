@@ -3,6 +3,7 @@
 import json
 import os
 import pickle
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 import pytest
@@ -22,7 +23,7 @@ def test_the_installed_package_is_the_one_under_test():
 
 
 def test_tools_are_those_of_the_command(files, root):
-    listed = json.loads(output_of(COMMAND, "tools", "--json", "--root", root))
+    listed = json.loads(output_of(COMMAND, "tools", "--json", "--root", root, "--no-history"))
     tools = {tool.name: tool for tool in files.tools()}
     assert [(tool.name, tool.input_schema) for tool in tools.values()] == [
         (tool["name"], tool["inputSchema"]) for tool in listed
@@ -72,6 +73,27 @@ def test_a_component_is_named_by_a_relative_path(root, monkeypatch):
     assert "read_file" in names and "write_report" not in names
     with pytest.raises(SandboxError, match="The grant was refused: .*component"):
         Sandbox(root, component="secret.txt")
+
+
+def test_a_change_is_listed_shown_and_undone_by_its_entry(files, root, tmp_path):
+    (root / "a").write_text("one\n")
+    with Sandbox(root, history={"dir": tmp_path / "history"}) as recorded:
+        entry = recorded.call("edit_file", path="a", old_text="one", new_text="two").entry
+        recorded.write_text("--force", "new")
+        [found] = recorded.log(paths=[Path("a")], since=datetime.now(timezone.utc) - timedelta(hours=1))
+        assert (found.id, found.changes) == (entry, (rootbound.Change("modified", "a", None, 1, 1),))
+        assert found.time <= datetime.now(timezone.utc)
+        assert "-one\n+two\n" in recorded.diff(entry)
+        assert recorded.undo(paths=["--force"], dry_run=True).id is None
+
+        recorded.write_text("a", "three\n")
+        assert code_of(recorded.undo, entry) == "changed"
+        with pytest.raises(TypeError):
+            recorded.undo(recorded.call("list_dir").entry)
+        assert len(recorded.undo(session="last").undoes) == 3
+        assert (root / "a").read_text() == "one\n"
+    with pytest.raises(SandboxError, match="history off"):
+        files.log()
 
 
 def test_there_is_no_history_unless_it_is_asked_for(root, tmp_path, monkeypatch):

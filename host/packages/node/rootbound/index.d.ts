@@ -55,7 +55,7 @@ export interface SandboxOptions {
   json?: boolean;
   /** A file that gets one JSON line for each call. */
   audit?: Path;
-  /** Changes are recorded for `rootbound undo`. This is off by default. */
+  /** Changes are recorded, so that they can be undone. This is off by default. */
   history?: boolean | History;
   /** Another component to run under the same grant. */
   component?: Path;
@@ -94,6 +94,71 @@ export interface Image {
 export interface Result {
   text: string;
   images: Image[];
+  /** The history's id for the change that the call made. */
+  entry?: string;
+}
+
+/** Some of the history's entries, as the flags of `rootbound log` select them. */
+export interface Selection {
+  ids?: readonly string[];
+  /** An entry's id, a time, or a length of time such as `"10m"`. */
+  since?: string | Date;
+  until?: string | Date;
+  /** A session's id, or `"last"`. */
+  session?: string;
+  /** Files and folders from the root down, or gitignore patterns. */
+  paths?: readonly Path[];
+}
+
+export interface LogOptions extends Selection {
+  limit?: number;
+}
+
+export interface DiffOptions extends Selection {
+  /** Documents show as their text. */
+  text?: boolean;
+}
+
+export interface UndoOptions extends Selection {
+  dryRun?: boolean;
+  /** Overrides conflicts, and keeps what that replaces. */
+  force?: boolean;
+}
+
+export interface Change {
+  action: "created" | "modified" | "appended" | "removed" | "moved" | "touched";
+  path: string;
+  /** Where it was moved to. */
+  to?: string;
+  /** How many lines were added, if it is text. */
+  added?: number;
+  removed?: number;
+}
+
+/** One call that changed something. */
+export interface Entry {
+  id: string;
+  time: Date;
+  tool: string;
+  session: string | null;
+  client: string | null;
+  /** Such as `"done"` or `"cut-short"`. */
+  status: string;
+  undone: boolean;
+  /** If it is an undo, the ids of the entries that it took back. */
+  undoes: string[];
+  changes: Change[];
+}
+
+/** What an undo did, or in a dry run would do. */
+export interface Undone {
+  /** The undo's own entry. Undoing that is a redo. */
+  id: string | null;
+  undoes: string[];
+  changes: Change[];
+  /** The paths whose conflicts were forced. */
+  overridden: string[];
+  warnings: string[];
 }
 
 /** File tools that cannot leave their root. They run in a child process, which starts on first use. */
@@ -111,6 +176,14 @@ export class Sandbox {
   writeText(path: Path, text: string, options?: CallOptions): Promise<void>;
   /** Writes a file of up to `maxBytes`, and makes its parent folders. */
   writeBytes(path: Path, data: Uint8Array, options?: CallOptions): Promise<void>;
+  /** Lists the calls that changed something, newest first. A string is an entry's id. */
+  log(wanted?: string | LogOptions): Promise<Entry[]>;
+  /** Gives the net change of the selected calls, or of the latest, as a patch. */
+  diff(wanted?: string | DiffOptions): Promise<string>;
+  /** Takes back the latest call. A conflict is a `ToolError` with the code `"changed"`. */
+  undo(): Promise<Undone>;
+  /** Takes back the selected calls. */
+  undo(wanted: string | UndoOptions): Promise<Undone>;
   /** Waits for the calls that were made, and then for the child to end. */
   close(): Promise<void>;
   [Symbol.asyncDispose](): Promise<void>;

@@ -38,6 +38,8 @@ class Result:
     text: str
     """What to show a model, with any note and cursor."""
     images: tuple[Image, ...] = ()
+    entry: str | None = None
+    """The history's id for the change that the call made."""
 
 
 def tools_of(answer: Message) -> list[Tool]:
@@ -58,7 +60,8 @@ def result_of(answer: Message) -> Result:
     if result.get("isError"):
         raise tool_error(text)
     images = [block for block in result["content"] if block["type"] == "image"]
-    return Result(text, tuple(Image(image["mimeType"], base64.b64decode(image["data"])) for image in images))
+    decoded = tuple(Image(image["mimeType"], base64.b64decode(image["data"])) for image in images)
+    return Result(text, decoded, result.get("_meta", {}).get("rootbound/entry"))
 
 
 def payload(answer: Message) -> Message:

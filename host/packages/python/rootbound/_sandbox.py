@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from ._binary import find_binary
 from ._errors import ToolError
 from ._grant import History, Limits, Mount, Size, StrPath, as_argument, config_keys
+from ._history import Entry, Moment, Undone, entries_of, selection, undone_of
 from ._results import Result, Tool, result_of, tools_of
 from ._server import Server
 
@@ -116,6 +117,46 @@ class Sandbox:
     def write_bytes(self, path: StrPath, data: bytes) -> None:
         """Writes a whole file, and makes its folders. `max_bytes` is the most that it takes."""
         self._write(path=path, content=base64.b64encode(data).decode(), base64=True)
+
+    def log(
+        self,
+        *ids: str,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        session: str | None = None,
+        paths: Sequence[StrPath] = (),
+        limit: int | None = None,
+    ) -> list[Entry]:
+        """Returns the calls that changed something, newest first. The options select as those of `rootbound log` do."""
+        flags = [] if limit is None else [f"--limit={limit}"]
+        return entries_of(self._server.run("log", *flags, *selection(ids, since, until, session, paths)))
+
+    def diff(
+        self,
+        *ids: str,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        session: str | None = None,
+        paths: Sequence[StrPath] = (),
+        text: bool = False,
+    ) -> str:
+        """Returns the net change of the selected calls, or of the latest. With `text`, documents show as their text."""
+        flags = ["--text"] if text else []
+        return self._server.run("diff", *flags, *selection(ids, since, until, session, paths))
+
+    def undo(
+        self,
+        *ids: str,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        session: str | None = None,
+        paths: Sequence[StrPath] = (),
+        dry_run: bool = False,
+        force: bool = False,
+    ) -> Undone:
+        """Takes back the selected calls, or the latest. A conflict raises a `ToolError` with the code `changed`."""
+        flags = [flag for flag, is_set in [("--dry-run", dry_run), ("--force", force)] if is_set]
+        return undone_of(self._server.run("undo", *flags, *selection(ids, since, until, session, paths)))
 
     def close(self) -> None:
         """Lets the calls in flight finish, and waits until the child has ended."""

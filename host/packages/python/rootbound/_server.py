@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 
 from ._connection import Connection
 from ._errors import SandboxError
+from ._history import run
 from ._process import EXIT_SECONDS, starting
 from ._results import Message
 
@@ -24,7 +25,8 @@ class Server:
     """
 
     def __init__(self, binary: str, grant: str) -> None:
-        self._command = [binary, "serve", "--grant", grant]
+        self._binary = binary
+        self._grant = grant
         # A deny pattern can be a path from the working folder, and must mean the same after a restart.
         self._folder = working_folder()
         self._connection: Connection | None = None
@@ -72,6 +74,11 @@ class Server:
             answer = self._connect().request(method, params)
         return await asyncio.wrap_future(answer)
 
+    def run(self, command: str, *arguments: str) -> str:
+        """Runs another command under the same grant, and returns what it printed."""
+        with self.in_use():
+            return run([self._binary, command, "--grant", self._grant, "--json", *arguments], self._folder)
+
     def release(self) -> None:
         """Lets the process end, without waiting for it."""
         if self._connection is not None:
@@ -90,7 +97,7 @@ class Server:
             if self._is_closed:
                 raise SandboxError(CLOSED)
             if self._connection is None or not self._connection.is_usable:
-                self._connection = Connection(self._command, self._folder)
+                self._connection = Connection([self._binary, "serve", "--grant", self._grant], self._folder)
             return self._connection
 
 

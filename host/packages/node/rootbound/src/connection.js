@@ -6,6 +6,7 @@ import { existsSync } from "node:fs";
 import { findBinary } from "./binary.js";
 import { Child } from "./child.js";
 import { SandboxError } from "./errors.js";
+import { historyArguments, run } from "./history.js";
 
 export class Connection {
   #grant;
@@ -51,6 +52,18 @@ export class Connection {
     } finally {
       this.#requests.delete(request);
     }
+  }
+
+  /**
+   * Runs another command under the same grant, after the calls that were made. Gives what it printed.
+   * @param {"log" | "diff" | "undo"} command
+   * @param {string | object} wanted
+   */
+  async run(command, wanted) {
+    if (this.#isClosed) throw new SandboxError("closed", "This Sandbox is closed.");
+    const args = [command, "--grant", this.#grant, "--json", ...historyArguments(command, wanted)];
+    await Promise.allSettled(this.#requests);
+    return run(this.#binary ?? findBinary(), args, existsSync(this.#cwd) ? this.#cwd : undefined);
   }
 
   async close() {

@@ -27,3 +27,8 @@ export class SandboxError extends Error {
     this.code = code;
   }
 }
+
+/** @param {string} reason */
+export function invalid(reason) {
+  return new ToolError("invalid-argument", `invalid-argument: ${reason}`);
+}

@@ -6,10 +6,10 @@ import { ToolError } from "./errors.js";
 /** @typedef {{ type: "text", text: string } | { type: "image", data: string, mimeType: string }} Block */
 
 /**
- * @param {{ content: Block[], isError?: boolean }} answer
+ * @param {{ content: Block[], isError?: boolean, _meta?: { "rootbound/entry"?: string } }} answer
  * @returns {Result}
  */
-export function parseResult({ content, isError }) {
+export function parseResult({ content, isError, _meta }) {
   /** @type {Result} */
   const result = { text: "", images: [] };
   for (const block of content) {
@@ -17,6 +17,7 @@ export function parseResult({ content, isError }) {
     else result.images.push({ mediaType: block.mimeType, data: Buffer.from(block.data, "base64") });
   }
   if (isError) throw parseError(result.text);
+  if (_meta?.["rootbound/entry"]) result.entry = _meta["rootbound/entry"];
   return result;
 }
 

@@ -3,8 +3,9 @@
 import { fileURLToPath } from "node:url";
 
 import { Connection } from "./connection.js";
-import { ToolError } from "./errors.js";
+import { ToolError, invalid } from "./errors.js";
 import { parseOptions } from "./grant.js";
+import { parseLog } from "./history.js";
 import { parseResult } from "./results.js";
 
 /** @import * as Api from "../index.js" */
@@ -91,6 +92,26 @@ export class Sandbox {
     await this.#write({ path: plain(path), content, base64: true }, options);
   }
 
+  /** @param {string | Api.LogOptions} wanted */
+  async log(wanted = {}) {
+    return parseLog(await this.#connection.run("log", wanted));
+  }
+
+  /** @param {string | Api.DiffOptions} wanted */
+  diff(wanted = {}) {
+    return this.#connection.run("diff", wanted);
+  }
+
+  /**
+   * @param {[wanted?: string | Api.UndoOptions]} given
+   * @returns {Promise<Api.Undone>}
+   */
+  async undo(...given) {
+    // A result without an entry must not take back the call before it.
+    if (given.length > 0 && given[0] === undefined) throw invalid("`undefined` is no entry's id.");
+    return JSON.parse(await this.#connection.run("undo", given[0] ?? {}));
+  }
+
   async close() {
     if (this.#reads.size > 0) await Promise.allSettled(this.#reads);
     await this.#connection.close();
@@ -154,9 +175,4 @@ async function callTool(connection, call, { signal, ...unknown } = {}) {
 /** @param {Api.Path} path */
 function plain(path) {
   return path instanceof URL ? fileURLToPath(path) : path;
-}
-
-/** @param {string} reason */
-function invalid(reason) {
-  return new ToolError("invalid-argument", `invalid-argument: ${reason}`);
 }

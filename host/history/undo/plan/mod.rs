@@ -2,32 +2,43 @@
 //!
 //! The plan always goes on past a conflict, as a forced undo would, so that all of them are found.
 
+mod moves;
+mod puts;
+
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
-use super::difference::{difference, difference_from_after, has_same_start};
+use super::guarded::Guarded;
+use super::later::Later;
 use super::operation::{Operation, Work};
+use super::runs::Runs;
+use super::select::Role;
 use super::tree::{Item, Tree};
 use crate::commit::{Place, StepId};
 use crate::history::api::{Conflict, HistoryError};
 use crate::history::entries::{Recorded, unavailable};
-use crate::history::model::{Location, Put, State, Step, StepKind};
+use crate::history::model::{Location, State, Step, StepKind};
 use crate::history::node::{Digest, Node};
 use crate::history::store::Store;
 use crate::path_change::{Action, PathChange};
 use crate::sys::Kind;
-use crate::wall::for_undo::{Author, Expected, Fault, Removal, Resolver, check_move};
+use crate::wall::for_undo::{Expected, Fault, Removal, Resolver};
 
 type Result<T> = std::result::Result<T, HistoryError>;
 
 pub struct Plan<'a> {
     resolver: &'a mut Resolver,
+    /// Only an agent's undo has this.
+    guarded: Option<Guarded>,
     tree: Tree,
+    later: Later,
+    runs: Runs,
     /// One that is `None` has been made needless by a later one.
     operations: Vec<Option<Operation>>,
     /// The operations since the last move that give a path a file's content.
     rewrites: HashMap<Place, Vec<usize>>,
-    conflicts: BTreeMap<String, String>,
+    conflicts: BTreeMap<String, Conflict>,
+    remarks: Vec<String>,
     /// The operations that would build on the start of a file which is no longer the same.
     without_start: Vec<usize>,
     /// The step that is being planned.
@@ -36,11 +47,23 @@ pub struct Plan<'a> {
     settled: Vec<StepId>,
 }
 
+pub struct Planned {
+    pub operations: Vec<Operation>,
+    /// The steps that need no change to be taken back.
+    pub settled: Vec<StepId>,
+    pub conflicts: Vec<Conflict>,
+    pub remarks: Vec<String>,
+}
+
 impl<'a> Plan<'a> {
-    pub fn new(resolver: &'a mut Resolver) -> Self {
+    pub fn new(resolver: &'a mut Resolver, guarded: Option<Guarded>, runs: Runs) -> Self {
         Self {
             resolver,
+            guarded,
+            runs,
             tree: Tree::default(),
+            later: Later::default(),
+            remarks: Vec::new(),
             operations: Vec::new(),
             rewrites: HashMap::new(),
             conflicts: BTreeMap::new(),
@@ -51,28 +74,45 @@ impl<'a> Plan<'a> {
     }
 
     /// Entries are added newest first.
-    pub fn add_entry(&mut self, entry: &Recorded, steps: &[Step]) -> Result<()> {
-        for step in steps.iter().rev() {
+    pub fn add_entry(&mut self, entry: &Recorded, steps: &[(Step, Role)]) -> Result<()> {
+        for (step, role) in steps.iter().rev() {
             self.current = vec![entry.step_id(step)];
-            match &step.kind {
-                StepKind::Put(put) => self.put_back(entry, put)?,
-                StepKind::Move { from, to, node } => self.move_back(entry, from, to, node)?,
-                StepKind::Nothing => self.settled.append(&mut self.current),
+            match (&step.kind, role) {
+                _ if self.runs.absorbed.contains(&self.current[0]) => {}
+                (StepKind::Put(put), Role::Taken) => {
+                    let (put, others) = self
+                        .runs
+                        .joined
+                        .remove(&self.current[0])
+                        .unwrap_or_else(|| (put.clone(), Vec::new()));
+                    self.current.extend(others);
+                    self.put_back(entry, &put)?;
+                }
+                (StepKind::Move { from, to, node }, Role::Taken) => self.move_back(entry, from, to, node)?,
+                (StepKind::Nothing, Role::Taken) => self.settled.append(&mut self.current),
+                (_, Role::Cancelled) => self.later.pass_cancelled(entry, step),
+                _ => self.later.pass(entry, step, *role == Role::Standing),
             }
         }
-        let first = steps.iter().flat_map(Step::locations).next();
-        if let Some(location) = first.filter(|_| entry.header.state == State::Open) {
-            let cause =
-                format!("was changed by {}, which may have done more than was recorded", entry.header.id);
-            self.conflicts.insert(entry.shown(location), cause);
+        let first = steps
+            .iter()
+            .filter(|(_, role)| *role == Role::Taken)
+            .flat_map(|(step, _)| step.locations())
+            .next();
+        if let Some(place) =
+            first.filter(|_| entry.header.state == State::Open).and_then(|first| entry.place(first))
+        {
+            self.conflict(
+                &place,
+                &format!("was changed by {}, which may have done more than was recorded", entry.header.id),
+            );
         }
         Ok(())
     }
 
     /// This fails at a conflict that is not overridden, and if anything that is needed is missing or damaged.
-    pub fn finish(self, is_forced: bool) -> Result<(Vec<Operation>, Vec<StepId>, Vec<Conflict>)> {
-        let conflicts: Vec<_> =
-            self.conflicts.into_iter().map(|(path, cause)| Conflict { path, cause }).collect();
+    pub fn finish(self, is_forced: bool) -> Result<Planned> {
+        let conflicts: Vec<_> = self.conflicts.into_values().collect();
         if !conflicts.is_empty() && !is_forced {
             return Err(HistoryError::Conflict(conflicts));
         }
@@ -89,80 +129,8 @@ impl<'a> Plan<'a> {
             }
             require_restorable(&shown, node, store)?;
         }
-        Ok((self.operations.into_iter().flatten().collect(), self.settled, conflicts))
-    }
-
-    fn put_back(&mut self, entry: &Recorded, put: &Put) -> Result<()> {
-        let place = self.locate(entry, &put.at)?;
-        let current = self.get(&place)?;
-        let mut before = put.before.clone();
-        let mut has_start = true;
-        if let Some(cause) = difference_from_after(self.resolver, current.as_ref(), put) {
-            self.conflict(&place, cause);
-            has_start = has_same_start(self.resolver, current.as_ref(), put);
-        } else {
-            keep_later_attributes(before.as_mut(), put, current.as_ref());
-        }
-        if before.is_some() {
-            self.make_folders_above(entry, &place)?;
-        }
-        if !before.as_ref().is_some_and(Node::is_folder) {
-            self.empty(entry, &place)?;
-        }
-        if !has_start {
-            self.without_start.push(self.operations.len());
-        }
-        self.put(entry, &place, before, put.is_in_place)
-    }
-
-    fn move_back(&mut self, entry: &Recorded, from: &Location, to: &Location, node: &Node) -> Result<()> {
-        let (old, new) = (self.locate(entry, from)?, self.locate(entry, to)?);
-        let current = self.get(&new)?;
-        let Some(current) = current else {
-            let cause = format!("has been removed or moved, so nothing goes back to {:?}", entry.shown(from));
-            self.conflict(&new, &cause);
-            self.settled.append(&mut self.current);
-            return Ok(());
-        };
-        if let Some(cause) = difference(self.resolver, Some(&current), Some(node), false) {
-            self.conflict(&new, cause);
-        }
-        self.require_movable(&current, &new, &old)?;
-        // With the new name out of the way, a disk that ignores case shows the old one as free.
-        let moved = self.tree.take(&new);
-        self.make_folders_above(entry, &old)?;
-        if self.get(&old)?.is_some() {
-            self.conflict(&old, "has been made again");
-            self.remove(entry, &old)?;
-        }
-        self.tree.place(moved, &old);
-        self.rewrites.clear();
-        let view = self.resolver.view();
-        let change = PathChange::moved(view.shown(&new), view.shown(&old), current.node.kind == Kind::Folder);
-        let (work, reverts) = (Work::Move { from: new }, self.current.clone());
-        self.operations.push(Some(Operation {
-            place: old,
-            old: Expected::Absent,
-            work,
-            reverts,
-            change: Some(change),
-        }));
-        Ok(())
-    }
-
-    /// A folder may hold what this grant denies or protects. The gate asks again, of the tree as it is then.
-    fn require_movable(&mut self, item: &Item, from: &Place, to: &Place) -> Result<()> {
-        if item.live.as_ref().is_none_or(|(origin, _)| origin != from) {
-            return Ok(());
-        }
-        let (Ok(source), Ok(target)) = (self.resolver.entry_at(from), self.resolver.entry_at(to)) else {
-            return Ok(());
-        };
-        let view = self.resolver.view();
-        match check_move(view, &source, &target, Author::Undo) {
-            Err(fault @ Fault::Refused(_)) => Err(refused(&view.shown(to), &fault)),
-            _ => Ok(()),
-        }
+        let operations = self.operations.into_iter().flatten().collect();
+        Ok(Planned { operations, settled: self.settled, conflicts, remarks: self.remarks })
     }
 
     fn make_folders_above(&mut self, entry: &Recorded, place: &Place) -> Result<()> {
@@ -173,11 +141,17 @@ impl<'a> Plan<'a> {
                 Some(item) if item.node.kind == Kind::Folder => break item.node,
                 Some(_) => self.conflict(&folder, "is no longer a folder"),
                 None => self.conflict(&folder, "has been removed or moved"),
-            }
+            };
             missing.push(folder.clone());
             folder.pop();
         };
         missing.iter().rev().try_for_each(|folder| self.put(entry, folder, Some(nearest.clone()), false))
+    }
+
+    fn is_empty(&mut self, folder: &Place) -> Result<bool> {
+        let children = self.tree.children(self.resolver, folder);
+        let children = children.map_err(|fault| refused(&self.resolver.view().shown(folder), &fault))?;
+        Ok(children.places.is_empty() && !children.has_hidden)
     }
 
     /// Whatever a folder holds by now is a conflict.
@@ -202,15 +176,19 @@ impl<'a> Plan<'a> {
 
     fn put(&mut self, entry: &Recorded, place: &Place, node: Option<Node>, is_in_place: bool) -> Result<()> {
         let current = self.get(place)?;
-        let is_file = |node: &Node| node.kind == Kind::File;
-        if current.as_ref().is_some_and(|item| item.node.needs_content() && !is_file(&item.node)) {
+        if let Some((guarded, item)) =
+            self.guarded.as_ref().zip(current.as_ref()).filter(|(_, item)| item.live.is_some())
+        {
+            guarded.require_open(place, item.node.kind)?;
+        }
+        if current.as_ref().is_some_and(|item| item.node.is_special()) {
             return Err(lost(
                 &self.resolver.view().shown(place),
                 "it is now a pipe, socket or device, which cannot be kept",
             ));
         }
-        let is_rewrite =
-            node.as_ref().is_some_and(is_file) && current.as_ref().is_none_or(|item| is_file(&item.node));
+        let is_rewrite = node.as_ref().is_some_and(Node::is_file)
+            && current.as_ref().is_none_or(|item| item.node.is_file());
         // Versions in between are never written, and so need not have been kept.
         let is_whole = node.as_ref().is_none_or(|node| node.start() == 0);
         let needless = if is_whole { self.take_rewrites(place) } else { Vec::new() };
@@ -238,7 +216,14 @@ impl<'a> Plan<'a> {
             None if current.is_some_and(|item| item.node.is_folder()) => Work::Remove(Removal::EmptyFolder),
             None => Work::Remove(Removal::File),
         };
-        self.operations.push(Some(Operation { place: place.clone(), old, work, reverts, change }));
+        self.operations.push(Some(Operation {
+            place: place.clone(),
+            old,
+            work,
+            reverts,
+            change,
+            merged: None,
+        }));
         Ok(())
     }
 
@@ -254,9 +239,23 @@ impl<'a> Plan<'a> {
         Some(PathChange::new(action, self.resolver.view().shown(place), is_folder))
     }
 
-    fn locate(&self, entry: &Recorded, location: &Location) -> Result<Place> {
+    /// Where a step's path is now. The flags say whether something was there after the step, and before it.
+    fn locate(
+        &mut self,
+        entry: &Recorded,
+        location: &Location,
+        is_taken: bool,
+        was_taken: bool,
+    ) -> Result<Place> {
         let shown = entry.shown(location);
-        let place = entry.place(location).ok_or_else(|| lost(&shown, "its folder is not granted"))?;
+        let then = entry.place(location).ok_or_else(|| lost(&shown, "its folder is not granted"))?;
+        if !is_taken {
+            self.later.was_free(&then);
+        }
+        let place = self.later.present(&then);
+        if !was_taken {
+            self.later.was_free(&then);
+        }
         let view = self.resolver.view();
         if !view.bounds.roots[place.root].writable || view.is_write_denied(&place, Kind::Link) {
             return Err(lost(&shown, "this grant does not let it be changed"));
@@ -270,8 +269,18 @@ impl<'a> Plan<'a> {
             .map_err(|fault| refused(&self.resolver.view().shown(place), &fault))
     }
 
-    fn conflict(&mut self, place: &Place, cause: &str) {
-        self.conflicts.entry(self.resolver.view().shown(place)).or_insert_with(|| cause.into());
+    /// Forcing it takes back the later calls on that path too.
+    fn conflict(&mut self, place: &Place, cause: &str) -> &mut Conflict {
+        let (path, steps) = (self.resolver.view().shown(place), self.later.take_steps(place));
+        let mut calls: Vec<_> = steps.iter().map(|step| step.entry.clone()).collect();
+        calls.dedup();
+        self.current.extend(steps);
+        self.conflicts.entry(path.clone()).or_insert(Conflict {
+            path,
+            cause: cause.into(),
+            calls,
+            overlaps: Vec::new(),
+        })
     }
 }
 
@@ -290,28 +299,14 @@ fn expected(current: Option<&Item>) -> Expected {
     }
 }
 
-/// Programs add attributes to any file that they open, so that is no conflict. It is not lost either.
-fn keep_later_attributes(before: Option<&mut Node>, put: &Put, current: Option<&Item>) {
-    let (Some(before), Some(after), Some(Item { node: now, .. })) = (before, &put.after, current) else {
-        return;
-    };
-    if now.attributes != after.attributes {
-        before.attributes.clone_from(&now.attributes);
-    }
-    if (now.owner, now.group) != (after.owner, after.group) {
-        before.owner = now.owner;
-        before.group = now.group;
-    }
-}
-
 fn require_restorable(shown: &str, node: &Node, store: &Store) -> Result<()> {
-    if !node.needs_content() {
+    if !node.is_file() {
         return Ok(());
     }
     let not_kept = || lost(shown, "the history does not have its content");
     let digest = &node.content.as_ref().ok_or_else(not_kept)?.tail;
     let kept = store.open_content(digest).map_err(unavailable(store))?.ok_or_else(not_kept)?;
-    if Digest::of(kept).ok().as_ref() != Some(digest) {
+    if !digest.is_unread && Digest::of(kept).ok().as_ref() != Some(digest) {
         return Err(lost(shown, &format!("its copy in {} is damaged", store.path.display())));
     }
     Ok(())
