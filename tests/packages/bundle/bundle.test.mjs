@@ -19,13 +19,18 @@ const scratch = fs.realpathSync(fs.mkdtempSync(join(os.tmpdir(), "bundle-")));
 after(() => fs.rmSync(scratch, { recursive: true }));
 
 // Clients unpack into folders such as "Application Support".
-const unpacked = join(scratch, "Client Extensions");
-execFileSync("mcpb", ["unpack", join(process.env.DIST, bundles[0]), unpacked]);
+const unpacked = unpack("Client Extensions");
 const manifest = JSON.parse(fs.readFileSync(join(unpacked, "manifest.json"), "utf8"));
 const home = makeFolder("home");
 
-function launchFor(userConfig) {
-  return getMcpConfigForManifest({ manifest, userConfig, extensionPath: unpacked, systemDirs: {}, pathSeparator: "/" });
+function unpack(name) {
+  const folder = join(scratch, name);
+  execFileSync("mcpb", ["unpack", join(process.env.DIST, bundles[0]), folder]);
+  return folder;
+}
+
+function launchFor(userConfig, extensionPath = unpacked) {
+  return getMcpConfigForManifest({ manifest, userConfig, extensionPath, systemDirs: {}, pathSeparator: "/" });
 }
 
 function makeFolder(name) {
@@ -33,11 +38,12 @@ function makeFolder(name) {
 }
 
 /** Returns a function that calls a tool of a server that lives as long as the test. */
-async function start(context, folders) {
-  const { command, args, env } = await launchFor({ folders });
+async function start(context, folders, { extensionPath, variables } = {}) {
+  const { command, args, env } = await launchFor({ folders }, extensionPath);
   const client = new Client({ name: "bundle-test", version: "1" });
   context.after(() => client.close());
-  await client.connect(new StdioClientTransport({ command, args, cwd: "/", env: { HOME: home, ...env } }));
+  const launch = { command, args, cwd: "/", env: { HOME: home, ...variables, ...env } };
+  await client.connect(new StdioClientTransport(launch));
   return async (name, parameters) => {
     const { content, isError } = await client.callTool({ name, arguments: parameters });
     return { text: content[0].text, isError: Boolean(isError) };
@@ -56,8 +62,8 @@ test("the binary is executable, and has the version of the manifest and the file
   assert.equal(bundles[0], `rootbound-${manifest.version}${ending}`);
 });
 
-test("it holds the binary, the manifest and the licences, and nothing else", () => {
-  const expected = ["LICENSE-APACHE", "LICENSE-MIT", "LICENSES.txt", "manifest.json", "rootbound"];
+test("it holds the binary, its script, the manifest and the licences, and nothing else", () => {
+  const expected = ["LICENSE-APACHE", "LICENSE-MIT", "LICENSES.txt", "manifest.json", "rootbound", "start"];
   assert.deepEqual(fs.readdirSync(unpacked).sort(), expected);
 });
 
@@ -80,6 +86,30 @@ test("it works in the chosen folder and cannot leave it", async (context) => {
     assert.ok(refusal.isError, path);
     assert.match(refusal.text, /^outside-root/);
   }
+});
+
+test("it starts in a client that unpacks without file modes", async (context) => {
+  // Claude Desktop on macOS writes every file as 0600. The names show that the shell expands nothing.
+  const extensionPath = unpack("It's \"$HOME\" *");
+  for (const name of fs.readdirSync(extensionPath)) fs.chmodSync(join(extensionPath, name), 0o600);
+  assert.throws(() => execFileSync(join(extensionPath, manifest.server.entry_point)), { code: "EACCES" });
+  const folder = makeFolder("It's $HOME *");
+  const call = await start(context, [folder], { extensionPath, variables: { PATH: makeFolder("empty") } });
+
+  await call("write_file", { path: "hello.txt", content: "Hello" });
+  assert.equal(fs.readFileSync(join(folder, "hello.txt"), "utf8"), "Hello");
+});
+
+test("it undoes a change, even in the home folder, which holds the history", async (context) => {
+  const folder = makeFolder("home");
+  const notes = join(folder, "notes.txt");
+  fs.writeFileSync(notes, "Before");
+  const call = await start(context, [folder], { variables: { HOME: folder } });
+
+  await call("write_file", { path: "notes.txt", content: "After" });
+  assert.equal(fs.readFileSync(notes, "utf8"), "After");
+  await call("undo_changes", {});
+  assert.equal(fs.readFileSync(notes, "utf8"), "Before");
 });
 
 test("it hides secrets, and does not change files that run unasked", async (context) => {
