@@ -1,14 +1,21 @@
 """Runs an OCI archive in a chroot, with the user, folder, environment and command that it asks for."""
 
 import http.client
+import itertools
 import json
 import os
+import platform
 import signal
 import subprocess
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 PATIENCE = 300
+REQUEST_IDS = itertools.count(1)
+PLATFORM, ARCHITECTURE = {
+    "x86_64": ("linux-x64", "amd64"),
+    "aarch64": ("linux-arm64", "arm64"),
+}[platform.machine()]
 
 
 def skopeo(*arguments):
@@ -22,6 +29,20 @@ def address_in(log):
         if address := json.loads(line).get("address"):
             return address
     raise AssertionError("the server ended before it listened")
+
+
+def send(process, message):
+    print(json.dumps({"jsonrpc": "2.0", **message}), file=process.stdin, flush=True)
+
+
+def request(process, method, parameters):
+    """Returns the result of one request over stdio. An error fails the test."""
+    send(process, {"id": next(REQUEST_IDS), "method": method, "params": parameters})
+    line = process.stdout.readline()
+    assert line, process.stderr.read()
+    result = json.loads(line).get("result")
+    assert result and not result.get("isError"), line
+    return result
 
 
 @dataclass
@@ -64,12 +85,12 @@ class Container:
         os.setgid(self.group)
         os.setuid(self.user)
 
-    def start(self, arguments, **variables):
+    def start(self, arguments, stdin=subprocess.DEVNULL, **variables):
         return subprocess.Popen(
             [*self.config["Entrypoint"], *arguments],
             env=dict(entry.split("=", 1) for entry in self.config["Env"]) | variables,
             preexec_fn=self.enter,  # noqa: PLW1509 (the tests start no threads)
-            stdin=subprocess.DEVNULL,
+            stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
@@ -98,5 +119,18 @@ class Container:
         with self.start(self.default_command(), **variables) as process:
             try:
                 yield Server(process, address_in(process.stderr))
+            finally:
+                process.kill()
+
+    @contextmanager
+    def serving_stdio(self, arguments):
+        """Yields a function that calls a tool."""
+        client = {"name": "image-test", "version": "1"}
+        greeting = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+        with self.start(arguments, stdin=subprocess.PIPE) as process:
+            try:
+                request(process, "initialize", greeting)
+                send(process, {"method": "notifications/initialized"})
+                yield lambda tool, given: request(process, "tools/call", {"name": tool, "arguments": given})
             finally:
                 process.kill()
