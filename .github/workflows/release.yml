@@ -35,36 +35,23 @@ jobs:
               exit 1
           fi
           echo "number=$number" >>"$GITHUB_OUTPUT"
+      # The MCP registry would refuse them only after the packages are out, which cannot be changed then.
+      - name: Check the names that go into server.json
+        env:
+          REGISTRY: ${{ vars.CONTAINER_REGISTRY }}
+        run: |
+          : "${REGISTRY:?Set the variable CONTAINER_REGISTRY. See docs/releasing.md.}"
+          expected=io.github.$GITHUB_REPOSITORY_OWNER/rootbound
+          if [ "$(jq --raw-output .name host/packages/registry/server.json)" != "$expected" ]; then
+              echo "::error::The name in server.json must be $expected. See docs/releasing.md."
+              exit 1
+          fi
 
   test:
     needs: version
-    runs-on: ubuntu-24.04
     permissions:
       contents: read
-    container:
-      image: rust:1.95-bookworm
-      # The tests mount filesystems, and check that no process is left behind.
-      options: --privileged --init
-    steps:
-      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
-        with:
-          persist-credentials: false
-          # One test installs from this clone, which must be whole for that.
-          fetch-depth: 0
-      - uses: actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0
-        with:
-          node-version: 24
-          package-manager-cache: false
-      - uses: mamba-org/setup-micromamba@d7c9bd84e824b79d2af72a2d4196c7f4300d3476 # v3.0.0
-        with:
-          init-shell: none
-      - name: Install the rest of what .ci/run expects
-        run: |
-          apt-get update --quiet
-          apt-get install --yes --quiet --no-install-recommends python3-venv
-          rustup component add clippy rustfmt
-          git config --global --add safe.directory "$PWD"
-      - run: .ci/run
+    uses: ./.github/workflows/test.yml
 
   advisories:
     runs-on: ubuntu-24.04
@@ -102,6 +89,7 @@ jobs:
       image: ${{ matrix.image || '' }}
       options: --privileged
     env:
+      CONTAINER_REGISTRY: ${{ vars.CONTAINER_REGISTRY }}
       TRIPLE: ${{ matrix.triple }}
       VERSION: ${{ needs.version.outputs.number }}
     steps:
@@ -161,13 +149,13 @@ jobs:
           END
       - name: Test the desktop bundle
         run: DIST=$PWD/dist tests/packages/bundle/run
-      - name: Test the image
+      - name: Test the image and server.json
         if: runner.os == 'Linux'
         run: DIST=$PWD/dist tests/packages/image/run
 
       - name: Leave the packages that suit every platform to one job
         if: matrix.triple != 'x86_64-unknown-linux-gnu'
-        run: rm "dist/rootbound-$VERSION.tgz" "dist/rootbound-cap-filesystem-$VERSION.tgz"
+        run: rm "dist/rootbound-$VERSION".{tgz,server.json} "dist/rootbound-cap-filesystem-$VERSION.tgz"
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: built-${{ matrix.triple }}
@@ -245,6 +233,15 @@ jobs:
               fi
               npm publish --access public --ignore-scripts "./$tarball"
           done
+      # Only a maintainer with a second factor can add a trusted publisher, or allow it an action.
+      - name: Say how to let this workflow publish
+        if: failure()
+        run: |
+          echo "If npm refused this workflow, publish any new package by hand, then run these. See docs/releasing.md."
+          for tarball in *.tgz; do
+              name=$(tar -xzOf "$tarball" package/package.json | jq --raw-output .name)
+              echo "npm trust github $name --repo $GITHUB_REPOSITORY --file release.yml --env release --allow-publish"
+          done
 
   image:
     needs: [version, collect]
@@ -267,7 +264,6 @@ jobs:
           TOKEN: ${{ github.token }}
           REGISTRY: ${{ vars.CONTAINER_REGISTRY }}
         run: |
-          : "${REGISTRY:?Set the variable CONTAINER_REGISTRY. See docs/releasing.md.}"
           buildah manifest create rootbound
           for archive in *.oci.tar; do
               buildah manifest add rootbound "oci-archive:$archive"
@@ -293,3 +289,27 @@ jobs:
         run: |
           sha256sum --check SHA256SUMS
           gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes SHA256SUMS rootbound-*
+
+  # The MCP registry reads the published packages, so this job comes last. It stays out of the environment
+  # `release`, so that npm and PyPI would refuse its identity: it runs a program that is not pinned.
+  registry:
+    needs: github
+    runs-on: ubuntu-24.04
+    permissions:
+      id-token: write
+    steps:
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          name: dist
+      # The registry refuses the login of a publisher that is too old.
+      - name: Install the latest mcp-publisher
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          gh release download --repo modelcontextprotocol/registry --pattern mcp-publisher_linux_amd64.tar.gz
+          tar -xzf mcp-publisher_linux_amd64.tar.gz mcp-publisher
+      - name: List the release in the MCP registry
+        run: |
+          mv rootbound-*.server.json server.json
+          ./mcp-publisher login github-oidc
+          ./mcp-publisher publish
