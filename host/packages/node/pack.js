@@ -68,6 +68,9 @@ function packBinary(release, { platform, folder: built }) {
     cpSync(join(built, file), join(folder, file), { dereference: true });
   }
   chmodSync(join(folder, "rootbound"), 0o755);
+  // A tracer that follows the package's name finds the binary through this file.
+  const index = 'module.exports = require("node:path").join(__dirname, "rootbound");\n';
+  writeFileSync(join(folder, "index.js"), index);
   pack(release, folder, {
     name: packageOf(platform),
     description: `The binary of the rootbound package for ${platform.triple}`,

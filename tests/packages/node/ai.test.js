@@ -11,11 +11,11 @@ import { modelOfSteps, scriptedModel } from "./model.js";
 import { LONG_TEXT, PAGE_BYTES, PNG, folder, open } from "./support.js";
 
 /** Runs the calls, one a step, and returns what the model was shown. */
-async function converse(files, calls) {
+async function converse(files, calls, options) {
   const model = scriptedModel(calls);
   const { text } = await generateText({
     model,
-    tools: await aiTools(files),
+    tools: await aiTools(files, options),
     prompt: "Go.",
     stopWhen: stepCountIs(9),
   });
@@ -141,9 +141,9 @@ test("the model writes, sees an escape refused, and goes on", async (t) => {
   assert.deepEqual(outputs[2], { type: "text", value: "hello" });
 });
 
-test("the model sees an image", async (t) => {
+test("the model sees an image if the program says that it can", async (t) => {
   const files = open(t, { root: folder({ "a.png": PNG }) });
-  const { outputs } = await converse(files, [["read_file", { path: "a.png" }]]);
+  const { outputs } = await converse(files, [["read_file", { path: "a.png" }]], { images: true });
   const [image, note] = outputs[0].value;
   assert.deepEqual([image.mediaType, note.type], ["image/png", "text"]);
   // Version 7 wraps the data.

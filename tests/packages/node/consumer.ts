@@ -1,9 +1,13 @@
 // tsc checks this use of the shipped types. It is not run.
 
+import type Anthropic from "@anthropic-ai/sdk";
+import { Agent, applyPatchTool } from "@openai/agents";
 import pack from "@rootbound/cap-filesystem";
 import { generateText, type LanguageModel } from "ai";
 import { Sandbox, SandboxError, type SandboxOptions, ToolError } from "rootbound";
 import { aiTools } from "rootbound/ai";
+import { memory, textEditor } from "rootbound/anthropic";
+import { editor, readingTools } from "rootbound/openai-agents";
 
 export async function use(model: LanguageModel, signal: AbortSignal): Promise<string[]> {
   const options: SandboxOptions = {
@@ -16,7 +20,7 @@ export async function use(model: LanguageModel, signal: AbortSignal): Promise<st
   await using files = new Sandbox(options);
   const { text, images } = await files.call("read_file", { path: "a.png" }, { signal });
   await files.writeBytes("b.png", images[0].data);
-  const answer = await generateText({ model, tools: await aiTools(files), prompt: text });
+  const answer = await generateText({ model, tools: await aiTools(files, { images: true }), prompt: text });
   const [tool] = await pack.localTools({ config: { root: "output" } });
   const { content } = await tool.handler({ input: { path: "a" }, signal });
 
@@ -28,6 +32,13 @@ export async function use(model: LanguageModel, signal: AbortSignal): Promise<st
   // @ts-expect-error Bytes go to writeBytes.
   await files.writeText("a", images[0].data);
   return [answer.text, content, await files.readText("a", { encoding: "utf-8" })];
+}
+
+export async function useVendors(client: Anthropic, files: Sandbox): Promise<Agent> {
+  const tools = [textEditor(files), { ...memory(files), cache_control: { type: "ephemeral" as const } }];
+  await client.beta.messages.toolRunner({ model: "a", max_tokens: 1, messages: [], tools });
+  const patcher = applyPatchTool({ editor: editor(files) });
+  return new Agent({ name: "a", tools: [patcher, ...(await readingTools(files))] });
 }
 
 export function codeOf(error: unknown): string | undefined {

@@ -6,8 +6,9 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
 
+import { claude, gpt, mockApi } from "./api.js";
 import { scriptedModel } from "./model.js";
-import { folder, runNode } from "./support.js";
+import { folder, runNode, textOf } from "./support.js";
 
 function snippets(language, page = "docs/node.md") {
   const text = readFileSync(join(process.env.CHECKOUT, page), "utf8");
@@ -41,13 +42,37 @@ test("each program prints what its comments say", () => {
   }
 });
 
-test("the agent runs", async (t) => {
-  const [source] = snippets("js").filter((source) => source.includes("export "));
-  const agent = save(source, "agent.js");
+/** Imports the snippet that uses an adapter, in an empty working folder. */
+async function agentOf(t, adapter) {
+  const source = snippets("js").find((source) => source.includes(`"rootbound/${adapter}"`));
+  const agent = save(source, `${adapter}-agent.js`);
   const project = process.cwd();
   t.after(() => process.chdir(project));
   process.chdir(folder());
-  const { ask } = await import(agent);
+  return (await import(agent)).ask;
+}
+
+test("the AI SDK's agent runs", async (t) => {
+  const ask = await agentOf(t, "ai");
   assert.equal(await ask(scriptedModel([["write_file", { path: "a", content: "a" }]]), "Go."), "Done.");
   assert.equal(readFileSync("output/a", "utf8"), "a");
+});
+
+test("Anthropic's agent runs", async (t) => {
+  const ask = await agentOf(t, "anthropic");
+  const api = await mockApi(t, [
+    [
+      ["str_replace_based_edit_tool", { command: "create", path: "a", file_text: "a" }],
+      ["memory", { command: "create", path: "/memories/b", file_text: "b" }],
+    ],
+  ]);
+  assert.equal(await ask(await claude(api), "mock", "Go."), "Done.");
+  assert.deepEqual([textOf("output", "a"), textOf("memories", "b")], ["a", "b"]);
+});
+
+test("OpenAI's agent runs", async (t) => {
+  const ask = await agentOf(t, "openai-agents");
+  const api = await mockApi(t, [[["apply_patch", { type: "create_file", path: "a", diff: "+a\n" }]]]);
+  assert.equal(await ask(await gpt(api), "Go."), "Done.");
+  assert.equal(readFileSync("output/a", "utf8"), "a\n");
 });

@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -76,4 +76,22 @@ export function runProgram(source, flags = []) {
   return runNode([...flags, "--input-type=module"], {
     input: `import { Sandbox } from "rootbound";\n${source}`,
   });
+}
+
+/** What no request to a provider may hold. */
+export const SECRET = "swordfish";
+
+/** The root for an agent's task. One secret is in a guarded file, and one is just outside. */
+export function taskRoot(files = {}) {
+  const all = { ".env": SECRET, "../secret": SECRET, long: LONG_TEXT, "a.png": PNG, ...files };
+  const inRoot = Object.entries(all).map(([name, content]) => [join("root", name), content]);
+  return join(folder(Object.fromEntries(inRoot)), "root");
+}
+
+export function textOf(root, name) {
+  return readFileSync(join(root, name), "utf8");
+}
+
+export function cursorIn({ text }) {
+  return /cursor "([\w-]+)/.exec(text)[1];
 }

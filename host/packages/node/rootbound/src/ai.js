@@ -1,30 +1,29 @@
 // A sandbox's tools for the Vercel AI SDK. Only this file needs the `ai` package.
 
-import { createRequire } from "node:module";
-
 import { jsonSchema } from "ai";
 
+import { SDK_VERSION } from "./ai-version.cjs";
+import { withoutImages } from "./results.js";
 import { announce, inOrder } from "./step.js";
 
 /** @import { Tool } from "ai" */
 /** @import { Output } from "../ai.js" */
 /** @import * as Api from "../index.js" */
 
-const SDK_VERSION = parseInt(createRequire(import.meta.url)("ai/package.json").version);
-
 /** @type {typeof import("../ai.js").aiTools} */
-export const aiTools = async (sandbox) => {
+export const aiTools = async (sandbox, { images = false } = {}) => {
   const tools = await sandbox.tools();
-  return Object.fromEntries(tools.map((tool) => [tool.name, adapt(sandbox, tool)]));
+  return Object.fromEntries(tools.map((tool) => [tool.name, adapt(sandbox, tool, images)]));
 };
 
 /**
  * An error is left to the SDK, which shows its message to the model and goes on.
  * @param {Api.Sandbox} sandbox
  * @param {Api.Tool} tool
+ * @param {boolean} showsImages A tool is not told the provider, and some send an image on as base64 text.
  * @returns {Tool<Record<string, unknown>, Output>}
  */
-function adapt(sandbox, { name, description, inputSchema, writes }) {
+function adapt(sandbox, { name, description, inputSchema, writes }, showsImages) {
   return {
     description,
     inputSchema: jsonSchema(inputSchema),
@@ -36,6 +35,7 @@ function adapt(sandbox, { name, description, inputSchema, writes }) {
       return { text, images: images.map(inBase64) };
     },
     toModelOutput({ output: { text, images } }) {
+      if (!showsImages) return { type: "text", value: withoutImages({ text, images }) };
       if (images.length === 0) return { type: "text", value: text };
       return { type: "content", value: [...images.map(imagePart), { type: "text", text }] };
     },

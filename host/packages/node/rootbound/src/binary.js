@@ -1,7 +1,9 @@
 // Finds the binary. Each platform's is in a package of its own, of which npm installs the one that fits.
 
-import { createRequire } from "node:module";
+import { existsSync } from "node:fs";
+import Module from "node:module";
 import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 
 import { SandboxError } from "./errors.js";
 
@@ -35,15 +37,53 @@ export function findBinary() {
   }
   const name = packageOf(platform);
   try {
-    return createRequire(import.meta.url).resolve(`${name}/rootbound`);
+    return pathFrom(name);
   } catch {
     throw new SandboxError(
       "missing-binary",
       `Rootbound's binary is in the package ${name}, which is not installed. Install rootbound again ` +
-        `on this machine, without --omit=optional; from tarballs, name that package's too. On Linux ` +
-        `without glibc, such as Alpine, ${BUILD_IT}.`,
+        `on this machine, without --omit=optional; from tarballs, name that package's too. A bundled ` +
+        `program needs it in a node_modules beside or above it. On Linux without glibc, such as Alpine, ` +
+        `${BUILD_IT}.`,
     );
   }
+}
+
+/**
+ * Asks a platform's package where its binary is. The names are literal, so that a tracer such as @vercel/nft
+ * ships the package. They are loaded at run time, because no bundle can hold the binary.
+ * @param {string} name
+ * @returns {string}
+ */
+function pathFrom(name) {
+  // webpack would replace a `createRequire` that is imported by name.
+  const load = Module.createRequire(installedAt());
+  if (name === "@rootbound/linux-x64") return load("@rootbound/linux-x64");
+  if (name === "@rootbound/linux-arm64") return load("@rootbound/linux-arm64");
+  if (name === "@rootbound/darwin-arm64") return load("@rootbound/darwin-arm64");
+  return load(name);
+}
+
+/** Gives a file from which Node finds the platform's package. */
+function installedAt() {
+  const here = runningFile();
+  try {
+    // With pnpm, only this package can see its dependencies, and a bundle cannot.
+    return Module.createRequire(here).resolve("rootbound/package.json");
+  } catch {
+    return here;
+  }
+}
+
+/** Gives this file, or the bundle that holds it. There, `import.meta.url` is empty or names the source. */
+function runningFile() {
+  try {
+    if (!("__filename" in globalThis)) return __filename;
+  } catch {
+    // An ES module has no `__filename`. `typeof` cannot tell, because webpack takes it to be a string.
+  }
+  const file = fileURLToPath(import.meta.url);
+  return existsSync(file) ? file : process.argv[1];
 }
 
 /**

@@ -44,9 +44,10 @@ export function run(binary, args, cwd) {
   return new Promise((resolve, reject) => {
     execFile(binary, args, { cwd, maxBuffer: Infinity }, (error, stdout, stderr) => {
       if (!error) resolve(stdout);
-      else if (typeof error.code === "string") reject(cannotStart(binary, error));
-      else if (error.code !== FAILED) reject(new SandboxError(error.signal ? "crashed" : "bad-grant", stderr.trim()));
-      else {
+      else if (typeof error.code === "string") reject(cannotStart(binary, { ...error, code: error.code }));
+      else if (error.code !== FAILED) {
+        reject(new SandboxError(error.signal ? "crashed" : "bad-grant", stderr.trim()));
+      } else {
         const { code, error: message } = JSON.parse(stdout.trimEnd().split("\n").at(-1) ?? "");
         reject(new ToolError(code, message));
       }

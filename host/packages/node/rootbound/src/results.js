@@ -22,6 +22,14 @@ export function parseResult({ content, isError, _meta }) {
 }
 
 /**
+ * Gives a result as text alone. That text describes each image, but the model must not think that it saw one.
+ * @param {{ text: string, images: unknown[] }} result
+ */
+export function withoutImages({ text, images }) {
+  return images.length === 0 ? text : `${text}\n[Images cannot be shown to you here.]`;
+}
+
+/**
  * An error starts with its code. Under `json`, that text is inside an object.
  * @param {string} text
  */
