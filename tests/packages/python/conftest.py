@@ -2,6 +2,8 @@ import pytest
 from rootbound import Sandbox
 from support import SECRET, children, eventually
 
+pytest.register_assert_rewrite("tasks")
+
 
 @pytest.fixture(autouse=True)
 def no_child_is_left():

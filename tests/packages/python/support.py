@@ -35,18 +35,28 @@ def output_of(*command, **options):
     return done.stdout
 
 
-def offline(script, *arguments, cwd, home):
-    """Runs a script that must not reach for the network, and returns what it prints."""
-    quiet = {
+def offline(script, *arguments, cwd, home, port=None):
+    """Runs a script that must reach for no network but the mock API's port, and returns what it prints."""
+    settings = {
+        "ANTHROPIC_API_KEY": "mock",
+        "OPENAI_API_KEY": "mock",
         "CREWAI_DISABLE_TELEMETRY": "true",
         "CREWAI_TRACING_ENABLED": "false",
         "LANGSMITH_TRACING": "false",
+        "OPENAI_AGENTS_DISABLE_TRACING": "true",
         "OTEL_SDK_DISABLED": "true",
+        "no_proxy": "127.0.0.1",
+        # CrewAI keeps files in the home folder.
+        "HOME": str(home),
+        "XDG_DATA_HOME": str(home),
+        "XDG_STATE_HOME": str(home / "state"),
     }
-    # CrewAI keeps files in the home folder.
-    environment = {**os.environ, **quiet, "HOME": str(home), "XDG_DATA_HOME": str(home)}
+    if port:
+        settings["OFFLINE_EXCEPT_PORT"] = str(port)
+    uses_crewai = "crewai" in arguments or "crewai" in script.read_text()
+    python = os.environ["CREWAI_PYTHON"] if uses_crewai else sys.executable
     guard = CHECKOUT / "tests/embedding/offline.py"
-    return output_of(sys.executable, guard, script, *arguments, cwd=cwd, env=environment)
+    return output_of(python, guard, script, *arguments, cwd=cwd, env={**os.environ, **settings})
 
 
 def children():

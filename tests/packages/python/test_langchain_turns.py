@@ -5,7 +5,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import rootbound.deepagents
 import rootbound.langchain
+from deepagents import create_deep_agent
+from deepagents.backends import CompositeBackend, StateBackend
 from langchain.agents import create_agent
 from langchain.agents.middleware import AgentMiddleware, HumanInTheLoopMiddleware
 from langchain_core.callbacks import BaseCallbackHandler
@@ -17,7 +20,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Command
-from support import eventually, writers_held_up
+from support import PNG, eventually, writers_held_up
 
 COPY = ("copy_file", {"source": "a", "destination": "a.bak"})
 WRITE = ("write_file", {"path": "a", "content": "new"})
@@ -40,7 +43,7 @@ class OneTurn(BaseChatModel):
         return self
 
     def _generate(self, messages, *_, **__):
-        message = message_with(self.calls) if len(messages) == 1 else AIMessage("Done")
+        message = message_with(self.calls) if messages[-1].type == "human" else AIMessage("Done")
         return ChatResult(generations=[ChatGeneration(message=message)])
 
 
@@ -163,6 +166,30 @@ def test_agents_that_share_a_sandbox_and_call_ids_keep_their_own_order(tools, ru
     assert not caplog.records
 
 
+def test_deep_agents_keep_their_own_order_past_calls_that_never_arrive(files, run, root, caplog):
+    class SlowWrites(BaseCallbackHandler):
+        def on_tool_start(self, serialized, *_, **__):
+            time.sleep(0.3 if serialized["name"] == "write_file" else 0)
+
+    def work(path):
+        calls = [
+            ("delete", {"file_path": path}),
+            ("write_file", {"file_path": "/scratch/a", "content": "elsewhere"}),
+            ("write_file", {"file_path": f"{path}.new", "content": "fresh"}),
+            ("read_file", {"file_path": f"{path}.new"}),
+        ]
+        backend = CompositeBackend(rootbound.deepagents.Backend(files), {"/scratch/": StateBackend()})
+        review = {"interrupt_on": {"delete": True}, "checkpointer": InMemorySaver()}
+        agent = create_deep_agent(OneTurn(calls=calls), backend=backend, **review)
+        run(agent, **THREAD)
+        rejection = Command(resume={"decisions": [{"type": "reject"}]})
+        return run(agent, rejection, callbacks=[SlowWrites()], **THREAD)[-1]
+
+    with ThreadPoolExecutor(3) as pool:
+        assert ["fresh" in answer for answer in pool.map(work, ["/a", "/b", "/c"])] == [True] * 3
+    assert (root / "a").exists() and not caplog.records
+
+
 def test_a_cancelled_run_stops_its_waiting_calls(tools, root):
     agent = create_agent(OneTurn(calls=[COPY, WRITE, READ]), tools)
 
@@ -189,6 +216,13 @@ def test_a_trace_holds_only_the_models_arguments(tools, run):
 
     run(create_agent(OneTurn(calls=[READ]), tools), callbacks=[Trace()])
     assert traced == [{"path": "a"}]
+
+
+@pytest.mark.parametrize(("images", "kinds"), [(None, ["text"]), (True, ["text", "image"])])
+def test_an_unknown_model_gets_an_image_only_on_request(images, kinds, files, root):
+    (root / "a").write_bytes(PNG)
+    agent = create_agent(OneTurn(calls=[READ]), rootbound.langchain.tools(files, images=images))
+    assert [block["type"] for block in agent.invoke(TASK)["messages"][-2].content_blocks] == kinds
 
 
 def test_a_tool_works_outside_a_graph(tools):

@@ -6,4 +6,17 @@ from ._history import Change, Entry, Undone
 from ._results import Image, Result, Tool
 from ._sandbox import Sandbox
 
-__all__ = ["Change", "Entry", "History", "Image", "Limits", "Mount", "Result", "Sandbox", "SandboxError", "Tool", "ToolError", "Undone"]
+__all__ = [
+    "Change",
+    "Entry",
+    "History",
+    "Image",
+    "Limits",
+    "Mount",
+    "Result",
+    "Sandbox",
+    "SandboxError",
+    "Tool",
+    "ToolError",
+    "Undone",
+]

@@ -62,7 +62,11 @@ class Undone:
 
 
 def selection(
-    ids: Sequence[str], since: Moment | None, until: Moment | None, session: str | None, paths: Sequence[StrPath]
+    ids: Sequence[str],
+    since: Moment | None,
+    until: Moment | None,
+    session: str | None,
+    paths: Sequence[StrPath],
 ) -> list[str]:
     """No value can pass for a flag or a folder."""
     if isinstance(paths, (str, os.PathLike)):
@@ -70,7 +74,12 @@ def selection(
     for entry in ids:
         if not isinstance(entry, str):
             raise TypeError(f"An entry's id must be str, not {type(entry).__name__}. Is the history on?")
-    named = [("since", since), ("until", until), ("session", session), *(("path", os.fspath(path)) for path in paths)]
+    named = [
+        ("since", since),
+        ("until", until),
+        ("session", session),
+        *(("path", os.fspath(path)) for path in paths),
+    ]
     flags = [f"--{name}={as_text(value)}" for name, value in named if value is not None]
     return [*flags, "--", *ids]
 

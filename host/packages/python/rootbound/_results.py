@@ -42,6 +42,13 @@ class Result:
     """The history's id for the change that the call made."""
 
 
+def text_only(result: Result) -> str:
+    """Returns a result for an API that takes no image from a tool. The note keeps a model from guessing."""
+    if not result.images:
+        return result.text
+    return f"{result.text}\n[You cannot see the image here, only this description.]"
+
+
 def tools_of(answer: Message) -> list[Tool]:
     return [
         Tool(

@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 # A program's call gets no page size that is meant for a model, and its text is not checked for slips.
 TYPED = {"rootbound/typed": True}
 # In plain text, a file's last line can pass for a note or a cursor.
-TYPED_JSON = {**TYPED, "rootbound/json": True}
+JSON = {"rootbound/json": True}
+TYPED_JSON = {**TYPED, **JSON}
 
 
 class Sandbox:
@@ -173,6 +174,12 @@ class Sandbox:
 
     async def __aexit__(self, *exception: object) -> None:
         await asyncio.to_thread(self.close)
+
+    def _call_for_json(self, tool: str, arguments: Mapping[str, object]) -> Result:
+        """Is `call` for an adapter that takes the result apart."""
+        call = {"name": tool, "arguments": arguments, "_meta": JSON}
+        with self._server.in_use():
+            return result_of(self._server.request("tools/call", call))
 
     def _write(self, **arguments: object) -> None:
         call = {"name": "write_file", "arguments": arguments, "_meta": TYPED}

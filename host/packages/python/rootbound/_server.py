@@ -1,6 +1,7 @@
 """A server for one grant, whose process is started again when it has died."""
 
 import asyncio
+import hashlib
 import os
 import threading
 from collections import Counter
@@ -37,6 +38,14 @@ class Server:
         self._use_ended = threading.Condition(starting)
         # An asyncio lock serves one event loop, and lasts here only while a request uses it.
         self._send_locks: WeakValueDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = WeakValueDictionary()
+
+    @property
+    def is_open(self) -> bool:
+        return not self._is_closing
+
+    @property
+    def grant_hash(self) -> str:
+        return hashlib.sha256(self._grant.encode()).hexdigest()
 
     @contextmanager
     def in_use(self) -> Iterator[None]:

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
 from typing import Annotated, Any
 
-from langchain_core.messages import AIMessage, ToolMessage
+from langchain_core.messages import AIMessage, ToolCall, ToolMessage
 from langchain_core.tools import BaseTool, InjectedToolArg, StructuredTool, ToolException
 
 from . import Result, Sandbox, Tool, ToolError
+from ._results import text_only
 from ._turns import Call, await_for, place_in_turn, wait_for
 
 __all__ = ["tools"]
@@ -22,17 +23,25 @@ class _SandboxTool(StructuredTool):
     writes: bool
 
 
-def tools(sandbox: Sandbox) -> list[BaseTool]:
-    """Returns the tools for `create_agent(tools=...)`. A refusal reaches the model as a failed result."""
-    return [_adapt(sandbox, tool) for tool in sandbox.tools()]
+def tools(sandbox: Sandbox, *, images: bool | None = None) -> list[BaseTool]:
+    """Returns the tools for `create_agent(tools=...)`. A refusal reaches the model as a failed result.
+
+    `images` says whether a result may hold an image, or only describes it. By default it may where the call
+    came from Anthropic's API or OpenAI's Responses API. Chat Completions would refuse the whole request.
+    """
+    return [_adapt(sandbox, tool, images) for tool in sandbox.tools()]
 
 
-def _adapt(sandbox: Sandbox, tool: Tool) -> BaseTool:
+def _adapt(sandbox: Sandbox, tool: Tool, images: bool | None) -> BaseTool:
+    def content(result: Result, runtime: Any) -> _Content:
+        shows_images = _takes_images(getattr(runtime, "state", None)) if images is None else images
+        return _blocks(result) if result.images and shows_images else text_only(result)
+
     def call(runtime: _Runtime = None, **arguments: Any) -> _Content:
         try:
             with _place_in_turn(runtime) as earlier:
                 wait_for(earlier)
-                return _content(sandbox.call(tool.name, **arguments))
+                return content(sandbox.call(tool.name, **arguments), runtime)
         except ToolError as error:
             raise ToolException(error.text) from error
 
@@ -40,7 +49,7 @@ def _adapt(sandbox: Sandbox, tool: Tool) -> BaseTool:
         try:
             with _place_in_turn(runtime) as earlier:
                 await await_for(earlier)
-                return _content(await sandbox.acall(tool.name, **arguments))
+                return content(await sandbox.acall(tool.name, **arguments), runtime)
         except ToolError as error:
             raise ToolException(error.text) from error
 
@@ -60,22 +69,34 @@ def _place_in_turn(runtime: Any) -> AbstractContextManager[list[Call]]:
     ours = {
         tool.name: tool.writes for tool in getattr(runtime, "tools", []) if isinstance(tool, _SandboxTool)
     }
-    answered = set()
-    writes: dict[str, bool] = {}
-    for message in reversed(_messages(getattr(runtime, "state", None))):
-        if isinstance(message, ToolMessage):
-            # A reviewer's rejection is such an answer, and its call never runs.
-            answered.add(message.tool_call_id)
-        elif isinstance(message, AIMessage):
-            for call in message.tool_calls:
-                if call["id"] and call["id"] not in answered and call["name"] in ours:
-                    writes[call["id"]] = ours[call["name"]]
-            break
+    calls = _unanswered_calls(getattr(runtime, "state", None))
+    writes = {call["id"]: ours[call["name"]] for call in calls if call["id"] and call["name"] in ours}
     if not writes or runtime.tool_call_id not in writes:
         return nullcontext([])
     # Some models number their calls from 0, so only the checkpoint tells two agents' turns apart.
     checkpoint = runtime.execution_info and runtime.execution_info.checkpoint_id
     return place_in_turn((checkpoint, *writes), writes, runtime.tool_call_id)
+
+
+def _unanswered_calls(state: object) -> list[ToolCall]:
+    """Returns the calls in the model's last message that have yet to run."""
+    answered = set()
+    for message in reversed(_messages(state)):
+        if isinstance(message, ToolMessage):
+            # A reviewer's rejection is such an answer, and its call never runs.
+            answered.add(message.tool_call_id)
+        elif isinstance(message, AIMessage):
+            return [call for call in message.tool_calls if call["id"] not in answered]
+    return []
+
+
+def _takes_images(state: object) -> bool:
+    """Tells whether the model's last message came from an API that is known to take images from tools."""
+    for message in reversed(_messages(state)):
+        if isinstance(message, AIMessage):
+            origin = message.response_metadata
+            return origin.get("model_provider") == "anthropic" or origin.get("object") == "response"
+    return False
 
 
 def _messages(state: object) -> list[object]:
@@ -84,9 +105,7 @@ def _messages(state: object) -> list[object]:
     return messages if isinstance(messages, list) else []
 
 
-def _content(result: Result) -> _Content:
-    if not result.images:
-        return result.text
+def _blocks(result: Result) -> _Content:
     blocks = [{"type": "text", "text": result.text}]
     for image in result.images:
         data = base64.b64encode(image.data).decode()

@@ -1,48 +1,37 @@
-"""A LangChain agent whose model takes the turns in ../turns.json. Prints what the model was told."""
+"""A LangChain agent with our tools, and a deep agent with our backend and an undo."""
 
-import asyncio
-import json
-from pathlib import Path
-
+import rootbound.deepagents
 import rootbound.langchain
+from deepagents import create_deep_agent
 from langchain.agents import create_agent
-from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage
-from langchain_core.outputs import ChatGeneration, ChatResult
-from langchain_core.utils.function_calling import convert_to_openai_tool
+from langchain_anthropic import ChatAnthropic
+from langchain_openai import ChatOpenAI
 
-TURNS = json.loads(Path("../turns.json").read_text())
-offered = {}
+TASK = {"messages": [("user", "Go")]}
 
 
-class Scripted(BaseChatModel):
-    _llm_type = property(lambda _: "scripted")
-
-    def bind_tools(self, tools, **_):
-        offered.update({tool.name: convert_to_openai_tool(tool)["function"]["parameters"] for tool in tools})
-        return self
-
-    def _generate(self, messages, *_, **__):
-        turn = sum(message.type == "ai" for message in messages)
-        calls = [
-            {"name": name, "args": args, "id": f"{turn}.{index}"}
-            for index, (name, args) in enumerate([*TURNS, []][turn])
-        ]
-        return ChatResult(generations=[ChatGeneration(message=AIMessage("Done", tool_calls=calls))])
+def model(api, url):
+    if api == "messages":
+        return ChatAnthropic(model="claude-sonnet-5-5", base_url=url, max_tokens=1000)
+    return ChatOpenAI(model="gpt-5.1", base_url=f"{url}/v1", use_responses_api=api == "responses")
 
 
-def report(state):
-    results = [message for message in state["messages"] if message.type == "tool"]
-    blocks = [block for result in results for block in result.content_blocks]
-    return {
-        "offered": offered,
-        "told": [result.text for result in results],
-        "failed": [result.status == "error" for result in results],
-        "images": [[block["mime_type"], block["base64"]] for block in blocks if block["type"] == "image"],
-    }
+def deep_agent(files, api, url):
+    undo = [tool for tool in rootbound.langchain.tools(files) if tool.name == "undo_changes"]
+    return create_deep_agent(model(api, url), tools=undo, backend=rootbound.deepagents.Backend(files))
 
 
-with rootbound.Sandbox(".") as files:
-    agent = create_agent(Scripted(), tools=rootbound.langchain.tools(files))
-    task = {"messages": [("user", "Go")]}
-    print(json.dumps([report(agent.invoke(task)), report(asyncio.run(agent.ainvoke(task)))]))
+def run(files, api, url):
+    create_agent(model(api, url), rootbound.langchain.tools(files)).invoke(TASK)
+
+
+async def arun(files, api, url):
+    await create_agent(model(api, url), rootbound.langchain.tools(files)).ainvoke(TASK)
+
+
+def run_deep(files, api, url):
+    deep_agent(files, api, url).invoke(TASK)
+
+
+async def arun_deep(files, api, url):
+    await deep_agent(files, api, url).ainvoke(TASK)

@@ -1,39 +1,25 @@
-"""A Pydantic AI agent whose model takes the turns in ../turns.json. Prints what the model was told."""
-
-import asyncio
-import json
-from pathlib import Path
+"""A Pydantic AI agent with our tools."""
 
 import rootbound.pydantic_ai
-from pydantic_ai import Agent, ModelResponse, TextPart, ToolCallPart, ToolReturnPart
-from pydantic_ai.models.function import FunctionModel
-
-TURNS = json.loads(Path("../turns.json").read_text())
-offered = {}
-
-
-def results_in(messages):
-    return [part for message in messages for part in message.parts if isinstance(part, ToolReturnPart)]
+from pydantic_ai import Agent
+from pydantic_ai.models.anthropic import AnthropicModel
+from pydantic_ai.models.openai import OpenAIChatModel
+from pydantic_ai.providers.anthropic import AnthropicProvider
+from pydantic_ai.providers.openai import OpenAIProvider
 
 
-def scripted(messages, info):
-    offered.update({tool.name: tool.parameters_json_schema for tool in info.function_tools})
-    turn = sum(isinstance(message, ModelResponse) for message in messages)
-    if turn == len(TURNS):
-        return ModelResponse([TextPart("Done")])
-    return ModelResponse([ToolCallPart(*call) for call in TURNS[turn]])
+def agent(files, api, url):
+    if api == "messages":
+        provider = AnthropicProvider(base_url=url)
+        model = AnthropicModel("claude-sonnet-5-5", provider=provider, settings={"max_tokens": 1000})
+    else:
+        model = OpenAIChatModel("gpt-5.1", provider=OpenAIProvider(base_url=f"{url}/v1"))
+    return Agent(model, tools=rootbound.pydantic_ai.tools(files))
 
 
-def report(run):
-    results = results_in(run.all_messages())
-    return {
-        "offered": offered,
-        "told": [str(result.content) for result in results],
-        "failed": [result.outcome == "failed" for result in results],
-        "images": [[file.media_type, file.base64] for result in results for file in result.files],
-    }
+def run(files, api, url):
+    agent(files, api, url).run_sync("Go")
 
 
-with rootbound.Sandbox(".") as files:
-    agent = Agent(FunctionModel(scripted), tools=rootbound.pydantic_ai.tools(files))
-    print(json.dumps([report(agent.run_sync("Go")), report(asyncio.run(agent.run("Go")))]))
+async def arun(files, api, url):
+    await agent(files, api, url).run("Go")

@@ -1,4 +1,4 @@
-"""OutputFileReadTool, called directly."""
+"""The tools for CrewAI, called directly. These tests run in CrewAI's own environment."""
 
 import asyncio
 import json
@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from rootbound import Sandbox
 from support import SECRET, children
 
 
@@ -27,7 +28,7 @@ def reader(tmp_path, monkeypatch):
 
 
 def answer(tool, **arguments):
-    return json.loads(tool.run(**arguments))
+    return json.loads(str(tool.run(**arguments)))
 
 
 def test_it_takes_the_arguments_of_the_original(reader, tmp_path):
@@ -80,6 +81,27 @@ def test_mistakes_are_refused(reader):
     assert answer(reader())["code"] == answer(reader(), cursor="nonsense")["code"] == "invalid-argument"
     with pytest.raises(ValueError, match="rot"):
         reader(rot="elsewhere")
+
+
+def test_spare_tools_give_way_to_the_limit(reader, tmp_path):
+    from rootbound.crewai import tools
+
+    with Sandbox("output", history={"dir": tmp_path / "history"}) as files:
+        names = [tool.name for tool in tools(files)]
+        assert len(names) == 18 and "read_files" not in names and "undo_changes" in names
+        assert len(tools(files, max_tools=None)) == len(files.tools())
+        with pytest.raises(ValueError, match="choose them"):
+            tools(files, max_tools=3)
+
+
+def test_a_tool_judges_its_own_arguments(reader):
+    from rootbound.crewai import tools
+
+    with Sandbox("output") as files:
+        by_name = {tool.name: tool for tool in tools(files)}
+        assert by_name["read_file"].run(file_path="a.txt", tail=1) == "three\n"
+        assert by_name["delete_tree"].run(path="folder", pretend=True).code == "invalid-argument"
+        assert asyncio.run(by_name["read_file"].arun(path="../secret.txt")).code == "outside-root"
 
 
 def test_it_is_restored_from_a_checkpoint(reader):
