@@ -29,7 +29,8 @@ impl Project {
     fn new(corpus: &Corpus, files: usize, has_history: bool) -> Result<Self> {
         let root = corpus.beside(&format!("many-{files}-{has_history}"));
         let mut command = Command::new(env!("CARGO_BIN_EXE_rootbound"));
-        command.arg("serve").arg(&root);
+        // One of the copied sources has a `.vim` folder, which a guard protects.
+        command.arg("serve").arg(&root).args(["--allow", ".vim"]);
         if has_history {
             command.arg("--history").arg(corpus.beside("histories"));
         } else {
