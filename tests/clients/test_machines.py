@@ -193,7 +193,8 @@ def test_two_machines_take_turns_in_a_shared_disk_below_their_local_roots(volume
     def tick_off(side):
         path = f"shared/{machines[0].name}/list"
         arguments = ["serve", "--no-history", str(tmp_path / str(side))]
-        with SDKS["python-newest"]({"command": ROOTBOUND, "args": arguments, "env": dict(os.environ)}) as agent:
+        command = {"command": ROOTBOUND, "args": arguments, "env": dict(os.environ)}
+        with SDKS["python-newest"](command) as agent:
             started.wait(PATIENCE)
             for item in range(side, 80, 2):
                 agent.call("edit_file", path=path, edits=[{"old_text": f"<{item}>", "new_text": "done"}])
