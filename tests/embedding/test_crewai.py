@@ -10,6 +10,7 @@ import pytest
 from support import EXAMPLES, SECRET, output_of, schemas
 
 HERE = Path(__file__).parent
+HISTORY_TOOLS = {"list_changes", "undo_changes"}
 SALES = "region,total\nnorth,12\n"
 
 
@@ -43,7 +44,7 @@ def crew(tmp_path):
 
 def test_the_adapter_reads_data_and_writes_a_report(crew, tmp_path):
     names, report, write, escape = crew(EXAMPLES / "crewai/crew_tools.py")
-    assert set(names.split()) == schemas(tmp_path / "data").keys()
+    assert set(names.split()) == schemas(tmp_path / "data").keys() | HISTORY_TOOLS
     assert "output/sales.docx" in report
     text = "\n".join(paragraph.text for paragraph in docx.Document(tmp_path / "output/sales.docx").paragraphs)
     assert "Figures" in text and "north,12" in text
@@ -59,5 +60,6 @@ def test_a_short_command_line_keeps_the_names_of_an_agents_own_tools(crew, tmp_p
     (tmp_path / "crew.yaml").write_text(json.dumps({"mounts": mounts}))
     # CrewAI prints its progress first.
     names, read = json.loads(crew(HERE / "crew_native.py")[-1])
-    assert set(names) == {f"rootbound_serve_config_crew_yaml_{name}" for name in schemas(tmp_path / "data")}
+    offered = schemas(tmp_path / "data").keys() | HISTORY_TOOLS
+    assert set(names) == {f"rootbound_serve_config_crew_yaml_{name}" for name in offered}
     assert read == SALES
