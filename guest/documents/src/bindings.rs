@@ -5,11 +5,11 @@
 use rootbound_kit::{Code, Error, Result, Settings, tool_called};
 
 use self::exports::rootbound::files::tools::{Attachment, Guest, Output, Tool};
-use self::rootbound::files::{read, search as inner_search, tools as inner, types, write};
-use crate::files::{Chunk, Files, Location, Metadata, Root};
+use self::rootbound::files::{batch, read, search as inner_search, tools as inner, types, write};
+use crate::files::{Chunk, Files, Location, Metadata, NewFile, Old, Root};
 use crate::read::Passage;
 use crate::search::{self, Progress};
-use crate::{Env, TOOLBOX};
+use crate::TOOLBOX;
 
 wit_bindgen::generate!({ path: "../../wit", world: "documents" });
 
@@ -60,7 +60,7 @@ impl Guest for Component {
             return Ok(inner::call_tool(&settings, &name, &arguments)?.into());
         }
         let parsed = Settings::parse(&settings)?;
-        let output = TOOLBOX.call(&Env::new(Imported::new(settings)), &parsed, &name, &arguments)?;
+        let output = crate::call(Imported::new(settings), &parsed, &name, &arguments)?;
         let convert = |rootbound_kit::Attachment { media_type, bytes }| Attachment { media_type, bytes };
         let attachments = output.attachments.into_iter().map(convert).collect();
         Ok(Output { text: output.text, attachments, cursor: output.cursor })
@@ -109,10 +109,17 @@ impl Files for Imported {
         Ok(Chunk { bytes, end })
     }
 
-    fn write(&self, path: &str, content: &[u8], overwrite: bool) -> Result<()> {
-        let mode = if overwrite { write::Mode::Overwrite } else { write::Mode::Create };
-        // The note is about the text that was replaced, and a report is none.
-        Ok(write::write_file(&self.0, path, content, mode, None).map(drop)?)
+    fn hash(&self, path: &str) -> Result<String> {
+        Ok(read::inspect(&self.0, path)?.hash)
+    }
+
+    fn write(&self, files: Vec<NewFile>, dry_run: bool) -> Result<Option<String>> {
+        let convert = |NewFile { path, content, old }| {
+            let mode = if matches!(old, Old::Nothing) { write::Mode::Create } else { write::Mode::Overwrite };
+            let if_hash = if let Old::Hash(hash) = old { Some(hash) } else { None };
+            batch::NewFile { path, content, mode, if_hash }
+        };
+        Ok(batch::write_files(&self.0, &files.into_iter().map(convert).collect::<Vec<_>>(), dry_run)?)
     }
 }
 

@@ -13,7 +13,10 @@ pub trait Files {
     fn locate(&self, path: &str) -> Result<Location>;
     fn stat(&self, path: &str) -> Result<Metadata>;
     fn read_bytes(&self, path: &str, offset: u64, length: u64) -> Result<Chunk>;
-    fn write(&self, path: &str, content: &[u8], overwrite: bool) -> Result<()>;
+    /// The SHA-256 of a file, for [`Old::Hash`].
+    fn hash(&self, path: &str) -> Result<String>;
+    /// Makes all of `files` or none, with the folders above them. Returns a remark for the result.
+    fn write(&self, files: Vec<NewFile>, dry_run: bool) -> Result<Option<String>>;
 
     /// The whole file, or `too-large` if it has more than `limit` bytes.
     fn read_whole(&self, path: &str, limit: usize) -> Result<Vec<u8>> {
@@ -72,4 +75,20 @@ pub struct Metadata {
 pub struct Chunk {
     pub bytes: Vec<u8>,
     pub end: bool,
+}
+
+pub struct NewFile {
+    pub path: String,
+    /// None makes a folder, which may be there already.
+    pub content: Option<Vec<u8>>,
+    pub old: Old,
+}
+
+/// What a write may replace.
+pub enum Old {
+    /// Anything at the path gives `already-exists`.
+    Nothing,
+    Anything,
+    /// A file with another SHA-256 gives `changed`.
+    Hash(String),
 }

@@ -6,7 +6,7 @@
 #[allow(unsafe_code, reason = "the generated bindings cross the component boundary")]
 mod bindings;
 mod direction;
-mod files;
+pub mod files;
 mod read;
 mod report;
 mod search;
@@ -15,12 +15,22 @@ mod testing;
 
 use std::cell::OnceCell;
 
-use rootbound_kit::Toolbox;
+use rootbound_kit::{Output, Result, Settings, Toolbox};
 
 #[cfg(fuzzing)]
 pub use self::read::is_readable;
 
 const TOOLBOX: Toolbox<Env> = Toolbox(&[read::TOOL, report::TOOL]);
+
+/// Calls one of this layer's own tools.
+pub fn call(
+    files: impl files::Files + 'static,
+    settings: &Settings,
+    name: &str,
+    arguments: &str,
+) -> Result<Output> {
+    TOOLBOX.call(&Env::new(files), settings, name, arguments)
+}
 
 /// What one call works on.
 struct Env {
@@ -46,6 +56,6 @@ mod tests {
             frame.len() + tool.name.len() + tool.description.len() + tool.input_schema.len()
         };
         let total: usize = super::TOOLBOX.definitions(&Settings::default()).iter().map(size).sum();
-        assert!(total < 1700, "{total}");
+        assert!(total < 3300, "{total}");
     }
 }

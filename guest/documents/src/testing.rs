@@ -9,7 +9,7 @@ use rootbound_kit::{Code, Error, FETCH, Output, Result, Settings, decode_token};
 use serde_json::{Value, json};
 use zip::write::SimpleFileOptions;
 
-use crate::files::{Chunk, Files, Location, Metadata, Root};
+use crate::files::{Chunk, Files, Location, Metadata, NewFile, Old, Root};
 use crate::{Env, TOOLBOX};
 
 #[derive(Clone)]
@@ -46,7 +46,7 @@ impl Memory {
         String::from_utf8_lossy(&bytes).into()
     }
 
-    fn get(&self, path: &str) -> Result<Vec<u8>> {
+    pub fn get(&self, path: &str) -> Result<Vec<u8>> {
         self.files.borrow().get(path).cloned().ok_or_else(|| Error::new(Code::NOT_FOUND, path))
     }
 }
@@ -74,12 +74,22 @@ impl Files for Memory {
         Ok(Chunk { bytes: file[offset as usize..end].into(), end: end == file.len() })
     }
 
-    fn write(&self, path: &str, content: &[u8], overwrite: bool) -> Result<()> {
-        if !overwrite && self.get(path).is_ok() {
-            return Err(Error::new(Code::ALREADY_EXISTS, path));
+    fn hash(&self, path: &str) -> Result<String> {
+        Ok(crc32fast::hash(&self.get(path)?).to_string())
+    }
+
+    fn write(&self, files: Vec<NewFile>, dry_run: bool) -> Result<Option<String>> {
+        for NewFile { path, old, .. } in &files {
+            match old {
+                Old::Nothing if self.get(path).is_ok() => return Err(Error::new(Code::ALREADY_EXISTS, path)),
+                Old::Hash(hash) if self.hash(path)? != *hash => return Err(Error::new(Code::CHANGED, path)),
+                _ => {}
+            }
         }
-        self.put(path, content);
-        Ok(())
+        for NewFile { path, content, .. } in files.into_iter().filter(|_| !dry_run) {
+            content.into_iter().for_each(|content| self.put(&path, content));
+        }
+        Ok(None)
     }
 }
 

@@ -48,6 +48,10 @@ arguments! {
         pages: Option<Label<'a>>,
         /// Its name or number
         sheet: Option<Label<'a>>,
+        /// Of a sheet: 1-20
+        rows: Option<Label<'a>>,
+        /// A heading: only the text under it
+        section: Option<Label<'a>>,
     }
 }
 
@@ -67,8 +71,9 @@ pub struct Document {
 }
 
 fn run(env: &Env, call: &Call<'_>) -> Result<Page> {
-    let Arguments { path, pages, sheet } = call.arguments();
-    let selection = Selection::parse(pages.map(|pages| pages.0), sheet.map(|sheet| sheet.0))?;
+    let Arguments { path, pages, sheet, rows, section } = call.arguments();
+    let [pages, sheet, rows, section] = [pages, sheet, rows, section].map(|label| label.map(|label| label.0));
+    let selection = Selection::parse(pages, sheet, rows, section)?;
     let resumed = match call.position::<Value>()? {
         Some(stored) => Some(Position::parse(&stored).ok_or_else(|| changed(path, "'s text has changed"))?),
         None => None,

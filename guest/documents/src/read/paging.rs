@@ -10,7 +10,7 @@ use super::overview;
 use super::problem::{Outcome, Problem};
 
 /// It changes whenever the readers' text does, since an offset into the older text would mislead.
-const EDITION: u8 = 2;
+const EDITION: u8 = 3;
 /// How many page numbers a remark lists.
 const MAX_LISTED: usize = 10;
 /// No text is this long, and sums of such offsets cannot overflow.

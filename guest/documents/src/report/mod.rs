@@ -39,6 +39,7 @@ use self::notes::Notes;
 use self::page::Size;
 use self::sources::Sources;
 use crate::Env;
+use crate::files::{self, NewFile};
 
 /// The most in a title, a heading or one section. Parsing can take fifty times as much memory.
 const MAX_PIECE: usize = 1 << 20;
@@ -116,7 +117,9 @@ fn run(env: &Env, call: &Call<'_>) -> Result<Page> {
     }
     let file = package::build(&front, &design, &body)?;
     // The path goes as it was given, since a `./` in front has a meaning.
-    env.files.write(&path, &file, overwrite).map_err(|error| {
+    let old = if overwrite { files::Old::Anything } else { files::Old::Nothing };
+    // The remark is about the text that was replaced, and a report is none.
+    env.files.write(vec![NewFile { path: path.clone(), content: Some(file), old }], false).map_err(|error| {
         if error.code != Code::ALREADY_EXISTS {
             return error;
         }

@@ -8,7 +8,7 @@ use super::content::Content;
 use super::replaced;
 use super::slips::Slips;
 use super::transaction::{Expected, Removal, Transaction, retrying};
-use crate::fs::{Contents, Kind, Place};
+use crate::fs::{Contents, DescriptorStat, Kind, Place};
 use crate::read::require_hash;
 use crate::text::{Codec, Format, HEAD};
 
@@ -23,6 +23,41 @@ pub struct Written {
     pub size: usize,
     /// It says what was replaced and how, or that an encoding was a guess.
     pub note: Option<String>,
+}
+
+/// Where a write lands once links are followed, and what is there.
+pub(super) struct Target<'a> {
+    pub place: Place<'a>,
+    existing: Option<DescriptorStat>,
+    pub expected: Expected,
+}
+
+impl<'a> Target<'a> {
+    /// Refuses what `mode` and `if_hash` do not let a write replace.
+    pub fn of(place: &Place<'a>, mode: Mode, if_hash: Option<&str>) -> Result<Self> {
+        let target = place.link_target()?;
+        let existing = target.try_lstat()?;
+        if let Some(stat) = &existing {
+            place.require_file(stat)?;
+        }
+        if place.wants_directory {
+            return Err(
+                place.error(Code::IS_DIRECTORY, "was given with a final slash. Name a file, or use make_dir.")
+            );
+        }
+        require_hash(place, if_hash, || existing.map(|_| target.open_file()?.hash()).transpose())?;
+        if mode == Mode::Create && existing.is_some() {
+            return Err(
+                place.error(Code::ALREADY_EXISTS, "already exists. Choose another name, or overwrite it.")
+            );
+        }
+        let expected = match existing {
+            Some(stat) if if_hash.is_some_and(|hash| !hash.is_empty()) => Expected::Version(stat),
+            Some(_) => Expected::Anything,
+            None => Expected::Absent,
+        };
+        Ok(Self { place: target, existing, expected })
+    }
 }
 
 pub fn write_file(
@@ -50,25 +85,8 @@ fn try_to_write(
         Content::Text(text, _) => text.len(),
         Content::Bytes(bytes) => bytes.len(),
     };
-    let target = place.link_target()?;
-    let existing = target.try_lstat()?;
-    if let Some(stat) = &existing {
-        place.require_file(stat)?;
-    }
-    if place.wants_directory {
-        return Err(
-            place.error(Code::IS_DIRECTORY, "was given with a final slash. Name a file, or use make_dir.")
-        );
-    }
+    let Target { place: target, existing, expected: old } = Target::of(place, mode, if_hash)?;
     settings.check_write_size("The content", size)?;
-    require_hash(place, if_hash, || existing.map(|_| target.open_file()?.hash()).transpose())?;
-
-    if mode == Mode::Create && existing.is_some() {
-        return Err(
-            place.error(Code::ALREADY_EXISTS, "already exists. Choose another name, or overwrite it.")
-        );
-    }
-
     if let Content::Text(text, _) = content {
         slips.check_write(&target, text, mode == Mode::Append)?;
     }
@@ -83,11 +101,6 @@ fn try_to_write(
         }
         (Content::Text(text, Some(codec)), None) => (codec.encode(text)?.into(), None),
         (Content::Text(text, None), None) => (text.as_bytes().into(), None),
-    };
-    let old = match existing {
-        Some(stat) if if_hash.is_some_and(|hash| !hash.is_empty()) => Expected::Version(stat),
-        Some(_) => Expected::Anything,
-        None => Expected::Absent,
     };
     let replaced = existing.filter(|stat| mode != Mode::Append && stat.size > 0);
     let replaced = replaced.map(|stat| replaced::describe(&target, stat.size, &bytes, content));

@@ -1,10 +1,21 @@
 use super::{Error, Files, Pairs, answer};
 use crate::wit::exports::rootbound::files::batch::{
-    Deleted, Guest, Patched, PatchedFile, Replaced, ReplacedFile, Substitution,
+    Deleted, Guest, NewFile, Patched, PatchedFile, Replaced, ReplacedFile, Substitution,
 };
 use crate::{change, patch};
 
 impl Guest for Files {
+    fn write_files(settings: Pairs, files: Vec<NewFile>, dry_run: bool) -> Result<Option<String>, Error> {
+        let convert = |NewFile { path, content, mode, if_hash }| change::NewFile {
+            path,
+            content,
+            mode: mode.into(),
+            if_hash,
+        };
+        let files = files.into_iter().map(convert).collect();
+        answer(&settings, |settings, roots| change::write_files(roots, settings, files, dry_run))
+    }
+
     fn apply_patch(settings: Pairs, patch: String, dry_run: bool) -> Result<Patched, Error> {
         let patched = answer(&settings, |settings, roots| {
             patch::apply_patch(roots, settings, &patch, dry_run, change::Slips::Written)

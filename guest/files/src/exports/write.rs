@@ -10,18 +10,13 @@ impl Guest for Files {
         mode: Mode,
         if_hash: Option<String>,
     ) -> Result<Option<String>, Error> {
-        let mode = match mode {
-            Mode::Overwrite => change::Mode::Overwrite,
-            Mode::Create => change::Mode::Create,
-            Mode::Append => change::Mode::Append,
-        };
         answer(&settings, |settings, roots| {
             let content = Content::Bytes(&content);
             change::write_file(
                 settings,
                 &roots.locate_new(&path)?,
                 content,
-                mode,
+                mode.into(),
                 if_hash.as_deref(),
                 Slips::Written,
             )
@@ -89,5 +84,15 @@ impl Guest for Files {
         answer(&settings, |_, roots| {
             change::copy_file(roots, &roots.locate(&source)?, &roots.locate_new(&destination)?, overwrite)
         })
+    }
+}
+
+impl From<Mode> for change::Mode {
+    fn from(mode: Mode) -> Self {
+        match mode {
+            Mode::Overwrite => Self::Overwrite,
+            Mode::Create => Self::Create,
+            Mode::Append => Self::Append,
+        }
     }
 }
