@@ -1,25 +1,17 @@
-//! The guest's exports. Each world is looked up by itself, since a component may have only `tools`.
+//! The guest's exports. Each is looked up by itself, since a component may have only `tools`.
 
-pub mod toolbox {
-    wasmtime::component::bindgen!({ path: "wit", world: "toolbox" });
+mod called {
+    wasmtime::component::bindgen!({ path: "wit", world: "called" });
 }
 
 pub mod typed {
     wasmtime::component::bindgen!({
         path: "wit",
         world: "typed",
-        with: { "rootbound:files/types": super::toolbox::rootbound::files::types },
+        with: { "rootbound:files/types": super::called::rootbound::files::types },
     });
 }
 
-pub mod parted {
-    wasmtime::component::bindgen!({
-        path: "wit",
-        world: "parted",
-        with: { "rootbound:files/types": super::toolbox::rootbound::files::types },
-    });
-}
-
-pub use toolbox::exports::rootbound::files::tools;
-pub use toolbox::rootbound::files::types::{Error, Settings};
+pub use called::exports::rootbound::files::{dispatch, pages, parts, search, tools};
+pub use called::rootbound::files::types::{Error, Settings};
 pub use typed::exports::rootbound::files::{batch, read, write};

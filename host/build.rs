@@ -10,12 +10,9 @@ const VARIABLE: &str = "ROOTBOUND_PRECOMPILED";
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-env-changed={VARIABLE}");
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?);
-    for name in ["modern.deflate", "baseline.deflate"] {
-        let source = env::var_os(VARIABLE).map(|folder| PathBuf::from(folder).join(name));
-        if let Some(source) = &source {
-            println!("cargo::rerun-if-changed={}", source.display());
-        }
-        fs::write(out.join(name), source.map(fs::read).transpose()?.unwrap_or_default())?;
+    let source = env::var_os(VARIABLE).map(PathBuf::from);
+    if let Some(source) = &source {
+        println!("cargo::rerun-if-changed={}", source.display());
     }
-    Ok(())
+    fs::write(out.join("precompiled"), source.map(fs::read).transpose()?.unwrap_or_default())
 }

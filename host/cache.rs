@@ -7,16 +7,19 @@ use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
+use sha2::{Digest, Sha256};
 use wasmtime::Engine;
 use wasmtime::component::Component;
+use wasmtime::error::Context;
 
-use crate::component::HOSTED_DIGEST;
+use crate::component::Part;
 use crate::precompiled;
 use crate::sys::start;
 
-/// Each upgrade and each `--component` adds a file of several megabytes.
-const MAX_FILES: usize = 12;
+/// Each upgrade adds a file of several megabytes for each part, and each `--component` adds one.
+const MAX_FILES: usize = 20;
 
 /// The folders that this user's processes may take compiled code from, the one to use first.
 pub fn usual_folders() -> Vec<PathBuf> {
@@ -38,34 +41,82 @@ pub fn folder_in_variable(name: &str) -> Option<PathBuf> {
     }
 }
 
-/// `digest` is the SHA-256 of `wasm`, in hex. `wasm` is called only if there is no compiled code.
-pub fn load<'a>(
-    engine: &Engine,
-    folder: Option<&Path>,
-    wasm: impl FnOnce() -> &'a [u8],
-    digest: &str,
-) -> wasmtime::Result<Component> {
-    let mut settings = DefaultHasher::new();
-    engine.precompile_compatibility_hash().hash(&mut settings);
-    let name = format!("{digest}-{:016x}.cwasm", settings.finish());
-    if let Some(Ok(component)) = folder.map(|folder| read(engine, folder, &name)) {
-        return Ok(component);
+/// Where one engine's code is kept, if anywhere.
+pub struct Cache {
+    engine: Engine,
+    folder: Option<PathBuf>,
+    /// Tells this engine's files from another's.
+    suffix: String,
+    filler: OnceLock<Filler>,
+}
+
+/// Has another process put the part of this name into the cache.
+type Filler = Box<dyn Fn(&str) + Send + Sync>;
+
+impl Cache {
+    pub(crate) fn new(engine: &Engine, folder: Option<PathBuf>) -> Self {
+        let mut settings = DefaultHasher::new();
+        engine.precompile_compatibility_hash().hash(&mut settings);
+        let suffix = format!("-{:016x}.cwasm", settings.finish());
+        Self { engine: engine.clone(), folder, suffix, filler: OnceLock::new() }
     }
-    let precompiled = if digest == HOSTED_DIGEST { precompiled::load(engine) } else { None };
-    let is_precompiled = precompiled.is_some();
-    let component = precompiled.map_or_else(|| compile(engine, wasm()), Ok)?;
-    let stored =
-        folder.map(|folder| write(folder, &name, &component).and_then(|()| read(engine, folder, &name)));
-    match stored {
-        // Mapped from the file, only the code that runs is ever resident.
-        Some(Ok(mapped)) => return Ok(mapped),
-        Some(Err(error)) if is_precompiled => tracing::debug!(%error, "compiled code cannot be cached"),
-        Some(Err(error)) => {
-            tracing::warn!(%error, "compiled code cannot be cached, so every start will be slow")
+
+    pub(crate) fn load_part(&self, part: Part) -> wasmtime::Result<Component> {
+        let filled = || {
+            self.filler.get()?(part.name());
+            self.read(part.digest())
+        };
+        if let Some(component) = self.read(part.digest()).or_else(filled) {
+            return Ok(component);
         }
-        None => {}
+        match precompiled::load(&self.engine, part) {
+            Some(component) => Ok(self.keep(part.digest(), &component).unwrap_or(component)),
+            None => self.compile(part.digest(), part.wasm()),
+        }
     }
-    Ok(component)
+
+    pub(crate) fn load(&self, wasm: &[u8]) -> wasmtime::Result<Component> {
+        let digest = format!("{:x}", Sha256::digest(wasm));
+        self.read(&digest).map_or_else(|| self.compile(&digest, wasm), Ok)
+    }
+
+    fn compile(&self, digest: &str, wasm: &[u8]) -> wasmtime::Result<Component> {
+        let component = compile(&self.engine, wasm)?;
+        Ok(self.keep(digest, &component).unwrap_or_else(|error| {
+            if self.folder.is_some() {
+                tracing::warn!(%error, "compiled code cannot be cached, so every start will be slow");
+            }
+            component
+        }))
+    }
+
+    fn read(&self, digest: &str) -> Option<Component> {
+        read(&self.engine, self.folder.as_ref()?, &[digest, &self.suffix].concat()).ok()
+    }
+
+    /// Returns the same code mapped from its file, so that only what runs is ever resident.
+    fn keep(&self, digest: &str, component: &Component) -> wasmtime::Result<Component> {
+        let (folder, name) = (self.folder.as_ref().context("no cache")?, [digest, &self.suffix].concat());
+        write(folder, &name, component).and_then(|()| read(&self.engine, folder, &name))
+    }
+}
+
+#[cfg(feature = "cli")]
+#[allow(missing_docs, reason = "only the binary sees it")]
+impl Cache {
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
+    pub fn has(&self, part: Part) -> bool {
+        self.folder
+            .as_ref()
+            .is_some_and(|folder| folder.join([part.digest(), &self.suffix].concat()).exists())
+    }
+
+    pub fn fill_with(&self, filler: impl Fn(&str) + Send + Sync + 'static) {
+        let _ = self.filler.set(Box::new(filler));
+    }
 }
 
 /// On threads that have ended when this returns, so that the process can still restrict itself whole.

@@ -14,8 +14,18 @@ pub enum Component {
     Flat,
 }
 
-/// The SHA-256 of [`hosted`], in hex.
-pub(crate) const HOSTED_DIGEST: &str = include_str!("components/hosted.sha256");
+/// What a [`Runtime`](crate::Runtime) runs: the parts of [`Component::Full`] but the adapter, whose interfaces the
+/// wall provides. Each is compiled by itself, so a call pays only for those that it needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "only the binary sees it")]
+pub enum Part {
+    Files,
+    Documents,
+    Renderer,
+}
+
+/// The parts' tools, one JSON object a line.
+pub(crate) const CATALOG: &str = include_str!("components/tools.jsonl");
 
 /// What `guest/wiring.py` leaves in place of a part.
 const MARK: &[u8] = b"<a part goes here>";
@@ -23,6 +33,7 @@ const MARK: &[u8] = b"<a part goes here>";
 static ADAPTER: &[u8] = include_bytes!("components/adapter.wasm");
 static FILES: &[u8] = include_bytes!("components/files.wasm");
 static DOCUMENTS: &[u8] = include_bytes!("components/documents.wasm");
+static RENDERER: &[u8] = include_bytes!("components/renderer.wasm");
 static FLAT: &[u8] = include_bytes!("components/flat.wasm");
 
 macro_rules! composed {
@@ -36,16 +47,47 @@ impl Component {
     /// The component in its binary format.
     pub fn bytes(self) -> &'static [u8] {
         match self {
-            Self::Full => composed!("components/full.wiring", ADAPTER, FILES, DOCUMENTS),
+            Self::Full => composed!("components/full.wiring", ADAPTER, FILES, RENDERER, DOCUMENTS),
             Self::Files => composed!("components/files.wiring", ADAPTER, FILES),
             Self::Flat => composed!("components/flat.wiring", ADAPTER, FILES, FLAT),
         }
     }
 }
 
-/// What a [`Runtime`](crate::Runtime) runs: [`Component::Full`] without the adapter, whose interfaces the wall provides.
-pub(crate) fn hosted() -> &'static [u8] {
-    composed!("components/hosted.wiring", FILES, DOCUMENTS)
+#[allow(missing_docs, reason = "only the binary sees it")]
+impl Part {
+    pub const ALL: [Self; 3] = [Self::Files, Self::Documents, Self::Renderer];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|part| part.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        ["files", "documents", "renderer"][self as usize]
+    }
+
+    pub fn wasm(self) -> &'static [u8] {
+        [FILES, DOCUMENTS, RENDERER][self as usize]
+    }
+
+    /// The SHA-256 of [`Self::wasm`], in hex.
+    pub fn digest(self) -> &'static str {
+        match self {
+            Self::Files => include_str!("components/files.sha256"),
+            Self::Documents => include_str!("components/documents.sha256"),
+            Self::Renderer => include_str!("components/renderer.sha256"),
+        }
+    }
+
+    /// What to try instead of a call that was stopped in this part.
+    pub(crate) fn advice(self) -> Option<&'static str> {
+        match self {
+            Self::Files | Self::Documents => None,
+            Self::Renderer => {
+                Some("A page was being drawn: ask for other `pages`, or set `images` to false.")
+            }
+        }
+    }
 }
 
 fn compose(mut wiring: &[u8], parts: &[&[u8]]) -> Vec<u8> {

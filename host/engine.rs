@@ -2,8 +2,10 @@
 
 use wasmtime::{Config, Enabled, Engine, InstanceAllocationStrategy, PoolingAllocationConfig};
 
-/// Memories in use at once, across all sandboxes; the full component has two. Further calls wait.
-const MEMORIES: u32 = 256;
+/// Calls at once, across all sandboxes. Further calls wait.
+pub const CALLS: usize = 100;
+/// A call starts at most three of the embedded parts. The rest is for helpers and the prepared instance.
+const MEMORIES: u32 = 4 * CALLS as u32;
 /// How much of a used memory is reset by copying, which is quicker than faulting it in again.
 const KEEP_RESIDENT: usize = 4 << 20;
 

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::SystemTime;
 
+pub use crate::cache::Cache;
+pub use crate::component::Part;
 use crate::history::catalog::{self, About, Home};
 use crate::history::{self, Store, Stores};
 use crate::stop::{Cancel, Stop};
@@ -154,9 +156,19 @@ pub fn open_file_limit() -> u64 {
     sys::open_file_limit()
 }
 
-/// The component that a runtime runs.
-pub fn hosted_component() -> &'static [u8] {
-    crate::component::hosted()
+/// The cache that the embedded layers come from, unless it cannot be written or `only_tool` needs no layer.
+pub fn cache_of_layers<'a>(runtime: &'a Runtime, only_tool: Option<&str>) -> Option<&'a Cache> {
+    // The tools that work in parts are those that can lead to a document.
+    let needs_none = |tool: &crate::Tool| tool.part == Some(Part::Files) && !tool.has_parts;
+    let is_spared = runtime.0.tools.iter().any(|tool| Some(&*tool.name) == only_tool && needs_none(tool));
+    let cache = &runtime.0.embedded.as_ref()?.cache;
+    (!is_spared && cache.has(Part::Files)).then_some(cache)
+}
+
+/// Puts `part` into the usual cache.
+pub fn compile(part: Part) -> anyhow::Result<()> {
+    let cache = Cache::new(&crate::engine::new()?, crate::cache::usual_folders().into_iter().next());
+    Ok(cache.load_part(part).map(drop)?)
 }
 
 /// The grant's `maxChars` and `maxBytes`, where they are given.

@@ -1,22 +1,25 @@
-//! The embedded component as the packages bring it: compiled already, so that no first start has to.
+//! The embedded parts as the packages bring them: compiled already, so that no first call has to.
 
 use miniz_oxide::inflate::decompress_to_vec;
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
-use crate::component::HOSTED_DIGEST;
+use crate::component::Part;
 
-/// For recent CPUs, and for every CPU of the target. Each is the digest of the component that it was made
-/// from and then the deflated code, or is empty.
-static VERSIONS: [&[u8]; 2] = [
-    include_bytes!(concat!(env!("OUT_DIR"), "/modern.deflate")),
-    include_bytes!(concat!(env!("OUT_DIR"), "/baseline.deflate")),
-];
+/// Entries of a part's digest, the length of its deflated code, and that code. Those for recent CPUs come
+/// first. Outside the packages there are none.
+static ENTRIES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/precompiled"));
 
 /// Returns `None` if there is no code that suits this CPU and this engine.
-pub fn load(engine: &Engine) -> Option<Component> {
-    VERSIONS.iter().find_map(|version| {
-        let code = decompress_to_vec(version.strip_prefix(HOSTED_DIGEST.as_bytes())?).ok()?;
+pub fn load(engine: &Engine, part: Part) -> Option<Component> {
+    let mut rest = ENTRIES;
+    let entries = std::iter::from_fn(|| {
+        let digest = rest.split_off(..part.digest().len())?;
+        let length = u32::from_le_bytes(rest.split_off(..4)?.try_into().ok()?);
+        Some((digest, rest.split_off(..length as usize)?))
+    });
+    entries.filter(|(digest, _)| *digest == part.digest().as_bytes()).find_map(|(_, deflated)| {
+        let code = decompress_to_vec(deflated).ok()?;
         // SAFETY: wasmtime runs these bytes as native code. They are its own output, and a part of this
         // program. It checks their version, settings and CPU features itself.
         #[allow(unsafe_code, reason = "the only way to load compiled code")]

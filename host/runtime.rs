@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use sha2::{Digest, Sha256};
 use wasmtime::component::InstancePre;
 
-use crate::bindings::parted::PartedIndices;
-use crate::bindings::toolbox::ToolboxIndices;
 use crate::bindings::typed::TypedIndices;
+use crate::bindings::{dispatch, parts, tools};
+use crate::cache::Cache;
+use crate::component::Part;
 use crate::history;
-use crate::wall::{self, Permits, Request, State, Wall};
-use crate::{Grant, Sandbox, SetupError, Tool, cache, component, engine};
+use crate::wall::{self, Layers, Permits, Request, State, Wall};
+use crate::{Grant, Sandbox, SetupError, Tool, cache, engine};
 
 /// The compiled component. Make one for the process; clones share it.
 ///
@@ -31,11 +31,13 @@ pub struct RuntimeBuilder {
 
 pub(crate) struct Loaded {
     pub wall: Wall,
-    pub toolbox: ToolboxIndices,
+    pub toolbox: tools::GuestIndices,
     /// Absent if the component exports only `tools`.
     pub typed: Option<TypedIndices>,
     /// Absent if it does not export `parts`.
-    pub parts: Option<PartedIndices>,
+    pub parts: Option<parts::GuestIndices>,
+    /// Absent for another component than the embedded one.
+    pub embedded: Option<Embedded>,
     pub tools: Vec<Tool>,
     /// The component's file and the caches, which no grant may change.
     pub file: Option<PathBuf>,
@@ -43,8 +45,17 @@ pub(crate) struct Loaded {
     imports: Vec<String>,
 }
 
+/// What reaches the embedded layers, which are not compiled at the start.
+pub(crate) struct Embedded {
+    pub dispatcher: dispatch::GuestIndices,
+    pub layers: Arc<Layers>,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the binary gives up writing to it"))]
+    pub cache: Arc<Cache>,
+}
+
 impl Runtime {
-    /// Loads the embedded component. The first time for a user, this compiles it, which takes seconds.
+    /// Loads the embedded component. The first time for a user, this compiles it, which takes seconds, and so
+    /// does the first call that reads a document or draws a page.
     pub fn new() -> Result<Self, SetupError> {
         Self::builder().build()
     }
@@ -93,13 +104,13 @@ impl RuntimeBuilder {
         let cache = self.cache.unwrap_or_else(|| caches.first().cloned());
         caches.extend(cache.clone().filter(|cache| !caches.contains(cache)));
 
+        let cache = Arc::new(Cache::new(&engine, cache));
         let component = match &self.component {
-            None => cache::load(&engine, cache.as_deref(), component::hosted, component::HOSTED_DIGEST),
+            None => cache.load_part(Part::Files),
             Some(path) => {
                 let failed =
                     |source| SetupError::Io { action: "read the component", path: path.clone(), source };
-                let wasm = std::fs::read(path).map_err(failed)?;
-                cache::load(&engine, cache.as_deref(), || &wasm, &format!("{:x}", Sha256::digest(&wasm)))
+                cache.load(&std::fs::read(path).map_err(failed)?)
             }
         }
         .map_err(unfit)?;
@@ -113,13 +124,19 @@ impl RuntimeBuilder {
         }
         let linked =
             wall::linker(&engine).and_then(|linker| linker.instantiate_pre(&component)).map_err(unfit)?;
-        let toolbox = ToolboxIndices::new(&linked).map_err(unfit)?;
-        let mut tools = list_tools(&linked, &toolbox)?;
+        let toolbox = tools::GuestIndices::new(&linked).map_err(unfit)?;
+        let (mut tools, embedded) = if self.component.is_some() {
+            (list_tools(&linked, &toolbox)?, None)
+        } else {
+            let (dispatcher, source) = (dispatch::GuestIndices::new(&linked).map_err(unfit)?, cache.clone());
+            let layers = Layers::new(move |part| source.load_part(part));
+            (Tool::embedded()?, Some(Embedded { dispatcher, layers, cache }))
+        };
         let own = history::tools::definitions();
         tools.retain(|tool| own.iter().all(|own| own.name != tool.name));
         tools.extend(own);
         let typed = TypedIndices::new(&linked).ok();
-        let parts = PartedIndices::new(&linked).ok();
+        let parts = parts::GuestIndices::new(&linked).ok();
         let cores = self.cores.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         let wall = Wall::new(linked, self.permits, cores);
         Ok(Runtime(Arc::new(Loaded {
@@ -127,6 +144,7 @@ impl RuntimeBuilder {
             toolbox,
             typed,
             parts,
+            embedded,
             tools,
             file: self.component,
             caches,
@@ -136,11 +154,11 @@ impl RuntimeBuilder {
 }
 
 /// This runs with no folders at all, behind a wall of its own, whose thread ends with it.
-fn list_tools(linked: &InstancePre<State>, toolbox: &ToolboxIndices) -> Result<Vec<Tool>, SetupError> {
+fn list_tools(linked: &InstancePre<State>, toolbox: &tools::GuestIndices) -> Result<Vec<Tool>, SetupError> {
     let wall = Wall::new(linked.clone(), None, 1);
     let outcome = wall.run(&Arc::default(), &Request::default(), |store, instance, _| {
         let toolbox = toolbox.load(&mut *store, instance)?;
-        toolbox.rootbound_files_tools().call_list_tools(store, &Vec::new()).map(Ok)
+        toolbox.call_list_tools(store, &Vec::new()).map(Ok)
     });
     let listed = outcome.result.map_err(|error| SetupError::Component(error.message().into()))?;
     listed.into_iter().map(Tool::new).collect()

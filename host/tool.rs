@@ -1,9 +1,11 @@
 //! Tools and their results, as the guest defines them.
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::SetupError;
 use crate::bindings::tools;
+use crate::component::{CATALOG, Part};
 use crate::error::joined;
 
 /// A tool's definition, to hand to a model.
@@ -28,6 +30,8 @@ pub struct Tool {
     pub(crate) has_parts: bool,
     /// Whether the host serves it, and no component.
     pub(crate) is_of_host: bool,
+    /// The embedded part that has it.
+    pub(crate) part: Option<Part>,
 }
 
 /// What a tool answered.
@@ -78,7 +82,27 @@ impl Tool {
             shows,
             has_parts,
             is_of_host: false,
+            part: None,
         })
+    }
+
+    /// The tools of all embedded parts, as `guest/catalog` has listed them.
+    pub(crate) fn embedded() -> Result<Vec<Self>, SetupError> {
+        #[derive(Deserialize)]
+        struct Listed {
+            part: String,
+            name: String,
+            description: String,
+            schema: String,
+            hints: Vec<String>,
+        }
+        let parse = |line| {
+            let Listed { part, name, description, schema, hints } =
+                serde_json::from_str(line).map_err(|error| SetupError::Component(error.to_string()))?;
+            let tool = Self::new(tools::Tool { name, description, input_schema: schema, hints })?;
+            Ok(Self { part: Part::named(&part), ..tool })
+        };
+        CATALOG.lines().map(parse).collect()
     }
 
     pub(crate) fn of_host(name: &str, description: &str, input_schema: String, writes: bool) -> Self {
@@ -94,6 +118,7 @@ impl Tool {
             shows,
             has_parts,
             is_of_host: true,
+            part: None,
         }
     }
 }

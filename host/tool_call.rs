@@ -1,9 +1,9 @@
 //! One call of a tool, as the component's exports take it.
 
-use wasmtime::Store;
 use wasmtime::component::Instance;
+use wasmtime::{AsContextMut, Store};
 
-use crate::bindings::{Settings, tools};
+use crate::bindings::{Settings, dispatch, tools};
 use crate::runtime::Loaded;
 use crate::wall::{Answer, Helpers, Part, State};
 
@@ -17,8 +17,29 @@ pub struct ToolCall<'a> {
 
 impl ToolCall<'_> {
     pub fn whole(self, store: &mut Store<State>, instance: &Instance) -> Answer<tools::Output> {
+        let Self { loaded, settings, name, arguments } = self;
+        let Some(embedded) = &loaded.embedded else { return self.without_layers(store, instance) };
+        let files = embedded.dispatcher.load(&mut *store, instance)?;
+        let needed = match files.call_call_tool(&mut *store, settings, name, arguments)? {
+            Ok(dispatch::Answer::Needs(tool)) => tool,
+            Ok(dispatch::Answer::Done(output)) => return Ok(Ok(output)),
+            Err(error) => return Ok(Err(error)),
+        };
+        match loaded.tools.iter().find(|tool| tool.name == needed).and_then(|tool| tool.part) {
+            Some(layer) => embedded.layers.call_tool(
+                store.as_context_mut(),
+                *instance,
+                layer,
+                (settings, name, arguments),
+            ),
+            // A cursor can name any tool.
+            None => self.without_layers(store, instance),
+        }
+    }
+
+    fn without_layers(self, store: &mut Store<State>, instance: &Instance) -> Answer<tools::Output> {
         let toolbox = self.loaded.toolbox.load(&mut *store, instance)?;
-        toolbox.rootbound_files_tools().call_call_tool(store, self.settings, self.name, self.arguments)
+        toolbox.call_call_tool(store, self.settings, self.name, self.arguments)
     }
 
     /// The answer comes from the same ordinary call, so every layer of the component has its say.
@@ -30,8 +51,7 @@ impl ToolCall<'_> {
     ) -> Answer<tools::Output> {
         let Some(parts) = &self.loaded.parts else { return self.whole(store, instance) };
         let work = |store: &mut Store<State>, instance: &Instance, task: &str, pieces: u32| {
-            let exports = parts.load(&mut *store, instance)?;
-            let parts = exports.rootbound_files_parts();
+            let parts = parts.load(&mut *store, instance)?;
             let part = parts.call_work(store, self.settings, self.name, self.arguments, task, pieces)?;
             Ok(part.map(|part| Part { result: part.result, fill: part.fill, rest: part.rest }))
         };

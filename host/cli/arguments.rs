@@ -88,6 +88,9 @@ pub enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
+    /// Put an embedded part into the cache, or each that stdin names
+    #[command(hide = true)]
+    Compile { part: Option<String> },
 }
 
 #[derive(Subcommand)]

@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 
 use crate::arguments::{Cli, Command, TokenCommand, Which};
 use crate::config::{Config, StandIns};
-use crate::sys::second_wall;
+use crate::sys::second_wall::{Reach, Right};
 use crate::values::TENANT;
-use crate::{FAILED, check, history, http, mcp, stdio, sys, tokens};
+use crate::{FAILED, check, compiler, history, http, mcp, stdio, sys, tokens};
 
 pub fn run(command: Command) -> Result<ExitCode> {
     sys::raise_file_limit();
@@ -54,6 +54,10 @@ pub fn run(command: Command) -> Result<ExitCode> {
         Command::Token(TokenCommand::Remove { flags, id }) => {
             tokens::remove(&flags.tokens, &flags.tenant, id.as_deref())?
         }
+        Command::Compile { part: None } => compiler::serve()?,
+        Command::Compile { part: Some(name) } => {
+            internal::compile(internal::Part::named(&name).context("there is no such part")?)?
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "rootbound", &mut script);
@@ -85,7 +89,11 @@ fn confine(config: &Config, runtime: RuntimeBuilder, only_tool: Option<&str>) ->
     for why in histories.iter().filter_map(|history| history.make_folder().err()) {
         tracing::warn!("{why}");
     }
-    let status = second_wall::raise(&sandbox.roots(), &histories)?;
+    let mut reach = Reach::of_sandbox(&sandbox.roots(), &histories)?;
+    if let Some(cache) = compiler::prepare(&runtime, only_tool) {
+        reach.add(&cache, Right::Read)?;
+    }
+    let status = reach.raise()?;
     tracing::debug!(%status, "Landlock");
     Ok((runtime, sandbox))
 }

@@ -5,6 +5,7 @@
 mod arguments;
 mod check;
 mod commands;
+mod compiler;
 mod config;
 mod folders;
 mod history;

@@ -4,6 +4,7 @@ use wasmtime::Trap;
 use wasmtime::component::ResourceTableError;
 
 use super::activity::Activity;
+use super::layers::Advice;
 use super::plan::Planned;
 use super::resolve::View;
 use crate::bindings;
@@ -25,7 +26,8 @@ pub fn trap(error: &wasmtime::Error, limits: &Limits) -> Error {
     let crashed =
         || format!("the tool crashed ({}). Try another way.", bounded(&error.root_cause().to_string()));
     let ended = error.downcast_ref::<Error>().cloned().or_else(|| limit(error, limits).map(Error::from));
-    ended.unwrap_or_else(|| Error::new(Code::Io, crashed()))
+    let advice = error.downcast_ref::<Advice>().map(Advice::to_string);
+    ended.unwrap_or_else(|| Error::new(Code::Io, crashed())).followed_by(advice)
 }
 
 /// The note of a report. `fallbacks` is how many more files than planned were rewritten in place.

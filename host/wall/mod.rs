@@ -6,6 +6,7 @@
 //! ```text
 //! run offer           a guest's only way in: the tools on offer; lock, permit, fresh store, finish
 //! wasi                what a guest can import. `wasi/changes.rs` is the door for transactions
+//! layers              what the embedded layers can import: the other parts, and no WASI
 //! call plain          one call's authority; the door for plain WASI writes
 //! gate                takes the steps of both doors and of an undo to the engine
 //! plan rules session  whether each step may be made, which is also the dry run
@@ -25,6 +26,7 @@ mod explain;
 mod fault;
 mod gate;
 mod instances;
+mod layers;
 mod offer;
 mod parts;
 mod permits;
@@ -47,6 +49,7 @@ pub use self::bounds::lists;
 pub(crate) use self::bounds::{Bounds, Patterns, Root, real_as_far_as_it_exists};
 #[cfg(feature = "cli")]
 pub(crate) use self::bounds::{Guards, list_items};
+pub(crate) use self::layers::Layers;
 pub(crate) use self::offer::{Offer, plain_name};
 pub(crate) use self::parts::{Helpers, Part};
 pub(crate) use self::permits::Permits;

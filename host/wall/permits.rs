@@ -35,7 +35,6 @@ pub enum Admission {
 }
 
 impl Permits {
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the servers bound their memory"))]
     pub fn new(calls: usize, large_calls: usize) -> Self {
         let permits = |count: usize| Arc::new(Semaphore::new(count.clamp(1, Semaphore::MAX_PERMITS)));
         Self { calls: permits(calls), large_calls: permits(large_calls) }

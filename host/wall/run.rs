@@ -19,15 +19,17 @@ use super::session::Session;
 use super::step::Author;
 use super::ticker::{Running, Ticker};
 use super::wasi::State;
-use crate::bindings;
 use crate::commit::{self, Caller, Ending, Recorder, Transaction, WriteLock};
 use crate::error::{Code, Error, joined};
 use crate::stop::{Cancel, Stop};
+use crate::{bindings, engine};
 
 /// One component, ready to be run under any bounds.
 pub struct Wall {
     instances: Instances,
     permits: Option<Permits>,
+    /// A call cannot wait for room in the pool once it is under way, so only so many run at once.
+    pool: Permits,
     pub cores: Cores,
     ticker: OnceLock<std::io::Result<Ticker>>,
 }
@@ -59,7 +61,13 @@ pub type Answer<T> = wasmtime::Result<Result<T, bindings::Error>>;
 impl Wall {
     /// The first call starts a thread that keeps deadlines. It ends when this is dropped.
     pub fn new(linked: InstancePre<State>, permits: Option<Permits>, cores: usize) -> Self {
-        Self { instances: Instances::new(linked), permits, cores: Cores::new(cores), ticker: OnceLock::new() }
+        Self {
+            instances: Instances::new(linked),
+            permits,
+            pool: Permits::new(engine::CALLS, 1),
+            cores: Cores::new(cores),
+            ticker: OnceLock::new(),
+        }
     }
 
     /// Makes the next call's instance now. It is given no folder until that call.
@@ -93,6 +101,7 @@ impl Wall {
         // The permit comes second, so that calls which wait for the lock keep no reader out.
         let _core = self.cores.take();
         let _permit = self.permits.as_ref().map(|permits| permits.take(&stop)).transpose()?;
+        let _room = self.pool.take(&stop)?;
         let call = Call::new(bounds.clone(), stop.clone(), writer, request.is_audited);
         call.lock().shown = request.shows.then(Vec::new);
 

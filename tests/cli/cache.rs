@@ -3,6 +3,8 @@
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
+use rootbound::internal::Part;
+
 use crate::support::{PROBE, Scratch, finish, holds};
 
 /// Starts the binary with this cache, and returns its log.
@@ -64,4 +66,27 @@ fn it_runs_where_address_space_is_capped() {
         .current_dir(&scratch.top)
         .env("ROOTBOUND_CACHE_DIR", scratch.path("../cache"));
     assert_eq!(finish(&mut capped, "").stdout, "[50000000]");
+}
+
+#[test]
+fn a_layer_is_compiled_by_the_first_call_that_needs_it_and_cached_past_the_second_wall() {
+    let scratch = Scratch::new();
+    scratch.put("a.ipynb", r#"{"cells": [{"cell_type": "markdown", "source": "words"}], "nbformat": 4}"#);
+    let cached_after = |tool: &str| {
+        let mut command = scratch.command(&["call", tool, r#"{"path": "a.ipynb"}"#, "--root", "root"]);
+        let finished = finish(command.env("ROOTBOUND_CACHE_DIR", scratch.path("../cache")), "");
+        assert!(finished.stdout.contains("words") && finished.stderr.is_empty(), "{finished:?}");
+        let files: Vec<_> = scratch.path("../cache").read_dir().unwrap().map(Result::unwrap).collect();
+        let inode = |part: Part| {
+            let file =
+                files.iter().find(|file| file.file_name().to_str().unwrap().starts_with(part.digest()))?;
+            Some((part, file.metadata().unwrap().ino()))
+        };
+        Part::ALL.into_iter().filter_map(inode).collect::<Vec<_>>()
+    };
+    let parts = |cached: &[(Part, u64)]| cached.iter().map(|(part, _)| *part).collect::<Vec<_>>();
+    assert_eq!(parts(&cached_after("read_file")), [Part::Files]);
+    let cached = cached_after("read_document");
+    assert_eq!(parts(&cached), [Part::Files, Part::Documents]);
+    assert_eq!(cached_after("read_document"), cached);
 }

@@ -4,6 +4,7 @@
 mod files;
 mod hostile;
 mod leaks;
+mod pictures;
 mod reading;
 mod reports;
 mod searching;

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use rootbound::Component;
+use rootbound::internal::Part;
 use sha2::{Digest, Sha256};
 
 use crate::support::{Scratch, open_exported, runtime};
@@ -42,13 +43,14 @@ fn the_shipped_components_import_only_the_filesystem() {
 }
 
 #[test]
-fn the_documents_component_imports_only_our_interfaces() {
-    let mut parts = imports(Component::Full.bytes()).1;
-    parts.iter_mut().for_each(|imports| imports.sort());
-    parts.sort();
-    let ours =
-        ["read", "search", "tools", "types", "write"].map(|name| format!("rootbound:files/{name}@0.1.0"));
-    assert!(parts.len() == 3 && parts[1] == ours, "{parts:?}");
+fn the_parsers_import_only_our_interfaces() {
+    let ours = |names: &[&str]| names.iter().map(|name| format!("rootbound:files/{name}@0.1.0")).collect();
+    let documents: Vec<_> = ours(&["batch", "pages", "read", "search", "tools", "types", "write"]);
+    for (part, expected) in [(Part::Documents, documents), (Part::Renderer, Vec::new())] {
+        let mut imports = imports(part.wasm()).0;
+        imports.sort();
+        assert_eq!(imports, expected, "{part:?}");
+    }
 }
 
 #[test]
@@ -82,8 +84,7 @@ fn the_components_are_not_stale() {
     let sums: String = paths.iter().map(|path| format!("{}  {path}\n", hex(&read(path)))).collect();
     let advice = "guest/ or wit/ changed since the components were built: run guest/build";
     assert!(hex(sums.as_bytes()).as_bytes() == read("host/components/sources.sha256"), "{advice}");
-    assert!(
-        hex(rootbound::internal::hosted_component()).as_bytes() == read("host/components/hosted.sha256"),
-        "{advice}"
-    );
+    for part in Part::ALL {
+        assert_eq!(hex(part.wasm()), part.digest(), "{advice}");
+    }
 }

@@ -5,11 +5,11 @@
 use rootbound_kit::{Code, Error, Result, Settings, tool_called};
 
 use self::exports::rootbound::files::tools::{Attachment, Guest, Output, Tool};
-use self::rootbound::files::{batch, read, search as inner_search, tools as inner, types, write};
+use self::rootbound::files::{batch, pages, read, search as inner_search, tools as inner, types, write};
 use crate::files::{Chunk, Files, Location, Metadata, NewFile, Old, Root};
-use crate::read::Passage;
+use crate::read::{Image, Passage};
 use crate::search::{self, Progress};
-use crate::TOOLBOX;
+use crate::{Env, TOOLBOX};
 
 wit_bindgen::generate!({ path: "../../wit", world: "documents" });
 
@@ -23,16 +23,10 @@ struct Component;
 
 impl Guest for Component {
     fn list_tools(settings: types::Settings) -> Vec<Tool> {
-        let mut inner = inner::list_tools(&settings);
-        if let Some(grep) = inner.iter_mut().find(|tool| tool.name == search::TOOL)
-            && let Some(schema) = search::with_argument(&grep.input_schema)
-        {
-            grep.input_schema = schema;
-        }
-        let inner = inner.into_iter().map(|tool| Tool {
+        let inner = inner::list_tools(&settings).into_iter().map(|tool| Tool {
+            input_schema: search::schema_above(&tool.name, tool.input_schema),
             name: tool.name,
             description: tool.description,
-            input_schema: tool.input_schema,
             hints: tool.hints,
         });
         // This function cannot fail. Wrong settings are reported by the first call.
@@ -60,7 +54,7 @@ impl Guest for Component {
             return Ok(inner::call_tool(&settings, &name, &arguments)?.into());
         }
         let parsed = Settings::parse(&settings)?;
-        let output = crate::call(Imported::new(settings), &parsed, &name, &arguments)?;
+        let output = TOOLBOX.call(&Env::new(Imported::new(settings), render), &parsed, &name, &arguments)?;
         let convert = |rootbound_kit::Attachment { media_type, bytes }| Attachment { media_type, bytes };
         let attachments = output.attachments.into_iter().map(convert).collect();
         Ok(Output { text: output.text, attachments, cursor: output.cursor })
@@ -75,6 +69,14 @@ fn grep(settings: &types::Settings, name: &str, arguments: &str) -> Result<inner
             inner_search::Progress::Needs(paths) => Progress::Needs(paths),
         })
     })
+}
+
+fn render(pdf: &[u8], numbers: &[u32], most_bytes: u32) -> Vec<Option<Image>> {
+    let convert = |pages::Image { media_type, bytes, is_whole }| Image {
+        file: rootbound_kit::Attachment { media_type, bytes },
+        is_whole,
+    };
+    pages::render(pdf, numbers, most_bytes).into_iter().map(|image| image.map(convert)).collect()
 }
 
 /// The component below, with the settings to call it with.

@@ -15,33 +15,30 @@ mod testing;
 
 use std::cell::OnceCell;
 
-use rootbound_kit::{Output, Result, Settings, Toolbox};
+use rootbound_kit::{Definition, Settings, Toolbox};
 
 #[cfg(fuzzing)]
 pub use self::read::is_readable;
+pub use self::search::schema_above;
 
 const TOOLBOX: Toolbox<Env> = Toolbox(&[read::TOOL, report::TOOL]);
 
-/// Calls one of this layer's own tools.
-pub fn call(
-    files: impl files::Files + 'static,
-    settings: &Settings,
-    name: &str,
-    arguments: &str,
-) -> Result<Output> {
-    TOOLBOX.call(&Env::new(files), settings, name, arguments)
+/// This layer's own tools, as far as `settings` offer them.
+pub fn definitions(settings: &Settings) -> Vec<Definition> {
+    TOOLBOX.definitions(settings)
 }
 
 /// What one call works on.
 struct Env {
     files: Box<dyn files::Files>,
+    render: read::Render,
     /// The kit may run `read_document` again to fit a page, which must not convert it again.
     document: OnceCell<read::Document>,
 }
 
 impl Env {
-    fn new(files: impl files::Files + 'static) -> Self {
-        Self { files: Box::new(files), document: OnceCell::new() }
+    fn new(files: impl files::Files + 'static, render: read::Render) -> Self {
+        Self { files: Box::new(files), render, document: OnceCell::new() }
     }
 }
 

@@ -35,12 +35,16 @@ struct Supplied {
     text_bytes: usize,
 }
 
-/// The schema of the tool below, with the argument that only this layer can honour.
-pub fn with_argument(schema: &str) -> Option<String> {
-    let mut schema: Value = serde_json::from_str(schema).ok()?;
-    let argument = json!({"type": "boolean", "description": "Also search in PDF and office files"});
-    schema.get_mut("properties")?.as_object_mut()?.insert("documents".into(), argument);
-    Some(schema.to_string())
+/// The schema of a tool below, with any argument that only this layer can honour.
+pub fn schema_above(tool: &str, schema: String) -> String {
+    let Some(Ok(mut schema)) = (tool == TOOL).then(|| serde_json::from_str::<Value>(&schema)) else {
+        return schema;
+    };
+    if let Some(Value::Object(arguments)) = schema.get_mut("properties") {
+        let argument = json!({"type": "boolean", "description": "Also search in PDF and office files"});
+        arguments.insert("documents".into(), argument);
+    }
+    schema.to_string()
 }
 
 /// `search` is given the documents so far, and how many more it may ask for.

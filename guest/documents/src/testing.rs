@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use std::io::{Cursor, Read, Write};
 use std::rc::Rc;
 
-use rootbound_kit::{Code, Error, FETCH, Output, Result, Settings, decode_token};
+use rootbound_kit::{Attachment, Code, Error, FETCH, Output, Result, Settings, decode_token};
 use serde_json::{Value, json};
 use zip::write::SimpleFileOptions;
 
 use crate::files::{Chunk, Files, Location, Metadata, NewFile, Old, Root};
+use crate::read::Image;
 use crate::{Env, TOOLBOX};
 
 #[derive(Clone)]
@@ -35,7 +36,7 @@ impl Memory {
     }
 
     pub fn call(&self, tool: &str, arguments: Value) -> Result<Output> {
-        TOOLBOX.call(&Env::new(self.clone()), &self.settings, tool, &arguments.to_string())
+        TOOLBOX.call(&Env::new(self.clone(), render), &self.settings, tool, &arguments.to_string())
     }
 
     /// One part of the archive at `path`.
@@ -91,6 +92,13 @@ impl Files for Memory {
         }
         Ok(None)
     }
+}
+
+/// Stands in for the renderer, with each page's number as its image.
+fn render(_: &[u8], numbers: &[u32], _: u32) -> Vec<Option<Image>> {
+    let image =
+        |number: &u32| Attachment { media_type: "image/png".into(), bytes: number.to_string().into() };
+    numbers.iter().map(|number| Some(Image { file: image(number), is_whole: true })).collect()
 }
 
 /// What `read_document` makes of `file`.

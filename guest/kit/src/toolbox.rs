@@ -55,7 +55,8 @@ impl<Env> Toolbox<Env> {
         let words: Vec<_> = first_line.split(' ').map(|word| word.trim_end_matches(['.', ','])).collect();
         let advised = words.windows(2).filter(|pair| matches!(pair[0], "Use" | "use" | "or" | "with"));
         let is_tool = |word: &&str| {
-            ["read_document", "write_report"].contains(word) || self.0.iter().any(|tool| tool.name == *word)
+            ["read_document", "edit_document", "write_report", "unpack"].contains(word)
+                || self.0.iter().any(|tool| tool.name == *word)
         };
         let missing: Vec<_> =
             advised.map(|pair| pair[1]).filter(is_tool).filter(|name| !is_named(settings, name)).collect();
@@ -67,7 +68,7 @@ impl<Env> Toolbox<Env> {
 
     /// Like [`Self::call`], but an error has yet to go through [`Self::for_the_agent`].
     pub fn dispatch(&self, env: &Env, settings: &Settings, name: &str, arguments: &str) -> Result<Output> {
-        self.with_call(settings, name, arguments, |tool, call| run(tool, env, call))
+        self.with_call(settings, name, arguments, |tool, call| tool.answer(env, call))
     }
 
     /// Checks a call, and gives it to `then` with the tool that it is for, or whose result it continues.
@@ -137,16 +138,21 @@ fn check_offered<Env>(settings: &Settings, tool: &Tool<Env>) -> Result<()> {
     Ok(())
 }
 
-fn run<Env>(tool: &Tool<Env>, env: &Env, mut call: Call<'_>) -> Result<Output> {
-    loop {
-        let page = (tool.run)(env, &call)?;
-        if tool.effect.writes() {
-            return Ok(output::of_write(call.settings, page));
-        }
-        let cursor =
-            page.cut.as_ref().map(|cut| encode_token(&(tool.name, &call.arguments.checked, &cut.position)));
-        if let Some(output) = output::of_read(call.settings, page, cursor, &mut call.room)? {
-            return Ok(output);
+impl<Env> Tool<Env> {
+    /// Runs the tool, and again with less room until its result is within the caps.
+    pub fn answer(&self, env: &Env, mut call: Call<'_>) -> Result<Output> {
+        loop {
+            let page = (self.run)(env, &call)?;
+            if self.effect.writes() {
+                return Ok(output::of_write(call.settings, page));
+            }
+            let cursor = page
+                .cut
+                .as_ref()
+                .map(|cut| encode_token(&(self.name, &call.arguments.checked, &cut.position)));
+            if let Some(output) = output::of_read(call.settings, page, cursor, &mut call.room)? {
+                return Ok(output);
+            }
         }
     }
 }

@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use self::findings::Findings;
 use crate::config::{Config, StandIns, Terms};
-use crate::sys::second_wall::{self, Status};
+use crate::sys::second_wall::{Reach, Status};
 use crate::{FAILED, sys, tokens};
 
 pub fn run(mut config: Config, token_file: Option<PathBuf>) -> Result<ExitCode> {
@@ -88,7 +88,7 @@ pub fn run(mut config: Config, token_file: Option<PathBuf>) -> Result<ExitCode> 
 fn try_to_leave(prober: &Sandbox) -> Result<(Status, bool)> {
     let attempt = || {
         let roots = prober.roots();
-        let landlock = second_wall::raise(&roots, &[])?;
+        let landlock = Reach::of_roots(&roots)?.raise()?;
         let is_refused = |root: &Root| {
             prober
                 .list_dir(&format!("{}/..", root.name))

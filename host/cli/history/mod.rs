@@ -19,7 +19,7 @@ use serde_json::json;
 use self::find::Histories;
 use crate::arguments::{GrantFlags, HistoriesCommand, HistoryCommand, SelectFlags};
 use crate::config::{Config, DEFAULT_ROOT};
-use crate::sys::second_wall;
+use crate::sys::second_wall::Reach;
 use crate::terminal::{printable_json, printable_path};
 use crate::values::{Mount, TENANT};
 use crate::{FAILED, tokens};
@@ -87,7 +87,7 @@ fn try_run(command: HistoryCommand) -> Result<()> {
         HistoryCommand::Undo { select, dry_run, grant } => {
             let Opened { sandbox, selection, as_json, .. } = open(grant, &select, Purpose::Undo)?;
             // The tree is the agent's, so the operator's undo gets both walls too.
-            second_wall::raise(&sandbox.roots(), &internal::histories(&sandbox))?;
+            Reach::of_sandbox(&sandbox.roots(), &internal::histories(&sandbox))?.raise()?;
             let undone = sandbox.undo(&selection, UndoOptions::new().dry_run(dry_run).force(select.force))?;
             undo::print(&undone, dry_run, as_json)
         }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use rootbound::internal;
 
 use super::tenants::Tenants;
+use crate::compiler;
 use crate::sys::second_wall::{Reach, Right, Status};
 use crate::sys::sockets;
 use crate::values::Mount;
@@ -32,6 +33,9 @@ pub fn raise(tenants: &Tenants, token_file: Option<&Path>) -> Result<Status> {
         for path in [std::path::absolute(file)?, file.canonicalize()?] {
             reach.add(path.parent().unwrap_or(&path), Right::ReadKnownFiles)?;
         }
+    }
+    if let Some(cache) = compiler::prepare(&tenants.runtime, None) {
+        reach.add(&cache, Right::Read)?;
     }
     for path in internal::SYSTEM_FILES {
         // The library does without those that this system lacks.

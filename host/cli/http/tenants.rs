@@ -21,7 +21,7 @@ pub struct Tenants {
     pub config: Arc<Config>,
     /// The folders that all tenants share, and those that hold each tenant's own.
     pub folders: Vec<Root>,
-    runtime: Runtime,
+    pub runtime: Runtime,
     /// The warnings that the start has given.
     warned: Vec<String>,
     open: Mutex<LruCache<String, Open>>,

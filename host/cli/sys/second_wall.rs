@@ -40,17 +40,17 @@ pub struct Reach {
     rights: Vec<(landlock::PathFd, Right)>,
 }
 
-/// For a process with one sandbox.
-pub fn raise(roots: &[Root], histories: &[RootHistory]) -> Result<Status> {
-    let mut reach = Reach::of_roots(roots)?;
-    for history in histories {
-        // One that cannot be opened cannot be used either, which is reported when it is needed.
-        let _ = reach.add(&history.folder, Right::KeepHistory);
-    }
-    reach.raise()
-}
-
 impl Reach {
+    /// For a process with one sandbox.
+    pub fn of_sandbox(roots: &[Root], histories: &[RootHistory]) -> io::Result<Self> {
+        let mut reach = Self::of_roots(roots)?;
+        for history in histories {
+            // One that cannot be opened cannot be used either, which is reported when it is needed.
+            let _ = reach.add(&history.folder, Right::KeepHistory);
+        }
+        Ok(reach)
+    }
+
     pub fn of_roots(roots: &[Root]) -> io::Result<Self> {
         let mut reach = Self::default();
         for root in roots {

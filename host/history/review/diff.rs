@@ -42,7 +42,9 @@ impl Diff {
         }
         if let Some(runtime) = self.reader.as_ref().filter(|_| !is_same) {
             let text = |side: &Side<'_>| documents::text(runtime, side.path, side.bytes.as_ref()?);
-            if let Some(texts) = old.iter().chain(&new).map(text).collect::<Option<Vec<_>>>() {
+            let texts = old.iter().chain(&new).map(text).collect::<Option<Vec<_>>>();
+            // Two scans have the same text, and a diff of it would hide the change.
+            if let Some(texts) = texts.filter(|texts| texts.first() != texts.get(1)) {
                 old.iter_mut().chain(&mut new).zip(texts).for_each(|(side, text)| side.bytes = Some(text));
             }
         }

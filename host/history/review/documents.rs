@@ -24,7 +24,7 @@ pub fn text(runtime: &Runtime, path: &str, bytes: &[u8]) -> Option<Vec<u8>> {
     private.put(&name, bytes).ok()?;
     let sandbox =
         runtime.sandbox(Grant::new().root(folder.path().join("private")).read_only(true).json(true)).ok()?;
-    let (mut text, mut call) = (Vec::new(), ("read_document", json!({"path": name})));
+    let (mut text, mut call) = (Vec::new(), ("read_document", json!({"path": name, "images": false})));
     while text.len() as u64 <= MAX_TEXT {
         let output = sandbox.call(call.0, &call.1.to_string()).ok()?;
         text.extend(

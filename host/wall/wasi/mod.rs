@@ -20,6 +20,7 @@ pub use self::imports::{is_allowed, linker};
 use self::memory::Memory;
 use super::bounds::Bounds;
 use super::call::{Call, SharedCall};
+use super::layers::Started;
 use super::permits::{Admission, Permit};
 use crate::grant::Limits;
 use crate::stop::{Cancel, Limit, Stop};
@@ -36,6 +37,7 @@ pub struct State {
     /// This gives clocks and random numbers, and no environment, stdio or network.
     wasi: WasiCtx,
     memory: Memory,
+    pub(super) started: Option<Started>,
 }
 
 impl State {
@@ -49,6 +51,7 @@ impl State {
             stop,
             engine: engine.clone(),
             table: ResourceTable::new(),
+            started: None,
             wasi: WasiCtx::builder().max_random_size(1 << 20).build(),
         };
         let mut store = Store::new(engine, state);
@@ -77,6 +80,14 @@ impl State {
         state.call = call.clone();
         apply_limits(store, &limits);
         Ok(())
+    }
+
+    pub(super) fn stop(&self) -> &Stop {
+        &self.stop
+    }
+
+    pub(super) fn memory_limit(&self) -> u64 {
+        self.call.lock().view().bounds.limits.memory
     }
 
     pub(super) fn close_handles(&mut self) {

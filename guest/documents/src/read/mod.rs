@@ -18,6 +18,7 @@ mod overview;
 pub(crate) mod package;
 mod paging;
 mod pdf;
+mod pictures;
 mod pptx;
 pub(crate) mod problem;
 mod selection;
@@ -28,7 +29,7 @@ mod tests;
 pub(crate) mod xml;
 
 use rootbound_kit::{
-    Call, Code, Effect, Error, Label, Page, Record, Result, Tool, Value, arguments, excerpt,
+    Call, Code, Effect, Error, Label, Page, Record, Result, Tool, Value, arguments, excerpt, remarks,
 };
 
 use self::content::Content;
@@ -36,6 +37,8 @@ use self::conversion::Converted;
 use self::conversion::{Purpose, Request};
 pub use self::extract::{Extract, Passage, extract};
 use self::paging::Position;
+use self::pictures::Pictures;
+pub use self::pictures::{Image, Render};
 use self::problem::Problem;
 use self::selection::Selection;
 use self::stamp::Stamp;
@@ -52,13 +55,15 @@ arguments! {
         rows: Option<Label<'a>>,
         /// A heading: only the text under it
         section: Option<Label<'a>>,
+        /// Also show a PDF's pages as images
+        images: Option<bool>,
     }
 }
 
 pub const TOOL: Tool<Env> = Tool {
     name: "read_document",
-    description: "Read a PDF, DOCX, XLSX, XLS, PPTX, OpenDocument, EPUB or notebook file as Markdown, or list a \
-        ZIP file. Use it instead of read_file for these. It cannot read scans.",
+    description: "Read a PDF, office, EPUB, notebook, HTML or EML file as Markdown, or list an archive. Use it \
+        instead of read_file for these. Scans come as images.",
     params: Arguments::PARAMS,
     effect: Effect::Shows,
     run,
@@ -71,7 +76,7 @@ pub struct Document {
 }
 
 fn run(env: &Env, call: &Call<'_>) -> Result<Page> {
-    let Arguments { path, pages, sheet, rows, section } = call.arguments();
+    let Arguments { path, pages, sheet, rows, section, images } = call.arguments();
     let [pages, sheet, rows, section] = [pages, sheet, rows, section].map(|label| label.map(|label| label.0));
     let selection = Selection::parse(pages, sheet, rows, section)?;
     let resumed = match call.position::<Value>()? {
@@ -94,7 +99,15 @@ fn run(env: &Env, call: &Call<'_>) -> Result<Page> {
     };
     let first = Position::first(document.checksum);
     let position = resumed.as_ref().unwrap_or(&first);
-    paging::page(&document.converted, position, request).map_err(|problem| problem.about(path))
+    let skipped = position.start - position.from.as_ref().map_or(0, |bookmark| bookmark.offset);
+    let pictures = Pictures::after(skipped, &document.converted, images);
+    let request = Request { room: pictures.narrow(call.room), ..request };
+    let mut page =
+        paging::page(&document.converted, position, request).map_err(|problem| problem.about(path))?;
+    if images == Some(true) && position.start == 0 && pictures.is_empty() {
+        page.note = remarks([page.note, Some("Only a PDF's pages can be shown as images.".into())]);
+    }
+    pictures.attach(page, env, path, call.settings)
 }
 
 fn load(env: &Env, path: &str, resumed: Option<&Position>, request: Request<'_>) -> Result<Document> {

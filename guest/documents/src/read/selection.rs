@@ -16,7 +16,12 @@ pub struct Selection {
 }
 
 impl Selection {
-    pub fn parse(pages: Option<&str>, sheet: Option<&str>, _rows: Option<&str>, _section: Option<&str>) -> Result<Self> {
+    pub fn parse(
+        pages: Option<&str>,
+        sheet: Option<&str>,
+        _rows: Option<&str>,
+        _section: Option<&str>,
+    ) -> Result<Self> {
         let mut selection = Self { ranges: Vec::new(), sheet: sheet.map(String::from) };
         let Some(pages) = pages.filter(|pages| !pages.trim().eq_ignore_ascii_case("all")) else {
             return Ok(selection);

@@ -119,13 +119,15 @@ fn run(env: &Env, call: &Call<'_>) -> Result<Page> {
     // The path goes as it was given, since a `./` in front has a meaning.
     let old = if overwrite { files::Old::Anything } else { files::Old::Nothing };
     // The remark is about the text that was replaced, and a report is none.
-    env.files.write(vec![NewFile { path: path.clone(), content: Some(file), old }], false).map_err(|error| {
-        if error.code != Code::ALREADY_EXISTS {
-            return error;
-        }
-        let advice = "Pass `overwrite`: true to replace it, or choose another `path`.";
-        Error::new(error.code, format!("{} already exists. {advice}", excerpt(&target.path)))
-    })?;
+    env.files.write(vec![NewFile { path: path.clone(), content: Some(file), old }], false).map_err(
+        |error| {
+            if error.code != Code::ALREADY_EXISTS {
+                return error;
+            }
+            let advice = "Pass `overwrite`: true to replace it, or choose another `path`.";
+            Error::new(error.code, format!("{} already exists. {advice}", excerpt(&target.path)))
+        },
+    )?;
     Ok(Page::new(&target.path).with_note(remarks([body.remark(), design.remark.clone()])))
 }
 

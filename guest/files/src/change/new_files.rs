@@ -15,7 +15,12 @@ pub struct NewFile {
 }
 
 /// Returns the host's note.
-pub fn write_files(roots: &Roots, settings: &Settings, files: Vec<NewFile>, dry_run: bool) -> Result<Option<String>> {
+pub fn write_files(
+    roots: &Roots,
+    settings: &Settings,
+    files: Vec<NewFile>,
+    dry_run: bool,
+) -> Result<Option<String>> {
     Load::check_files(files.len())?;
     let size = files.iter().flat_map(|file| &file.content).map(Vec::len).sum();
     settings.check_write_size("The content", size)?;

@@ -41,9 +41,8 @@ impl<'a> Target<'a> {
             place.require_file(stat)?;
         }
         if place.wants_directory {
-            return Err(
-                place.error(Code::IS_DIRECTORY, "was given with a final slash. Name a file, or use make_dir.")
-            );
+            return Err(place
+                .error(Code::IS_DIRECTORY, "was given with a final slash. Name a file, or use make_dir."));
         }
         require_hash(place, if_hash, || existing.map(|_| target.open_file()?.hash()).transpose())?;
         if mode == Mode::Create && existing.is_some() {

@@ -4,6 +4,7 @@
 #![cfg_attr(not(target_arch = "wasm32"), allow(dead_code, reason = "nothing is exported natively"))]
 
 mod batch;
+mod dispatch;
 mod parts;
 mod read;
 mod search;

@@ -3,6 +3,7 @@ use rootbound_kit::{
     arguments, choices, remarks,
 };
 
+use super::Dispatched;
 use super::grep_parts::{self, Part, Worked, segment_of};
 use super::lines::{DEFAULT_MAX_RESULTS, Lines};
 use crate::find::{
@@ -72,6 +73,17 @@ pub fn grep_with_documents(
     let output = output.map_err(|error| super::TOOLBOX.for_the_agent(settings, error))?;
     let (_, supply) = env;
     Ok((output, supply.into_needed()))
+}
+
+/// Leaves a search in documents to the layer that reads them.
+pub fn dispatch(settings: &Settings, name: &str, arguments: &str) -> Result<Dispatched> {
+    let searched = BELOW_A_READER.with_call(settings, name, arguments, |tool, call| {
+        if call.arguments::<Arguments<'_>>().documents {
+            return Ok(Dispatched::Needs("read_document".into()));
+        }
+        tool.answer(&(Roots::new(settings), Supply::new(Default::default(), 0)), call).map(Dispatched::Done)
+    });
+    searched.map_err(|error| super::TOOLBOX.for_the_agent(settings, error))
 }
 
 /// Does one task of `wit/parts.wit`. Returns `None` for what cannot be done in parts.

@@ -5,7 +5,7 @@ mod lines;
 mod report;
 mod transfer;
 
-use rootbound_kit::{Definition, FETCH, Result, Settings, Toolbox};
+use rootbound_kit::{Definition, FETCH, Output, Result, Settings, Toolbox, tool_called};
 
 pub use self::grep::grep_with_documents;
 pub use self::grep_parts::Worked;
@@ -47,6 +47,21 @@ pub fn definitions(settings: &Settings) -> Vec<Definition> {
         definition.hints.push("parts".into());
     }
     definitions
+}
+
+pub enum Dispatched {
+    Done(Output),
+    /// The layer that has this tool must answer.
+    Needs(String),
+}
+
+/// Answers a call as the layers above would, if it needs nothing of theirs.
+pub fn dispatch(roots: &Roots, settings: &Settings, name: &str, arguments: &str) -> Result<Dispatched> {
+    match tool_called(name, arguments) {
+        Some(tool) if tool == grep::TOOL.name => grep::dispatch(settings, name, arguments),
+        Some(tool) if !TOOLBOX.handles(&tool, arguments) => Ok(Dispatched::Needs(tool)),
+        _ => TOOLBOX.call(roots, settings, name, arguments).map(Dispatched::Done),
+    }
 }
 
 /// Does one task of a call, if its tool can work in parts.

@@ -29,8 +29,13 @@ use self::reader::{Reader, SAMPLE};
 use self::tables::Block;
 use super::conversion::{Conversion, Purpose};
 use super::overview;
-use super::problem::Outcome;
+use super::problem::{Outcome, Problem};
 
+/// The flaw of a page that has to be looked at.
+pub const SCANNED: &str = "Scanned or without readable text";
+/// A result shows few scans, and their markers alone would take thousands of pages to fill it. This many
+/// reach well past the nearest bookmark.
+const MAX_SCANS: usize = 40;
 const UNSURE_COLUMNS: &str = "Columns are not sure, so a table is kept as it is laid out";
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -56,16 +61,21 @@ pub fn convert(bytes: Vec<u8>, conversion: &mut Conversion<'_>) -> Outcome<()> {
     let start = match resumed {
         Some(place) => place,
         None => {
-            let headings = reader.survey(&wanted)?;
+            let headings = reader.survey(&wanted, conversion.purpose())?;
             describe(&file, conversion);
             let is_long = conversion.purpose() == Purpose::Reading && wanted.len() > SAMPLE;
             Place { page: 1, count: (is_long && file.can_open_lazily()).then(|| file.page_count()), headings }
         }
     };
 
+    let mut scans = 0;
     for number in wanted.into_iter().filter(|number| *number >= start.page) {
         conversion.bookmark(|| Place { page: number, ..start.clone() })?;
+        if scans > MAX_SCANS && conversion.purpose() == Purpose::Reading {
+            return Err(Problem::PageFull);
+        }
         let page = reader.page(number)?;
+        scans += usize::from(page.flaws().any(|flaw| flaw == SCANNED));
         let blocks = tables::find(&page, &start.headings);
         conversion.section(format!("page {number}"));
         conversion.output.block(&format!("<!-- Page {number} of {} -->", file.page_count()))?;

@@ -6,6 +6,7 @@ use super::content::Interpreter;
 use super::file::{File, Pages};
 use super::headings::{Headings, Usage};
 use super::page::PageText;
+use crate::read::conversion::Purpose;
 use crate::read::problem::{Outcome, Problem};
 
 /// How many pages tell the size of the body text.
@@ -25,8 +26,8 @@ pub struct Reader<'a> {
 struct Signs {
     text: bool,
     damage: bool,
-    unmapped: bool,
-    image: bool,
+    /// Something that only an image of the page can give.
+    picture: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -41,14 +42,14 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Samples pages from all over the file, and refuses it if none of its pages has text. `wanted` is sorted.
-    pub fn survey(&mut self, wanted: &[usize]) -> Outcome<Headings> {
+    /// Samples pages from all over the file, and refuses it if it has nothing for `purpose`. `wanted` is sorted.
+    pub fn survey(&mut self, wanted: &[usize], purpose: Purpose) -> Outcome<Headings> {
         let count = self.file.page_count();
         let sample: Vec<_> = (1..=count).step_by(count.div_ceil(SAMPLE).max(1)).collect();
         let others = (1..=count).filter(|number| !sample.contains(number));
         let (mut usage, mut signs, mut weight) = (Usage::default(), Signs::default(), 0_usize);
         for (index, number) in sample.iter().copied().chain(others).enumerate() {
-            if signs.text && index >= sample.len() {
+            if signs.have_content(purpose) && index >= sample.len() {
                 break;
             }
             let is_wanted = wanted.binary_search(&number).is_ok();
@@ -69,7 +70,7 @@ impl<'a> Reader<'a> {
             }
         }
         signs.damage |= self.file.is_cut_short() || count == 0;
-        signs.refusal().map_or_else(|| Ok(usage.headings()), Err)
+        signs.refusal(purpose).map_or_else(|| Ok(usage.headings()), Err)
     }
 }
 
@@ -77,16 +78,18 @@ impl Signs {
     fn add(&mut self, page: &PageText) {
         self.text |= page.has_text();
         self.damage |= page.is_damaged;
-        self.unmapped |= page.has_unmapped;
-        self.image |= page.has_image;
+        self.picture |= page.has_unmapped || page.has_image;
     }
 
-    fn refusal(&self) -> Option<Problem> {
+    fn have_content(&self, purpose: Purpose) -> bool {
+        self.text || (self.picture && purpose == Purpose::Reading)
+    }
+
+    fn refusal(&self, purpose: Purpose) -> Option<Problem> {
         match self {
-            Self { text: true, .. } => None,
+            _ if self.have_content(purpose) => None,
             Self { damage: true, .. } => Some(Problem::Damaged("its pages cannot be read")),
-            Self { unmapped: true, .. } => Some(Problem::Unmapped),
-            Self { image: true, .. } => Some(Problem::Scanned),
+            Self { picture: true, .. } => Some(Problem::Scanned),
             _ => None,
         }
     }
