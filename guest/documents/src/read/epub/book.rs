@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use percent_encoding::percent_decode_str;
 
 use super::text;
-use crate::read::html::{Tag, Token, Tokens, decode};
+use crate::read::html::{Tag, Token, Tokens};
 use crate::read::limits;
 use crate::read::package::Package;
 use crate::read::package::resolve;
@@ -75,11 +75,11 @@ impl Book {
                     if tag.attribute("media-type").is_some_and(|kind| kind == "text/css") {
                         book.style_sheets.insert(item.chapter.part.clone());
                     }
-                    items.insert(tag.attribute("id").unwrap_or_default(), item);
+                    items.insert(tag.attribute("id").unwrap_or_default().to_owned(), item);
                 }
                 "itemref" => {
                     limits::ARCHIVE_ENTRIES.check(spine.len() + 1)?;
-                    spine.push(tag.attribute("idref").unwrap_or_default());
+                    spine.push(tag.attribute("idref").unwrap_or_default().to_owned());
                 }
                 _ => {}
             }
@@ -88,7 +88,7 @@ impl Book {
             let item = items.get(&id);
             let fallback = item.and_then(|item| items.get(item.fallback.as_deref()?));
             let readable = [item, fallback].into_iter().flatten().find(|item| item.chapter.mark.is_none());
-            let unlisted = || Chapter { part: id.to_string(), mark: None };
+            let unlisted = || Chapter { part: id.clone(), mark: None };
             let chapter = readable.or(item).map_or_else(unlisted, |item| item.chapter.clone());
             room.spend(chapter.part.len())?;
             book.chapters.push(chapter);
@@ -96,12 +96,8 @@ impl Book {
         Ok(book)
     }
 
-    fn add_credit(&mut self, tag: &Tag<'_>, content: Option<Token<'_>>) {
-        let text = match content {
-            Some(Token::Text(text)) => decode(text),
-            Some(Token::Literal(text)) => text.into(),
-            _ => return,
-        };
+    fn add_credit(&mut self, tag: &Tag, content: Option<Token>) {
+        let Some(Token::Text(text)) = content else { return };
         let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
         if !words.is_empty() {
             let gap = if self.credits.is_empty() { "" } else { "\n" };
@@ -111,11 +107,11 @@ impl Book {
 }
 
 impl Item {
-    fn of(tag: &Tag<'_>, folder: &str) -> Self {
+    fn of(tag: &Tag, folder: &str) -> Self {
         let kind = tag.attribute("media-type").unwrap_or_default();
         let is_markup = kind.is_empty() || ["html", "xml", "oeb1"].iter().any(|name| kind.contains(name));
         let mark = if kind.starts_with("image/") { "[image]" } else { "[embedded file]" };
-        let part = part_at(folder, &tag.attribute("href").unwrap_or_default());
+        let part = part_at(folder, tag.attribute("href").unwrap_or_default());
         Self {
             chapter: Chapter { part, mark: (!is_markup).then_some(mark) },
             fallback: tag.attribute("fallback").map(Into::into),

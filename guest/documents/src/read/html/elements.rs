@@ -6,9 +6,9 @@ use crate::read::conversion::Purpose;
 use crate::read::flow::{Format, Look, Role, image_mark};
 
 const BLOCKS: &str = "address article aside blockquote body caption center dd details div dl dt fieldset \
-    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main nav ol option p pre section \
-    summary table tbody td text tfoot th thead tr ul";
-const VOID: &str = "area base br col embed hr img input link meta param source track wbr";
+    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main nav ol option p \
+    plaintext pre section summary table tbody td text textarea tfoot th thead tr ul xmp";
+const VOID: &str = "area base basefont br col embed frame hr img input link meta param source track wbr";
 const LINK_SCHEMES: [&str; 4] = ["http:", "https:", "mailto:", "ftp:"];
 
 /// What text inherits from the elements around it.
@@ -36,7 +36,7 @@ impl Context {
             "s" | "strike" | "del" => format.strike = true,
             "code" | "kbd" | "samp" | "tt" => format.code = true,
             "sup" => format.raised = true,
-            "pre" => self.role = Role::Code,
+            "pre" | "textarea" | "xmp" | "plaintext" => self.role = Role::Code,
             "blockquote" => self.role = Role::Quote,
             "title" | "desc" | "metadata" | "template" | "rp" | "annotation" | "annotation-xml"
             | "mphantom" => {
@@ -49,20 +49,20 @@ impl Context {
     }
 
     /// Returns whether they have any effect.
-    pub fn apply_attributes(&mut self, tag: &Tag<'_>, classes: &RaisedClasses) -> bool {
+    pub fn apply_attributes(&mut self, tag: &Tag, classes: &RaisedClasses) -> bool {
         let text = |name| tag.attribute(name).unwrap_or_default();
         let style = text("style");
-        let hides = tag.attribute("hidden").is_some() || css::hides(&style);
+        let hides = tag.attribute("hidden").is_some() || css::hides(style);
         // The number of a note or of a printed page must not join the word before it.
         let is_number = || ["epub:type", "role"].map(text).iter().any(|kind| is_reference(kind));
         let raises =
-            !is_block(&tag.name) && (css::raises(&style) || classes.has_any(&text("class")) || is_number());
+            !is_block(&tag.name) && (css::raises(style) || classes.has_any(text("class")) || is_number());
         let is_link = |target: &str| LINK_SCHEMES.iter().any(|scheme| target.starts_with(scheme));
         let link = tag.attribute("href").filter(|target| tag.name == "a" && is_link(target));
         self.look.is_hidden |= hides;
         self.look.format.raised |= raises;
-        if let Some(link) = &link {
-            self.look.link = Some(link.as_ref().into());
+        if let Some(link) = link {
+            self.look.link = Some(link.into());
         }
         hides || raises || link.is_some()
     }
@@ -114,12 +114,37 @@ pub fn is_ended_by(open: &str, end: &str) -> bool {
     open == end || (heading_level(open).is_some() && heading_level(end).is_some())
 }
 
+/// Whether `open` keeps an end tag within it from ending the elements around it.
+pub fn shields(open: &str, end: &str) -> bool {
+    match end {
+        "table" => false,
+        "caption" | "thead" | "tbody" | "tfoot" | "tr" | "td" | "th" => open == "table",
+        _ => matches!(open, "table" | "td" | "th"),
+    }
+}
+
+/// Whether it only sets the look of text. Old pages open such elements by the hundred, and close none.
+pub fn is_styling(name: &str) -> bool {
+    is_among(name, "b big em font i nobr small span strong u")
+}
+
 /// The mark that stands for an element which has no text.
-pub fn mark(tag: &Tag<'_>) -> Option<String> {
+pub fn mark(tag: &Tag) -> Option<String> {
     match &*tag.name {
-        "img" | "svg" => Some(image_mark(&tag.attribute("alt").unwrap_or_default())),
-        "audio" | "video" | "embed" | "object" | "iframe" => Some("[embedded file]".into()),
+        "img" | "svg" => Some(image_mark(tag.attribute("alt").unwrap_or_default())),
+        "audio" | "video" | "embed" | "object" | "iframe" | "frame" => Some("[embedded file]".into()),
+        "input" => input(tag),
         _ => None,
+    }
+}
+
+fn input(tag: &Tag) -> Option<String> {
+    match &*tag.attribute("type").unwrap_or_default().to_ascii_lowercase() {
+        "checkbox" | "radio" => Some(if tag.attribute("checked").is_some() { "☒" } else { "☐" }.into()),
+        "hidden" | "password" => None,
+        _ => {
+            tag.attribute("value").filter(|value| !value.trim().is_empty()).map(|value| format!("[{value}]"))
+        }
     }
 }
 
@@ -134,7 +159,7 @@ pub fn brackets(name: &str) -> (&'static str, &'static str) {
     }
 }
 
-fn heading_level(name: &str) -> Option<usize> {
+pub fn heading_level(name: &str) -> Option<usize> {
     match name.as_bytes() {
         [b'h', digit @ b'1'..=b'6'] => Some(usize::from(digit - b'0')),
         _ => None,

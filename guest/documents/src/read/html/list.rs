@@ -16,7 +16,7 @@ pub struct List {
 
 impl List {
     /// A list that counts down from its length gets bullets, since its length is not yet known.
-    pub fn of(tag: &Tag<'_>) -> Self {
+    pub fn of(tag: &Tag) -> Self {
         let is_reversed = tag.attribute("reversed").is_some();
         let start = tag.number("start").or((!is_reversed).then_some(1));
         Self {
@@ -26,7 +26,7 @@ impl List {
         }
     }
 
-    pub fn next_marker(&mut self, item: &Tag<'_>) -> Marker {
+    pub fn next_marker(&mut self, item: &Tag) -> Marker {
         let Some(next) = self.next else { return Marker::Bullet };
         let number = item.number("value").unwrap_or(next);
         self.next = Some(number.saturating_add(self.step));

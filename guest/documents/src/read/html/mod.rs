@@ -1,26 +1,31 @@
-//! HTML as Markdown, for the chapters of a book, the outputs of a notebook and MathML.
+//! HTML as Markdown, for web pages, mails, the chapters of a book, the outputs of a notebook and MathML.
 //!
 //! Books that claim to be XHTML often are not, so this takes unclosed and stray tags as a browser does. It builds
 //! no tree, unlike the libraries for that, and so can start again in the middle of a chapter.
 
+mod charset;
 mod css;
 mod elements;
-mod entities;
 mod list;
 mod math;
+pub mod page;
 mod table;
+#[cfg(test)]
+mod tests;
 mod tokens;
 mod writer;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::charset::decode;
 pub use self::css::RaisedClasses;
-pub use self::entities::decode;
 pub use self::tokens::{Tag, Token, Tokens};
 use self::writer::{Nesting, Writer};
 use super::conversion::{Conversion, Purpose};
-use super::flow::{Blocks, BlocksState, Lines, Sink};
+use super::flow::{Blocks, BlocksState, Lines, Paragraph, Role, Sink};
 use super::problem::{Outcome, Problem};
+
+const DAMAGED: &str = "[damaged HTML]";
 
 /// Where a conversion can start again.
 #[derive(Default, Deserialize, Serialize)]
@@ -31,8 +36,12 @@ pub struct Position {
 }
 
 /// A sink that can add to its last table, so that a long one need not be held.
-trait Output: Sink {
+pub trait Output: Sink {
     fn row(&mut self, cells: Vec<String>) -> Outcome<()>;
+
+    fn plain(&mut self, text: String) -> Outcome<()> {
+        self.paragraph(Paragraph { text, role: Role::Text, marker: None, level: 0 })
+    }
 }
 
 /// Converts `source` from a position on. With `state`, it offers a bookmark before each block.
@@ -48,7 +57,6 @@ pub fn convert<State: Serialize>(
     writer.reopen(from.nesting)?;
     let mut output = Blocks::new(conversion, from.blocks);
     let outcome = loop {
-        let offset = source.len() - tokens.unread();
         let token = match tokens.next() {
             Some(Ok(token)) => token,
             Some(Err(problem)) => break Err(problem),
@@ -57,6 +65,7 @@ pub fn convert<State: Serialize>(
         if let (Token::Start(tag), Some(state)) = (&token, state) {
             writer.make_way(tag, &mut output)?;
             if writer.can_start_again_at(tag) {
+                let offset = from.offset + tag.offset;
                 output.bookmark(|blocks| state(Position { offset, nesting: writer.nesting(), blocks }))?;
             }
         }
@@ -69,14 +78,25 @@ pub fn convert<State: Serialize>(
 }
 
 pub fn plain_text(source: &str, purpose: Purpose) -> Outcome<String> {
+    let mut lines = Lines::default();
+    write(source, purpose, &mut lines)?;
+    Ok(lines.0.into_string())
+}
+
+/// Adds `source` to a text that is under way, without bookmarks. Damage at its end gets a mark.
+pub fn write(source: &str, purpose: Purpose, output: &mut dyn Output) -> Outcome<()> {
     let classes = RaisedClasses::default();
     let mut writer = Writer::new(purpose, &classes);
-    let mut lines = Lines::default();
     for token in Tokens::new(source) {
-        writer.add(token?, &mut lines)?;
+        match token {
+            Err(Problem::Damaged(_)) => {
+                writer.finish(output)?;
+                return output.plain(DAMAGED.into());
+            }
+            token => writer.add(token?, output)?,
+        }
     }
-    writer.finish(&mut lines)?;
-    Ok(lines.0.into_string())
+    writer.finish(output)
 }
 
 impl Output for Blocks<'_, '_> {

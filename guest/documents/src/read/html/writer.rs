@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use super::css::RaisedClasses;
 use super::elements::{self, Context, is_among, is_block};
-use super::entities::decode;
 use super::list::List;
 use super::table::Table;
 use super::tokens::{Tag, Token};
@@ -18,6 +17,8 @@ use crate::read::problem::{Outcome, Problem};
 
 /// A bookmark keeps the names of the open elements, up to this many bytes.
 const MAX_NAMES: usize = 100;
+/// Styling elements past this depth are passed over, which leaves the rest of the limit to blocks.
+const MAX_STYLING_DEPTH: usize = 100;
 
 pub struct Writer<'a> {
     purpose: Purpose,
@@ -63,23 +64,24 @@ impl<'a> Writer<'a> {
         }
     }
 
-    pub fn add(&mut self, token: Token<'_>, output: &mut dyn Output) -> Outcome<()> {
+    pub fn add(&mut self, token: Token, output: &mut dyn Output) -> Outcome<()> {
         match token {
-            Token::Text(text) => self.text(&decode(text)),
-            Token::Literal(text) => self.text(text),
+            Token::Text(text) => self.text(&text),
             Token::Start(tag) => {
                 self.make_way(&tag, output)?;
                 self.start(&tag, output)
             }
             Token::End(name) => {
-                let index = self.open.iter().rposition(|open| elements::is_ended_by(&open.name, &name));
+                let is_ended = |open: &Open| elements::is_ended_by(&open.name, &name);
+                let is_last = |open: &Open| is_ended(open) || elements::shields(&open.name, &name);
+                let index = self.open.iter().rposition(is_last).filter(|index| is_ended(&self.open[*index]));
                 self.close_from(index.unwrap_or(self.open.len()), output)
             }
         }
     }
 
     /// Ends what `tag` ends by starting. Doing so twice changes nothing.
-    pub fn make_way(&mut self, tag: &Tag<'_>, output: &mut dyn Output) -> Outcome<()> {
+    pub fn make_way(&mut self, tag: &Tag, output: &mut dyn Output) -> Outcome<()> {
         if let Some((ended, barriers)) = elements::implied_ends(&tag.name) {
             let is_ended = |open: &Open| is_among(&open.name, ended);
             let barrier =
@@ -98,7 +100,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Whether [`Self::nesting`] says all that matters, once way has been made for `tag`.
-    pub fn can_start_again_at(&self, tag: &Tag<'_>) -> bool {
+    pub fn can_start_again_at(&self, tag: &Tag) -> bool {
         is_block(&tag.name)
             && self.marker.is_none()
             && self.tables.iter().all(Table::is_between_rows)
@@ -149,10 +151,18 @@ impl<'a> Writer<'a> {
         self.phrase.verbatim(mark, &context.shown_look().unformatted(), &mut self.room)
     }
 
-    fn start(&mut self, tag: &Tag<'_>, output: &mut dyn Output) -> Outcome<()> {
+    fn start(&mut self, tag: &Tag, output: &mut dyn Output) -> Outcome<()> {
         let mut context = self.context();
         context.apply_name(&tag.name, self.purpose);
         let has_own_look = context.apply_attributes(tag, self.classes);
+        if self.open.len() >= MAX_STYLING_DEPTH && elements::is_styling(&tag.name) && !has_own_look {
+            return Ok(());
+        }
+        if (tag.name == "table" || elements::heading_level(&tag.name).is_some())
+            && let Some((table, outer)) = self.tables.split_last_mut()
+        {
+            table.give_row_to_layout(innermost(outer, output))?;
+        }
         match (&*tag.name, self.tables.last_mut()) {
             ("ul" | "ol", _) => self.lists.push(List::of(tag)),
             ("li", _) => {
@@ -210,8 +220,10 @@ impl<'a> Writer<'a> {
             "thead" | "tbody" | "tfoot" => table.end_group(),
             "tr" | "table" => {
                 table.end_row(&mut self.room)?;
-                if name == "table" || table.has_rows_due() {
-                    table.take_rows().write(innermost(outer, output))?;
+                if name == "table" {
+                    table.write_held(innermost(outer, output))?;
+                } else if table.has_rows_due() {
+                    table.write_rows(innermost(outer, output))?;
                 }
                 self.tables.pop_if(|_| name == "table");
             }
