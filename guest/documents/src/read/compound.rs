@@ -6,6 +6,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use rootbound_kit::unread::Unread;
+
 use super::content::Content;
 use super::problem::{Outcome, Problem};
 
@@ -61,15 +63,10 @@ pub fn workbook<'a>(file: &'a Content<'a>) -> Outcome<Content<'a>> {
     if let Some(entry) = find("Workbook").or_else(|| find("Book")) {
         return container.stream(entry);
     }
-    Err(if find("EncryptedPackage").is_some() {
-        Problem::Encrypted
-    } else if find("WordDocument").is_some() {
-        Problem::Unread { format: "an old Word document (DOC)", save_as: "DOCX" }
-    } else if find("PowerPoint Document").is_some() {
-        Problem::Unread { format: "an old PowerPoint presentation (PPT)", save_as: "PPTX" }
-    } else {
-        Problem::Unknown
-    })
+    if find("EncryptedPackage").is_some() {
+        return Err(Problem::Encrypted);
+    }
+    Err(Unread::of_container(|name| find(name).is_some()).into())
 }
 
 impl<'a> Container<'a> {

@@ -1,5 +1,6 @@
 //! Why a document cannot be read.
 
+use rootbound_kit::unread::Unread;
 use rootbound_kit::{Code, Error, excerpt};
 
 pub type Outcome<T> = Result<T, Problem>;
@@ -20,6 +21,8 @@ pub enum Problem {
     TooLarge(&'static str),
     /// `pages` or `sheet` names nothing. This completes a sentence that starts with the file's name.
     NoSuchPart(String),
+    /// An archive cannot be unpacked. The text completes a sentence that starts with the file's name.
+    Refused(Code, String),
     BadCursor,
     Unreadable,
     /// This is no fault. It stops a reader that has made enough text.
@@ -28,12 +31,19 @@ pub enum Problem {
     SliceTooShort,
 }
 
+impl From<Unread> for Problem {
+    fn from(Unread { format, save_as }: Unread) -> Self {
+        Self::Unread { format, save_as }
+    }
+}
+
 impl Problem {
     pub fn about(&self, path: &str) -> Error {
         let code = match self {
             Self::TooLarge(_) => Code::TOO_LARGE,
             Self::NoSuchPart(_) | Self::BadCursor => Code::INVALID_ARGUMENT,
             Self::Unreadable => Code::IO,
+            Self::Refused(code, _) => code.clone(),
             _ => Code::NOT_TEXT,
         };
         Error::new(code, format!("{} {}", excerpt(path), self.predicate()))
@@ -42,15 +52,12 @@ impl Problem {
     fn predicate(&self) -> String {
         match self {
             Self::Unknown => {
-                "is not a PDF, DOCX, XLSX, XLS, PPTX, ODT, ODS, ODP, EPUB, notebook or ZIP file. For \
-                text or an image, use read_file."
+                "is not a PDF, DOCX, XLSX, XLS, PPTX, ODT, ODS, ODP, EPUB, notebook, HTML, EML, ZIP, tar or gz \
+                file. For text or an image, use read_file."
                     .into()
             }
-            Self::Unread { format, save_as } => {
-                format!(
-                    "is {format}, which cannot be read. Ask for a copy that is saved as {save_as} or PDF."
-                )
-            }
+            &Self::Unread { format, save_as } => Unread { format, save_as }.predicate(),
+            Self::Refused(_, predicate) => predicate.clone(),
             Self::Encrypted => "is encrypted. Ask for a copy without a password.".into(),
             Self::Scanned => {
                 "looks scanned: it has images and no text. It needs OCR, which this tool does not do.".into()

@@ -86,10 +86,13 @@ impl DocumentText {
     }
 }
 
-/// Only a parser can be sure. A notebook starts as any JSON does, so its name has to tell.
+/// Only a parser can be sure. A notebook or a mail starts as other text does, so its name has to tell.
 pub fn could_be_document(format: &Format, path: &str) -> bool {
     match format {
         Format::Binary(binary) => binary.could_be_document(),
-        Format::Text(_) => path.rsplit_once('.').is_some_and(|(_, end)| end.eq_ignore_ascii_case("ipynb")),
+        Format::Text(_) => {
+            let ending = path.rsplit_once('.').map_or("", |(_, ending)| ending);
+            ["ipynb", "eml", "mbox", "mht", "mhtml"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod binary;
 mod codec;
+mod container;
 mod guess;
 mod sniff;
 mod unified;

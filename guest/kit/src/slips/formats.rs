@@ -7,9 +7,12 @@ const AS_BASE64: &str = "For a binary file, send its bytes with `base64`.";
 /// Endings, and what to do instead.
 #[rustfmt::skip]
 const BINARY: &[(&[&str], &str)] = &[
-    (&["docx", "docm", "dotx", "doc", "odt"], "Use write_report for a Word document, or a name that ends in .md for text."),
-    (&["xlsx", "xlsm", "xlsb", "xls", "ods"], "Use write_file with a name that ends in .csv, which spreadsheets open."),
-    (&["pdf", "pptx", "ppt", "odp", "epub"], "Use write_report for a finished document, or a name that ends in .md for text."),
+    (&["docx", "docm", "dotx"], "Use edit_document to change a Word document, or write_report to make one. For text, use a name that ends in .md."),
+    (&["xlsx", "xlsm"], "Use edit_document to change a workbook's cells, or write_file with a name that ends in .csv, which spreadsheets open."),
+    (&["pptx"], "Use edit_document to change a presentation's text, or write_report for a finished document. For text, use a name that ends in .md."),
+    (&["doc", "odt"], "Use write_report for a Word document, or a name that ends in .md for text."),
+    (&["xlsb", "xls", "ods"], "Use write_file with a name that ends in .csv, which spreadsheets open."),
+    (&["pdf", "ppt", "odp", "epub"], "Use write_report for a finished document, or a name that ends in .md for text."),
     (&["png", "jpg", "jpeg", "gif", "webp", "bmp", "ico", "tif", "tiff"], "For a drawing, use a name that ends in .svg. For an image's bytes, set `base64`."),
     (&["zip", "gz", "tgz", "7z", "sqlite", "sqlite3", "parquet", "mp3", "wav", "mp4"], AS_BASE64),
 ];

@@ -180,6 +180,11 @@ fn escaped_line_breaks_are_told_from_strings() {
 fn text_is_refused_under_a_binary_format() {
     refused("New.XLSX", "", "a,b\n1,2\n", ".csv");
     refused("a.docx", "", "# Lease\n", "write_report");
+    for name in ["a.docx", "a.xlsx", "a.pptx"] {
+        assert!(
+            judge(name, Old::Binary("a document"), "text").unwrap_err().message.contains("edit_document")
+        );
+    }
     refused("a.pdf", "", "# Lease\n", "write_report");
     refused("a.png", "", "iVBORw0KGgo", "base64");
     assert!(judge("photo", Old::Binary("image/png"), "text").unwrap_err().message.contains("destroy"));
