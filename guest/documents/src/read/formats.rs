@@ -1,15 +1,19 @@
 //! Recognises a document by its content, and runs its reader.
 
 use memchr::memmem;
+use rootbound_kit::unread::{self, Unread};
 
 use super::content::Content;
 use super::conversion::{Conversion, Converted, Purpose, Request};
 use super::package::{MISSING, Package};
 use super::problem::{Outcome, Problem};
-use super::{compound, docx, epub, listing, notebook, odf, pdf, pptx, sheets};
+use super::{compound, docx, epub, html, listing, mail, notebook, odf, pdf, pptx, sheets};
+use crate::archive;
 
 /// Readers accept a PDF whose header comes after this many other bytes.
 const HEAD: usize = 1024;
+/// A mail's headers, or the comments before a page's first tag, can be this long.
+const TEXT_HEAD: usize = 32 << 10;
 /// First guesses at how much of a file makes a byte of text.
 const XML_PER_BYTE: usize = 12;
 const JSON_PER_BYTE: usize = 1;
@@ -24,18 +28,32 @@ enum Parts {
 }
 
 pub fn convert(file: Content<'_>, request: Request<'_>) -> Outcome<Converted> {
+    convert_named(file, "", request)
+}
+
+/// A fragment of HTML can start as any text does, and a mail can lack the usual headers. Only for those does
+/// the `name` count.
+pub fn convert_named(file: Content<'_>, name: &str, request: Request<'_>) -> Outcome<Converted> {
     let head = file.up_to(0, HEAD)?;
-    if head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06") {
-        return convert_archive(&file, request);
+    match archive::Format::of(&head) {
+        Some(archive::Format::Zip) => return convert_archive(&file, request),
+        Some(_) => return list(&file, request),
+        None => {}
     }
     if head.starts_with(compound::SIGNATURE) {
         let workbook = compound::workbook(&file)?;
         return run(request, Parts::Sheets, |conversion| sheets::convert_xls(&workbook, conversion));
     }
-    if head.starts_with(b"{\\rtf") {
-        return Err(Problem::Unread { format: "an RTF document", save_as: "DOCX" });
+    if let Some(unread) = Unread::of_start(&head) {
+        return Err(unread.into());
     }
-    if notebook::could_be(&head) {
+    let text_head = file.up_to(0, TEXT_HEAD)?;
+    if mail::could_be(&text_head, name) {
+        return run(request, Parts::None, |conversion| mail::convert(&file.into_whole()?, conversion));
+    }
+    // A search takes HTML as the plain text that it is.
+    let is_html = request.purpose == Purpose::Reading && html::page::could_be(&text_head, name);
+    if notebook::could_be(&head) && !is_html {
         return on_growing_slices(request, JSON_PER_BYTE, |slice| {
             run(request, Parts::None, |conversion| notebook::convert(&file, slice, conversion))
         });
@@ -44,15 +62,26 @@ pub fn convert(file: Content<'_>, request: Request<'_>) -> Outcome<Converted> {
         let bytes = file.into_whole()?;
         return run(request, Parts::Pages, |conversion| pdf::convert(bytes, conversion));
     }
+    if is_html {
+        return run(request, Parts::None, |conversion| html::page::convert(file, conversion));
+    }
     Err(Problem::Unknown)
+}
+
+fn list(file: &Content<'_>, request: Request<'_>) -> Outcome<Converted> {
+    if request.purpose == Purpose::Searching {
+        return Err(Problem::Unknown);
+    }
+    run(request, Parts::None, |conversion| listing::convert(file, conversion))
 }
 
 fn convert_archive(file: &Content<'_>, request: Request<'_>) -> Outcome<Converted> {
     let mut package = Package::open(file)?;
-    on_growing_slices(request, XML_PER_BYTE, |slice| {
+    let outcome = on_growing_slices(request, XML_PER_BYTE, |slice| {
         package.start_over(slice);
         convert_package(&mut package, request)
-    })
+    });
+    if matches!(outcome, Err(Problem::Unknown)) { list(file, request) } else { outcome }
 }
 
 /// Runs `reader` with the length of a slice, and with longer ones until the page fits in it.
@@ -93,10 +122,7 @@ fn convert_package(package: &mut Package<'_>, request: Request<'_>) -> Outcome<C
             }
         };
     }
-    if request.purpose == Purpose::Searching {
-        return Err(Problem::Unknown);
-    }
-    run(request, Parts::None, |conversion| listing::convert(package, conversion))
+    Err(Problem::Unknown)
 }
 
 fn convert_office(package: &mut Package<'_>, main: &str, request: Request<'_>) -> Outcome<Converted> {
@@ -104,7 +130,7 @@ fn convert_office(package: &mut Package<'_>, main: &str, request: Request<'_>) -
         return Err(MISSING);
     }
     if main.ends_with(".bin") {
-        return Err(Problem::Unread { format: "a binary Excel workbook (XLSB)", save_as: "XLSX" });
+        return Err(unread::XLSB.into());
     }
     match &*package.root_name(main)? {
         "document" => run(request, Parts::None, |conversion| docx::convert(package, main, conversion)),

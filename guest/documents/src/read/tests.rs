@@ -1,6 +1,8 @@
 use rootbound_kit::{Code, FETCH};
 use serde_json::json;
+use tar::EntryType::{Directory, Regular, Symlink};
 
+use crate::archive::testing::{gz, tar};
 use crate::testing::{
     Memory, archive, assert_page_reads_little, assert_pages_resume, assert_refused, compound, docx, office,
     read,
@@ -43,9 +45,13 @@ fn other_formats_are_named() {
         Code::NOT_TEXT,
         "RTF document, which cannot be read. Ask for a copy that is saved as DOCX",
     );
-    for other in [Vec::new(), b"text".into(), compound("Other", b""), office("<drawing/>", &[])] {
+    assert_refused(compound("__properties_version1.0", b""), Code::NOT_TEXT, "(MSG), which cannot be read");
+    assert_refused(compound("Other", b""), Code::NOT_TEXT, "OLE container of an unknown kind");
+    assert_refused(b"7z\xBC\xAF".into(), Code::NOT_TEXT, "saved as ZIP or tar.gz");
+    for other in [Vec::new(), b"text".into()] {
         assert_refused(other, Code::NOT_TEXT, "is not a PDF, DOCX");
     }
+    assert!(read(office("<drawing/>", &[])).unwrap().starts_with("A ZIP archive of 3 entries."));
 }
 
 #[test]
@@ -89,6 +95,22 @@ fn an_archive_gives_its_entries() {
 
     let names: Vec<_> = (0..500).map(|number| format!("folder/file-{number}.txt")).collect();
     assert_pages_resume(&archive(&names.iter().map(|name| (&**name, "")).collect::<Vec<_>>()));
+}
+
+#[test]
+fn a_tar_file_gives_its_entries_and_a_gz_file_its_size() {
+    let file = tar(&[(Directory, "src/", ""), (Regular, "src/a", "%PDF-"), (Symlink, "b", "src/a")]);
+    let table = "| Name | Bytes |\n| --- | --- |\n| src/ |  |\n| src/a | 5 |\n| b | (link to src/a) |\n";
+    assert_eq!(read(gz(&file)).unwrap(), format!("A tar.gz archive of 3 entries.\n\n{table}"));
+    assert_refused(file[..1536].into(), Code::NOT_TEXT, "cut short");
+    assert_eq!(read(file).unwrap(), format!("A tar archive of 3 entries.\n\n{table}"));
+    assert_eq!(
+        read(gz(b"text")).unwrap(),
+        "A gz file that holds one file of 4 bytes. Use unpack to get it.\n"
+    );
+
+    let names: Vec<_> = (0..500).map(|number| format!("folder/file-{number}.txt")).collect();
+    assert_pages_resume(&gz(&tar(&names.iter().map(|name| (Regular, &**name, "")).collect::<Vec<_>>())));
 }
 
 #[test]
