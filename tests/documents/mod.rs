@@ -7,6 +7,7 @@ mod leaks;
 mod reading;
 mod reports;
 mod searching;
+mod unpacking;
 
 use serde_json::{Value, json};
 

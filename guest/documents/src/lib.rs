@@ -3,6 +3,7 @@
 //! Converters follow links and parsers have bugs, so this component imports no filesystem and no
 //! network. All that it can reach is the `Files` trait.
 
+mod archive;
 #[allow(unsafe_code, reason = "the generated bindings cross the component boundary")]
 mod bindings;
 mod direction;
@@ -12,6 +13,7 @@ mod report;
 mod search;
 #[cfg(test)]
 mod testing;
+mod unpack;
 
 use std::cell::OnceCell;
 
@@ -20,7 +22,7 @@ use rootbound_kit::{Output, Result, Settings, Toolbox};
 #[cfg(fuzzing)]
 pub use self::read::is_readable;
 
-const TOOLBOX: Toolbox<Env> = Toolbox(&[read::TOOL, report::TOOL]);
+const TOOLBOX: Toolbox<Env> = Toolbox(&[read::TOOL, report::TOOL, unpack::TOOL]);
 
 /// Calls one of this layer's own tools.
 pub fn call(

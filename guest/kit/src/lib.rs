@@ -6,10 +6,12 @@ mod cursor;
 mod error;
 mod output;
 mod page;
+pub mod readings;
 mod settings;
 pub mod slips;
 mod tool;
 mod toolbox;
+pub mod unread;
 
 pub use arguments::{Argument, Label, OneOrMore, Param, Positive, Record, Type, Value};
 pub use cursor::{FETCH, decode_token, encode_token};

@@ -55,7 +55,8 @@ impl<Env> Toolbox<Env> {
         let words: Vec<_> = first_line.split(' ').map(|word| word.trim_end_matches(['.', ','])).collect();
         let advised = words.windows(2).filter(|pair| matches!(pair[0], "Use" | "use" | "or" | "with"));
         let is_tool = |word: &&str| {
-            ["read_document", "write_report"].contains(word) || self.0.iter().any(|tool| tool.name == *word)
+            ["read_document", "edit_document", "write_report", "unpack"].contains(word)
+                || self.0.iter().any(|tool| tool.name == *word)
         };
         let missing: Vec<_> =
             advised.map(|pair| pair[1]).filter(is_tool).filter(|name| !is_named(settings, name)).collect();

@@ -11,6 +11,7 @@ mod formats;
 mod html;
 pub(crate) mod limits;
 mod listing;
+mod mail;
 mod markdown;
 mod notebook;
 mod odf;
@@ -57,8 +58,8 @@ arguments! {
 
 pub const TOOL: Tool<Env> = Tool {
     name: "read_document",
-    description: "Read a PDF, DOCX, XLSX, XLS, PPTX, OpenDocument, EPUB or notebook file as Markdown, or list a \
-        ZIP file. Use it instead of read_file for these. It cannot read scans.",
+    description: "Read a PDF, DOCX, XLSX, XLS, PPTX, OpenDocument, EPUB, notebook, HTML or EML file as Markdown, or list a \
+        ZIP or tar. Use it instead of read_file for these. It cannot read scans.",
     params: Arguments::PARAMS,
     effect: Effect::Shows,
     run,
@@ -109,7 +110,7 @@ fn load(env: &Env, path: &str, resumed: Option<&Position>, request: Request<'_>)
             files.read_range(path, range).ok_or(Problem::Unreadable)
         }),
     };
-    let converted = formats::convert(content, request);
+    let converted = formats::convert_named(content, path, request);
     // Pieces of two versions of a file could give any text.
     if Stamp::of(files, path)? != stamp {
         let message = format!("{} changed while it was read. Call read_document again.", excerpt(path));

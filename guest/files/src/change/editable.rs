@@ -67,7 +67,10 @@ impl Editable {
         let mut text = match Format::sniff_or(encoding, &bytes) {
             Format::Text(text) => text,
             Format::Binary(binary) => {
-                return Err(Error::new(Code::NOT_TEXT, binary.refusal(bytes.len() as u64)));
+                return Err(Error::new(
+                    Code::NOT_TEXT,
+                    binary.refusal_to_edit(&bytes[..], bytes.len() as u64),
+                ));
             }
         };
         text.settle(&bytes[..], 0, &bytes)?;

@@ -41,9 +41,8 @@ impl<'a> Target<'a> {
             place.require_file(stat)?;
         }
         if place.wants_directory {
-            return Err(
-                place.error(Code::IS_DIRECTORY, "was given with a final slash. Name a file, or use make_dir.")
-            );
+            return Err(place
+                .error(Code::IS_DIRECTORY, "was given with a final slash. Name a file, or use make_dir."));
         }
         require_hash(place, if_hash, || existing.map(|_| target.open_file()?.hash()).transpose())?;
         if mode == Mode::Create && existing.is_some() {
@@ -121,7 +120,9 @@ fn encode_addition(
     let file = target.open_file()?;
     let mut text = match Format::sniff_or(encoding, &file.read(0, HEAD)?) {
         Format::Text(text) => text,
-        Format::Binary(binary) => return Err(file.error(Code::NOT_TEXT, &binary.refusal(size))),
+        Format::Binary(binary) => {
+            return Err(file.error(Code::NOT_TEXT, &binary.refusal_to_edit(&file, size)));
+        }
     };
     if !addition.is_ascii() {
         text.settle_unread(&file, size)?;

@@ -79,7 +79,7 @@ impl Guest for Files {
             let file = roots.locate(&path)?.open_file()?;
             match read::read(&file, &range, Room::of_bytes(settings.max_bytes), position(resume)?)? {
                 Reading::Binary(binary) => {
-                    Err(file.error(Code::NOT_TEXT, &binary.refusal(file.stat()?.size)))
+                    Err(file.error(Code::NOT_TEXT, &binary.refusal(&file, file.stat()?.size)))
                 }
                 Reading::Text(page) => {
                     let resume = page.next.map(|(_, position)| encode_token(&position));

@@ -15,7 +15,6 @@ mod matcher;
 mod near;
 mod pattern;
 mod query;
-pub mod readings;
 mod repository;
 mod search;
 mod segment;
@@ -24,6 +23,8 @@ mod skipped;
 mod walk;
 
 use serde::{Deserialize, Serialize};
+
+pub use rootbound_kit::readings;
 
 pub use covered::Covered;
 pub use documents::{Document, DocumentText, Documents, Supply};

@@ -100,7 +100,7 @@ fn range(arguments: &Arguments<'_>) -> Result<Range> {
 
 fn image(file: &File, binary: Binary, max_bytes: usize) -> Result<Page> {
     if !binary.is_image() {
-        return Err(file.error(Code::NOT_TEXT, &binary.refusal(file.stat()?.size)));
+        return Err(file.error(Code::NOT_TEXT, &binary.refusal(file, file.stat()?.size)));
     }
     let (attachment, note) = read_image(file, binary.media_type, max_bytes)?;
     let mut page = Page::default().with_note(Some(note));

@@ -90,6 +90,6 @@ fn text_of(roots: &Roots, path: &str, room: Room, resume: Option<Position>) -> R
     let file = roots.locate(path)?.open_file()?;
     match read(&file, &Range::default(), room, resume)? {
         Reading::Text(page) => Ok(page),
-        Reading::Binary(binary) => Err(file.error(Code::NOT_TEXT, &binary.refusal(file.stat()?.size))),
+        Reading::Binary(binary) => Err(file.error(Code::NOT_TEXT, &binary.refusal(&file, file.stat()?.size))),
     }
 }

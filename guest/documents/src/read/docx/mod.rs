@@ -3,6 +3,7 @@
 //! The first page converts all of it, and so learns which lists a bookmark has to keep count of. The later
 //! pages read a slice of the XML from their bookmark on.
 
+mod chunks;
 mod counters;
 mod fields;
 mod forms;
@@ -19,6 +20,7 @@ use std::mem::take;
 
 use serde::{Deserialize, Serialize};
 
+use self::chunks::Chunks;
 use self::counters::{Counters, CountersState};
 use self::numbering::Numbering;
 use self::story::Story;
@@ -64,6 +66,7 @@ pub fn convert(package: &mut Package<'_>, main: &str, conversion: &mut Conversio
     // The relationships of the main part hold the body's links, and can be long.
     reader.walker.links = parts;
     if first_stage == 0 {
+        reader.walker.chunks = Chunks::read(reader.package, &reader.walker.links)?;
         reader.body(main, place.take(), Blocks::new(conversion, blocks))?;
     }
     let parts = take(&mut reader.walker.links);

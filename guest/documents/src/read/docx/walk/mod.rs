@@ -7,6 +7,7 @@ use std::mem::take;
 
 use self::runs::Runs;
 pub use self::runs::note_label;
+use super::chunks::Chunks;
 use super::counters::{Counters, LEVELS};
 use super::numbering::Numbering;
 use super::story::Story;
@@ -28,6 +29,7 @@ const MAX_COLUMNS: usize = 63;
 pub struct Walker {
     /// Of the part that is being walked.
     pub links: Relationships,
+    pub chunks: Chunks,
     pub counters: Counters,
     pub styles: Styles,
     /// Text is held in paragraphs and rows before it is written, so it counts when it is read.
@@ -43,6 +45,7 @@ impl Walker {
         let links = Relationships::default();
         Self {
             links,
+            chunks: Chunks::default(),
             counters,
             styles,
             room: limits::TEXT,
@@ -86,7 +89,10 @@ impl Walker {
                 }
                 "tbl" => self.start_table(xml, &element, story)?,
                 "tr" => story.row(self.row(xml, &element)?)?,
-                "altChunk" => self.lone_line("[embedded file]".into(), story)?,
+                "altChunk" => {
+                    let part = element.attribute("id").and_then(|id| self.links.target(&id));
+                    self.saw_text |= self.chunks.write(part, self.purpose, story)?;
+                }
                 "oMath" | "oMathPara" => self.lone_line(equation(xml, &element)?, story)?,
                 _ if SKIPPED.contains(&name) => xml.skip(&element)?,
                 _ => {}
