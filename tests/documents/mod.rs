@@ -8,6 +8,7 @@ mod pictures;
 mod reading;
 mod reports;
 mod searching;
+mod unpacking;
 
 use serde_json::{Value, json};
 

@@ -3,6 +3,7 @@
 //! Converters follow links and parsers have bugs, so this component imports no filesystem and no
 //! network. All that it can reach is the `Files` trait.
 
+mod archive;
 #[allow(unsafe_code, reason = "the generated bindings cross the component boundary")]
 mod bindings;
 mod direction;
@@ -12,6 +13,7 @@ mod report;
 mod search;
 #[cfg(test)]
 mod testing;
+mod unpack;
 
 use std::cell::OnceCell;
 
@@ -21,7 +23,7 @@ use rootbound_kit::{Definition, Settings, Toolbox};
 pub use self::read::is_readable;
 pub use self::search::schema_above;
 
-const TOOLBOX: Toolbox<Env> = Toolbox(&[read::TOOL, report::TOOL]);
+const TOOLBOX: Toolbox<Env> = Toolbox(&[read::TOOL, report::TOOL, unpack::TOOL]);
 
 /// This layer's own tools, as far as `settings` offer them.
 pub fn definitions(settings: &Settings) -> Vec<Definition> {

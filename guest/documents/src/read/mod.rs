@@ -11,6 +11,7 @@ mod formats;
 mod html;
 pub(crate) mod limits;
 mod listing;
+mod mail;
 mod markdown;
 mod notebook;
 mod odf;
@@ -122,7 +123,7 @@ fn load(env: &Env, path: &str, resumed: Option<&Position>, request: Request<'_>)
             files.read_range(path, range).ok_or(Problem::Unreadable)
         }),
     };
-    let converted = formats::convert(content, request);
+    let converted = formats::convert_named(content, path, request);
     // Pieces of two versions of a file could give any text.
     if Stamp::of(files, path)? != stamp {
         let message = format!("{} changed while it was read. Call read_document again.", excerpt(path));

@@ -120,7 +120,9 @@ fn encode_addition(
     let file = target.open_file()?;
     let mut text = match Format::sniff_or(encoding, &file.read(0, HEAD)?) {
         Format::Text(text) => text,
-        Format::Binary(binary) => return Err(file.error(Code::NOT_TEXT, &binary.refusal(size))),
+        Format::Binary(binary) => {
+            return Err(file.error(Code::NOT_TEXT, &binary.refusal_to_edit(&file, size)));
+        }
     };
     if !addition.is_ascii() {
         text.settle_unread(&file, size)?;
