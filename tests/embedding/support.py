@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 EXAMPLES = Path(__file__).parents[2] / "host/examples"
-DOCUMENT_TOOLS = {"read_document", "write_report"}
+DOCUMENT_TOOLS = {"read_document", "edit_document", "write_report", "unpack"}
 SECRET = "the outside secret"
 
 

@@ -48,7 +48,7 @@ pub fn extract(bytes: Vec<u8>) -> Extract {
         Err(Problem::Unknown) => Extract { passages: None, gap: None, cost: 0 },
         Err(Problem::TooLarge(_)) => Extract { cost: limits::TEXT.most, ..Extract::none("too large") },
         Err(Problem::Encrypted) => Extract::none("encrypted"),
-        Err(Problem::Scanned | Problem::Unmapped) => Extract::none("needs OCR"),
+        Err(Problem::Scanned) => Extract::none("needs OCR"),
         Err(Problem::Unread { .. }) => Extract::none("unsupported format"),
         Err(_) => Extract::none("damaged"),
     }

@@ -15,8 +15,6 @@ pub enum Problem {
     },
     Encrypted,
     Scanned,
-    /// Its text is drawn with fonts that do not say which characters they show.
-    Unmapped,
     Damaged(&'static str),
     TooLarge(&'static str),
     /// `pages` or `sheet` names nothing. This completes a sentence that starts with the file's name.
@@ -59,10 +57,7 @@ impl Problem {
             &Self::Unread { format, save_as } => Unread { format, save_as }.predicate(),
             Self::Refused(_, predicate) => predicate.clone(),
             Self::Encrypted => "is encrypted. Ask for a copy without a password.".into(),
-            Self::Scanned => {
-                "looks scanned: it has images and no text. It needs OCR, which this tool does not do.".into()
-            }
-            Self::Unmapped => "has fonts that do not say which characters they show. It needs OCR.".into(),
+            Self::Scanned => "has no text that can be searched.".into(),
             Self::Damaged(how) => format!("is damaged: {how}. Ask for another copy."),
             Self::TooLarge(how) => format!("is too large: {how}. Ask for a part of it."),
             Self::Unreadable => "could not be read. Call read_document again.".into(),
