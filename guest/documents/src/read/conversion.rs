@@ -9,7 +9,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::markdown::{Heading, Markdown};
+use super::overview::Entry;
 use super::problem::{Outcome, Problem};
+use super::section;
 use super::selection::Selection;
 
 /// Bookmarks that are closer than this many bytes of text save less than they cost.
@@ -67,6 +69,10 @@ pub struct Findings {
     /// Such as `12 slides`.
     pub length: Option<String>,
     pub overview: Option<String>,
+    /// The file's own, if a section is asked for.
+    pub outline: Vec<Entry>,
+    /// Whether the reader has taken `rows` into account.
+    pub has_rows: bool,
 }
 
 pub struct Conversion<'a> {
@@ -92,11 +98,14 @@ pub struct Converted {
 impl<'a> Conversion<'a> {
     pub fn new(request: Request<'a>) -> Self {
         let offset = request.from.map_or(0, |bookmark| bookmark.offset);
+        // A section can lie anywhere, so its first page needs all the text, and all the bookmarks.
+        let seeks_section = request.selection.section.is_some() && request.start == 0;
+        let room = if seeks_section { usize::MAX } else { request.room.plain_characters() };
         Self {
             output: if offset > 0 { Markdown::continued() } else { Markdown::default() },
             findings: Findings::default(),
             request,
-            next_check: (request.start - offset).saturating_add(request.room.plain_characters()),
+            next_check: (request.start - offset).saturating_add(room),
             is_page_full: false,
         }
     }
@@ -156,6 +165,17 @@ impl<'a> Conversion<'a> {
     pub fn pages(&mut self, count: usize, noun: &str) -> Outcome<Vec<usize>> {
         self.findings.length = Some(format!("{count} {noun}{}", if count == 1 { "" } else { "s" }));
         self.selection().pages_among(count, noun)
+    }
+
+    /// Lets `section` name an entry of the file's own outline, and leaves in `pages` only those that it needs.
+    pub fn follow_outline(&mut self, pages: &mut Vec<usize>, outline: impl FnOnce() -> Vec<Entry>) {
+        let Some(wanted) = self.selection().section.as_ref().filter(|_| self.request.from.is_none()) else {
+            return;
+        };
+        self.findings.outline = section::outline::placed(outline());
+        if let Some(needed) = section::outline::pages(&self.findings.outline, wanted) {
+            pages.retain(|page| needed.contains(page));
+        }
     }
 
     /// Starts what a search names as the place of a match, such as `page 3`.

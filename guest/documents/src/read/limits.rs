@@ -7,6 +7,14 @@ pub const FILE: usize = 50 << 20;
 pub const TEXT: Limit = Limit { most: 16 << 20, what: "its text is over 16 MiB" };
 
 pub const ARCHIVE: Limit = Limit { most: 100 << 20, what: "it expands to over 100 MiB" };
+/// Sheets are never held whole, so they may take far more than [`ARCHIVE`].
+pub const STREAMED: Limit = Limit { most: 1 << 30, what: "it expands to over 1 GiB" };
+/// What is held of a sheet at one time.
+pub const ROW: Limit = Limit { most: 16 << 20, what: "one row in it is over 16 MiB" };
+/// The text of all cells that one call passes, shown or not.
+pub const CELL_TEXT: Limit = Limit { most: 256 << 20, what: "its cells hold over 256 MiB of text" };
+/// They take many times their size once they are parsed.
+pub const NUMBER_FORMATS: Limit = Limit { most: 1 << 20, what: "its number formats take over 1 MiB" };
 pub const ARCHIVE_ENTRIES: Limit = Limit { most: 10_000, what: "it has over 10,000 parts" };
 /// A part that is held as a table of definitions, which takes several times its size.
 pub const DEFINITIONS: Limit = Limit { most: 8 << 20, what: "its styles, lists or links take over 8 MiB" };
@@ -25,7 +33,8 @@ pub const JSON_DEPTH: Limit = Limit { most: 200, what: "its JSON is nested over 
 pub const XML_TOKEN: Limit = Limit { most: 4 << 20, what: "one tag or text in it is over 4 MiB" };
 /// It is copied once for each level of its nesting.
 pub const EQUATION: Limit = Limit { most: 1 << 20, what: "one equation in it is over 1 MiB" };
-/// The different strings of a workbook, and the cells of a sheet that has to be sorted.
+pub const STRINGS: Limit = Limit { most: 4_000_000, what: "it has over 4,000,000 different strings" };
+/// The cells of a sheet that has to be sorted.
 pub const CELLS: Limit = Limit { most: 2_000_000, what: "it has over 2,000,000 cells" };
 pub const AUTHORS: Limit = Limit { most: 100_000, what: "its comments have over 100,000 authors" };
 pub const SHEETS: Limit = Limit { most: 2_000, what: "it has over 2,000 sheets" };

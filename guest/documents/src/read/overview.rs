@@ -1,17 +1,27 @@
 //! What the first page of a long document says about the rest.
 
+use std::fmt::{self, Display, Formatter};
+
 use super::conversion::Converted;
 
 /// How many bytes a list of headings or sheets may take.
 const MAX_LIST: usize = 1200;
 const MAX_TITLE: usize = 60;
 
+#[derive(Debug)]
 pub struct Entry {
     /// The outermost level is the lowest.
     pub level: usize,
     pub title: String,
     /// Such as `page 3`.
     pub place: Option<String>,
+}
+
+impl Display for Entry {
+    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&title_of(&self.title))?;
+        self.place.iter().try_for_each(|place| write!(formatter, " ({place})"))
+    }
 }
 
 pub fn of(converted: &Converted) -> Option<String> {
@@ -39,11 +49,8 @@ pub fn outline(mut entries: Vec<Entry>) -> Option<String> {
         entries.retain(|entry| entry.level < deepest);
     }
     let top = entries.iter().map(|entry| entry.level).min()?;
-    let items = entries.iter().map(|Entry { level, title, place }| {
-        let place = place.as_ref().map(|place| format!(" ({place})")).unwrap_or_default();
-        format!("{} {}{place}", "#".repeat((level - top + 1).min(6)), title_of(title))
-    });
-    Some(format!("Outline: {}.", list(items)))
+    let items = entries.iter().map(|entry| format!("{} {entry}", "#".repeat((entry.level - top + 1).min(6))));
+    Some(format!("Outline: {}. Go to any with `section`.", list(items)))
 }
 
 /// Joins the first of `items`, and counts the others.
@@ -67,7 +74,7 @@ pub fn title_of(text: &str) -> String {
     format!("{}{dots}", words.join(" ").trim())
 }
 
-fn headings(converted: &Converted) -> Vec<Entry> {
+pub fn headings(converted: &Converted) -> Vec<Entry> {
     let sections = &converted.findings.sections;
     let entries = converted.headings.iter().map(|heading| {
         let before = sections.partition_point(|section| section.offset <= heading.title.start);

@@ -1,16 +1,19 @@
 //! Cuts a page of the result from what a reader has made, and says where the next one starts.
 
+use std::ops::Range;
+use std::slice;
+
 use rootbound_kit::{Page, Room, remarks};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::conversion::Converted;
 use super::conversion::{Bookmark, Flaw, Request};
-use super::overview;
 use super::problem::{Outcome, Problem};
+use super::{overview, section};
 
 /// It changes whenever the readers' text does, since an offset into the older text would mislead.
-const EDITION: u8 = 3;
+const EDITION: u8 = 4;
 /// How many page numbers a remark lists.
 const MAX_LISTED: usize = 10;
 /// No text is this long, and sums of such offsets cannot overflow.
@@ -21,52 +24,88 @@ pub struct Position {
     pub checksum: u32,
     pub start: usize,
     pub from: Option<Bookmark>,
-    /// The length of the whole text, if the first page has measured it.
-    total: Option<usize>,
+    /// Where the text or the section ends, if the first page has measured it.
+    end: Option<usize>,
+    /// Where the section starts, or 0.
+    origin: usize,
 }
 
 /// A position as a cursor holds it: the edition, then its fields, with the bookmark as a distance and a state.
 #[derive(Deserialize, Serialize)]
-struct Stored(u8, u32, usize, Option<(usize, Value)>, Option<usize>);
+struct Stored(u8, u32, usize, Option<(usize, Value)>, Option<usize>, usize);
 
 impl Position {
     pub fn first(checksum: u32) -> Self {
-        Self { checksum, start: 0, from: None, total: None }
+        Self { checksum, start: 0, from: None, end: None, origin: 0 }
     }
 
     /// There is none in a cursor of another edition.
     pub fn parse(stored: &Value) -> Option<Self> {
-        let Stored(edition, checksum, start, from, total) = Stored::deserialize(stored).ok()?;
+        let Stored(edition, checksum, start, from, end, origin) = Stored::deserialize(stored).ok()?;
         let from = match from {
             Some((distance, state)) => Some(Bookmark { offset: start.checked_sub(distance)?, state }),
             None => None,
         };
-        (edition == EDITION && start <= MAX_OFFSET).then_some(Self { checksum, start, from, total })
+        (edition == EDITION && (origin..=MAX_OFFSET).contains(&start)).then_some(Self {
+            checksum,
+            start,
+            from,
+            end,
+            origin,
+        })
     }
 
     fn stored(self) -> Stored {
         let from = self.from.map(|bookmark| (self.start - bookmark.offset, bookmark.state));
-        Stored(EDITION, self.checksum, self.start, from, self.total)
+        Stored(EDITION, self.checksum, self.start, from, self.end, self.origin)
     }
 }
 
 pub fn page(converted: &Converted, position: &Position, request: Request<'_>) -> Outcome<Page> {
     let findings = &converted.findings;
-    let text_start = position.from.as_ref().map_or(0, |bookmark| bookmark.offset);
-    let skipped = position.start - text_start;
-    let rest = converted.text.get(skipped..).ok_or(Problem::BadCursor)?;
-    let shown = fitting_lines(rest, request.room);
-    let is_first = position.start == 0;
-    let is_last = converted.is_complete && shown.len() == rest.len();
-
-    let mut notes = Vec::new();
-    if is_first {
-        notes.extend(findings.remarks.iter().cloned());
-        notes.extend(rest.is_empty().then(|| "The document holds no text.".into()));
+    if request.selection.rows.is_some() && !findings.has_rows {
+        let instead =
+            if findings.length.is_some() { "`pages` or `section`" } else { "`section`, or neither" };
+        return Err(Problem::NoSuchPart(format!("is no workbook, so `rows` does not apply. Use {instead}.")));
     }
-    let is_shown = |flaw: &&Flaw| flaw.offset > skipped && flaw.offset <= skipped + shown.len();
-    notes.extend(list_flaws(findings.flaws.iter().filter(is_shown).collect()));
-    if is_first && !is_last && request.selection.is_whole() {
+    let mut notes = Vec::new();
+    if position.start > 0 {
+        return cut(converted, position, request, notes);
+    }
+    notes.extend(findings.remarks.iter().cloned());
+    let Some(wanted) = &request.selection.section else {
+        notes.extend(converted.text.is_empty().then(|| "The document holds no text.".into()));
+        return cut(converted, position, request, notes);
+    };
+    let chosen = section::choose(converted, wanted, request.room)?;
+    notes.extend(chosen.remarks.iter().cloned());
+    if let [Range { start, end }] = chosen.ranges[..] {
+        let position =
+            Position { start, end: Some(end), origin: start, ..Position::first(position.checksum) };
+        return cut(converted, &position, request, notes);
+    }
+    notes.extend(flaws_within(converted, &chosen.ranges));
+    Ok(Page::new(chosen.text(converted)).with_note(remarks(notes.into_iter().map(Some))))
+}
+
+fn cut(
+    converted: &Converted,
+    position: &Position,
+    request: Request<'_>,
+    mut notes: Vec<String>,
+) -> Outcome<Page> {
+    let findings = &converted.findings;
+    let text_start = position.from.as_ref().map_or(0, |bookmark| bookmark.offset);
+    let text_end = text_start + converted.text.len();
+    let end = position.end.or(converted.is_complete.then_some(text_end));
+    let rest_end = end.map_or(text_end, |end| end.min(text_end));
+    let skipped = position.start - text_start;
+    let rest = converted.text.get(skipped..rest_end.saturating_sub(text_start)).ok_or(Problem::BadCursor)?;
+    let shown = fitting_lines(rest, request.room);
+    let is_last = (converted.is_complete || end == Some(rest_end)) && shown.len() == rest.len();
+
+    notes.extend(flaws_within(converted, slice::from_ref(&(skipped..skipped + shown.len()))));
+    if position.start == 0 && !is_last && request.selection.is_whole() {
         notes.extend(overview::of(converted));
     }
     let page = Page::new(shown).with_note(remarks(notes.into_iter().map(Some)));
@@ -74,17 +113,23 @@ pub fn page(converted: &Converted, position: &Position, request: Request<'_>) ->
         return Ok(page);
     }
 
-    let end = position.start + shown.len();
-    let total = position.total.or(converted.is_complete.then(|| text_start + converted.text.len()));
-    let nearest = findings.bookmarks.iter().rfind(|bookmark| bookmark.offset <= end);
+    let (start, origin) = (position.start + shown.len(), position.origin);
+    let nearest = findings.bookmarks.iter().rfind(|bookmark| bookmark.offset <= start);
     let from = nearest.or(position.from.as_ref()).cloned();
     let section = findings.sections.iter().rfind(|section| section.offset < skipped + shown.len());
     let extent = [
-        format!("bytes {}-{end}", position.start + 1),
-        total.map(|total| format!(" of {total}")).unwrap_or_default(),
+        format!("bytes {}-{}", position.start - origin + 1, start - origin),
+        end.map(|end| format!(" of {}", end.saturating_sub(origin))).unwrap_or_default(),
         section.map(|section| format!(", as far as {}", section.label)).unwrap_or_default(),
     ];
-    Ok(page.cut(extent.concat(), &Position { checksum: position.checksum, start: end, from, total }.stored()))
+    Ok(page
+        .cut(extent.concat(), &Position { checksum: position.checksum, start, from, end, origin }.stored()))
+}
+
+fn flaws_within(converted: &Converted, ranges: &[Range<usize>]) -> Vec<String> {
+    let is_within =
+        |flaw: &&Flaw| ranges.iter().any(|range| flaw.offset > range.start && flaw.offset <= range.end);
+    list_flaws(converted.findings.flaws.iter().filter(is_within).collect())
 }
 
 /// A table row or a paragraph is easier to read whole.
@@ -110,4 +155,25 @@ pub fn list_flaws(mut flaws: Vec<&Flaw>) -> Vec<String> {
         format!("{}: page {}{more}.", alike[0].what, listed.join(", "))
     };
     flaws.chunk_by(|one, other| one.what == other.what).map(sentence).collect()
+}
+
+#[cfg(test)]
+pub mod testing {
+    use rootbound_kit::FETCH;
+    use serde_json::{Value, json};
+
+    use crate::testing::Memory;
+
+    /// Every page at `size` bytes of the part that `arguments` ask for.
+    pub fn pages_of_part(file: &[u8], size: usize, mut arguments: Value) -> Vec<Value> {
+        let mut memory = Memory::new();
+        (memory.settings.max_bytes, memory.settings.json) = (size, true);
+        memory.put("file", file);
+        arguments["path"] = "file".into();
+        let first = memory.call("read_document", arguments).unwrap();
+        let pages = std::iter::successors(Some(first), |page| {
+            Some(memory.call(FETCH, json!({"cursor": page.cursor.as_ref()?})).unwrap())
+        });
+        pages.map(|page| serde_json::from_str(&page.text).unwrap()).collect()
+    }
 }

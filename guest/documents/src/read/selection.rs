@@ -1,4 +1,4 @@
-//! The part of a document that `pages` and `sheet` ask for.
+//! The part of a document that `pages`, `sheet`, `rows` and `section` ask for.
 
 use std::ops::RangeInclusive;
 
@@ -13,12 +13,26 @@ pub struct Selection {
     /// None means all pages.
     ranges: Vec<RangeInclusive<usize>>,
     pub sheet: Option<String>,
+    /// By the sheet's own numbers.
+    pub rows: Option<RangeInclusive<u32>>,
+    pub section: Option<String>,
 }
 
 impl Selection {
-    pub fn parse(pages: Option<&str>, sheet: Option<&str>, _rows: Option<&str>, _section: Option<&str>) -> Result<Self> {
-        let mut selection = Self { ranges: Vec::new(), sheet: sheet.map(String::from) };
-        let Some(pages) = pages.filter(|pages| !pages.trim().eq_ignore_ascii_case("all")) else {
+    pub fn parse(
+        pages: Option<&str>,
+        sheet: Option<&str>,
+        rows: Option<&str>,
+        section: Option<&str>,
+    ) -> Result<Self> {
+        let is_part = |text: &&str| !text.trim().eq_ignore_ascii_case("all");
+        let mut selection = Self {
+            ranges: Vec::new(),
+            sheet: sheet.map(String::from),
+            rows: rows.filter(|rows| !rows.trim().is_empty()).filter(is_part).map(row_range).transpose()?,
+            section: section.map(str::trim).filter(|title| !title.is_empty()).map(String::from),
+        };
+        let Some(pages) = pages.filter(is_part) else {
             return Ok(selection);
         };
         let ranges: Option<Vec<_>> = pages.split(',').map(range).collect();
@@ -36,8 +50,9 @@ impl Selection {
         !self.ranges.is_empty()
     }
 
+    /// Whether all of the document is asked for, or all of a sheet.
     pub fn is_whole(&self) -> bool {
-        !self.has_pages() && self.sheet.is_none()
+        !self.has_pages() && self.rows.is_none() && self.section.is_none()
     }
 
     /// The pages come in the document's order. A range may end after the last one, but not start there.
@@ -48,6 +63,18 @@ impl Selection {
         let is_selected = |page: &usize| self.ranges.iter().any(|range| range.contains(page));
         Ok((1..=count).filter(|page| !self.has_pages() || is_selected(page)).collect())
     }
+}
+
+fn row_range(text: &str) -> Result<RangeInclusive<u32>> {
+    // A spreadsheet writes rows as `2:5`.
+    let rows = range(&text.replace(':', "-")).ok_or_else(|| {
+        Error::invalid(format!(
+            "`rows` counts from 1 and is one range, like 5, 1-20 or 100-, not {}.",
+            excerpt(text)
+        ))
+    })?;
+    let [first, last] = [rows.start(), rows.end()].map(|row| u32::try_from(*row).unwrap_or(u32::MAX));
+    Ok(first..=last)
 }
 
 fn range(text: &str) -> Option<RangeInclusive<usize>> {

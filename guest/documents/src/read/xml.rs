@@ -55,19 +55,16 @@ impl Source {
     /// Returns the reader and the root element. In a slice, the root has no name, and the first element to
     /// come is the one at its place.
     pub fn open(&self) -> Outcome<(Xml<'_>, Element<'_>)> {
-        let mut xml = Xml { is_cut: self.is_cut, ..Xml::new(&self.text) };
-        let Some(place) = self.from else {
-            let root = xml.root()?;
-            return Ok((xml, root));
-        };
-        xml.reader.config_mut().allow_unmatched_ends = true;
-        xml.start = place.offset;
-        xml.depth = place.parent().depth;
-        Ok((xml, Element::unnamed(1)))
+        Xml::open_slice(&self.text, self.from, self.is_cut)
     }
 }
 
 impl Place {
+    /// The place of an element with so many `wrappers` between it and the root.
+    pub fn below_root(offset: usize, wrappers: u8) -> Self {
+        Self { offset, depth: wrappers.saturating_add(2) }
+    }
+
     /// Stands for the element that holds this place, to go through the rest of its children.
     pub fn parent(self) -> Element<'static> {
         Element::unnamed(usize::from(self.depth).max(2) - 1)
@@ -80,6 +77,24 @@ impl<'a> Xml<'a> {
         let mut xml = Self::new(source);
         let root = xml.root()?;
         Ok((xml, root))
+    }
+
+    /// The same as [`Source::open`], for text that is borrowed.
+    pub fn open_slice(text: &'a str, from: Option<Place>, is_cut: bool) -> Outcome<(Self, Element<'a>)> {
+        let mut xml = Self { is_cut, ..Self::new(text) };
+        let Some(place) = from else {
+            let root = xml.root()?;
+            return Ok((xml, root));
+        };
+        xml.reader.config_mut().allow_unmatched_ends = true;
+        xml.start = place.offset;
+        xml.depth = place.parent().depth;
+        Ok((xml, Element::unnamed(1)))
+    }
+
+    /// How far the part has been read.
+    pub fn offset(&self) -> usize {
+        self.start + self.reader.buffer_position() as usize
     }
 
     fn new(source: &'a str) -> Self {
@@ -114,7 +129,7 @@ impl<'a> Xml<'a> {
             return Ok(self.peeked.take());
         }
         while self.depth >= parent.depth {
-            let offset = self.start + self.reader.buffer_position() as usize;
+            let offset = self.offset();
             if let Event::Start(tag) = self.next()? {
                 return Ok(Some(Element { tag, depth: self.depth, offset }));
             }
@@ -134,7 +149,7 @@ impl<'a> Xml<'a> {
             return Ok(Some(Node::Element(element)));
         }
         while self.depth >= parent.depth {
-            let offset = self.start + self.reader.buffer_position() as usize;
+            let offset = self.offset();
             let is_direct = self.depth == parent.depth;
             match self.next()? {
                 _ if !is_direct => {}

@@ -43,8 +43,7 @@ struct State {
 }
 
 struct Reader<'a, 'b> {
-    package: &'a mut Package<'b>,
-    walker: Walker,
+    walker: Walker<'a, 'b>,
     is_resumed: bool,
 }
 
@@ -58,8 +57,8 @@ pub fn convert(package: &mut Package<'_>, main: &str, conversion: &mut Conversio
     let styles = definitions("styles")?.map(|source| Styles::parse(&source)).transpose()?.unwrap_or_default();
     let numbering = definitions("numbering")?.map(|source| Numbering::parse(&source, &styles)).transpose()?;
     let counters = Counters::resume(counters)?;
-    let walker = Walker::new(conversion.purpose(), styles, numbering.unwrap_or_default(), counters);
-    let mut reader = Reader { package, walker, is_resumed };
+    let walker = Walker::new(package, conversion.purpose(), styles, numbering.unwrap_or_default(), counters);
+    let mut reader = Reader { walker, is_resumed };
 
     // The relationships of the main part hold the body's links, and can be long.
     reader.walker.links = parts;
@@ -98,7 +97,7 @@ impl Reader<'_, '_> {
         stage: usize,
         conversion: &mut Conversion<'_>,
     ) -> Outcome<()> {
-        self.walker.links = self.package.relationships(part)?;
+        self.walker.links = self.walker.package.relationships(part)?;
         let source = self.source(part, from)?;
         let (mut xml, root) = source.open()?;
         while let Some(note) = xml.child(&root)? {
@@ -124,8 +123,8 @@ impl Reader<'_, '_> {
         let mut seen = BTreeSet::new();
         for kind in ["header", "footer"] {
             for part in parts.all(kind).collect::<BTreeSet<_>>() {
-                self.walker.links = self.package.relationships(part)?;
-                let source = self.package.read(part)?;
+                self.walker.links = self.walker.package.relationships(part)?;
+                let source = self.walker.package.read(part)?;
                 let (mut xml, root) = Xml::open(&source)?;
                 let text = self.walker.flattened(&mut xml, &root)?;
                 // A page number alone says nothing.
@@ -140,8 +139,8 @@ impl Reader<'_, '_> {
     /// Reads as much of `part` as this page needs.
     fn source(&mut self, part: &str, from: Option<Place>) -> Outcome<Source> {
         if self.is_resumed && from.is_none() {
-            return self.package.read_start(part);
+            return self.walker.package.read_start(part);
         }
-        self.package.read_from(part, from)
+        self.walker.package.read_from(part, from)
     }
 }

@@ -19,6 +19,8 @@ pub struct Shape {
     pub level: Option<usize>,
     /// Whether its style hides its text.
     pub is_hidden: Option<bool>,
+    /// Whether its style strikes its text out.
+    is_struck: Option<bool>,
     /// Whether its end is a tracked deletion, which joins it to the next paragraph.
     pub is_joined: bool,
     pub ends_section: bool,
@@ -31,6 +33,8 @@ pub struct Look {
     pub font: Option<SymbolFont>,
     /// What the run's own properties say about hiding it.
     vanishes: Option<bool>,
+    /// And about striking it out.
+    strikes: Option<bool>,
 }
 
 #[derive(Default)]
@@ -82,6 +86,7 @@ impl Styles {
         }
         style.shape.role = named_role.or(style.shape.role);
         style.shape.is_hidden = style.look.vanishes;
+        style.shape.is_struck = style.look.strikes;
         style.look.format.code = named_role == Some(Role::Code);
         Ok(style)
     }
@@ -125,26 +130,30 @@ impl Styles {
     /// The look of a run without properties in a paragraph of this shape.
     pub fn plain_look(&self, shape: Shape) -> Look {
         let hidden = shape.is_hidden.unwrap_or(self.is_hidden_by_default);
-        Look { format: Format { hidden, ..Format::default() }, ..Look::default() }
+        Look {
+            format: Format { hidden, strike: shape.is_struck == Some(true), ..Format::default() },
+            ..Look::default()
+        }
     }
 
     /// Reads an `rPr` element.
     pub fn look(&self, xml: &mut Xml<'_>, properties: &Element<'_>, plain: Look) -> Outcome<Look> {
-        let (mut look, mut is_hidden_by_style) = (Look::default(), false);
+        let (mut look, mut of_style) = (Look::default(), Shape::default());
         while let Some(property) = xml.child(properties)? {
             let format = &mut look.format;
             match property.name() {
                 "rStyle" => {
                     let id = property.attribute("val").unwrap_or_default();
                     if let Some(style) = self.by_id.get(&*id) {
-                        look = Look { vanishes: look.vanishes, ..style.look };
+                        look = Look { vanishes: look.vanishes, strikes: look.strikes, ..style.look };
                     }
-                    is_hidden_by_style = self.inherited(&id).is_hidden == Some(true);
+                    of_style = self.inherited(&id);
                 }
                 "rFonts" => look.font = property.attribute("ascii").and_then(|name| SymbolFont::named(&name)),
                 "b" => format.bold = property.flag("val", true),
                 "i" => format.italic = property.flag("val", true),
-                "strike" | "dstrike" => format.strike |= property.flag("val", true),
+                "strike" => look.strikes = look.strikes.max(Some(property.flag("val", true))),
+                "dstrike" if property.flag("val", true) => look.strikes = Some(true),
                 "vanish" => look.vanishes = Some(property.flag("val", true)),
                 "vertAlign" => {
                     let position = property.attribute("val").unwrap_or_default();
@@ -155,7 +164,10 @@ impl Styles {
             }
         }
         // A character style that hides text shows it again in a paragraph whose style hides it.
-        look.format.hidden = look.vanishes.unwrap_or(plain.format.hidden != is_hidden_by_style);
+        look.format.hidden =
+            look.vanishes.unwrap_or(plain.format.hidden != (of_style.is_hidden == Some(true)));
+        look.format.strike =
+            look.strikes.unwrap_or(plain.format.strike != (of_style.is_struck == Some(true)));
         Ok(look)
     }
 
@@ -173,6 +185,7 @@ impl Shape {
             list: self.list.or(base.list),
             level: self.level.or(base.level),
             is_hidden: self.is_hidden.or(base.is_hidden),
+            is_struck: self.is_struck.or(base.is_struck),
             ..self
         }
     }

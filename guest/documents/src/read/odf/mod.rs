@@ -15,6 +15,7 @@ mod walk;
 
 use self::manifest::{MANIFEST, Manifest};
 pub use self::slides::convert as convert_slides;
+pub use self::styles::Properties;
 pub use self::text::convert as convert_text;
 use super::package::Package;
 use super::problem::{Outcome, Problem};

@@ -31,6 +31,7 @@ pub struct Properties {
     italic: Option<bool>,
     strike: Option<bool>,
     raised: Option<bool>,
+    lowered: Option<bool>,
     pub hidden: Option<bool>,
     pub role: Option<Role>,
 }
@@ -142,7 +143,8 @@ impl Styles {
         }
         if family == Family::Paragraph && !is_automatic {
             // That every caption is in italics emphasises nothing.
-            properties = Properties { hidden: properties.hidden, ..Properties::default() };
+            properties =
+                Properties { hidden: properties.hidden, strike: properties.strike, ..Properties::default() };
         }
         properties.role = role_named(&name);
         let [parent, list] =
@@ -174,28 +176,35 @@ impl Properties {
         format.italic = self.italic.unwrap_or(outer.italic);
         format.strike = self.strike.unwrap_or(outer.strike);
         format.raised = self.raised.unwrap_or(outer.raised);
+        format.lowered = self.lowered.unwrap_or(outer.lowered);
         format.code |= self.role == Some(Role::Code);
         format
     }
 
-    fn of_text(element: &Element<'_>) -> Self {
+    pub fn of_text(element: &Element<'_>) -> Self {
         let is_bold = |weight: &str| weight.parse().map_or(weight == "bold", |n: u32| n >= LEAST_BOLD_WEIGHT);
         Self {
             bold: element.attribute("font-weight").map(|weight| is_bold(&weight)),
             italic: element.attribute("font-style").map(|style| style != "normal"),
-            strike: element.attribute("text-line-through-style").map(|style| style != "none"),
-            raised: element.attribute("text-position").map(|position| is_raised(&position)),
+            // LibreOffice writes only the type for a run within a cell.
+            strike: ["text-line-through-style", "text-line-through-type"]
+                .iter()
+                .find_map(|name| element.attribute(name))
+                .map(|line| line != "none"),
+            raised: element.attribute("text-position").map(|position| height(&position) > 0),
+            lowered: element.attribute("text-position").map(|position| height(&position) < 0),
             hidden: element.attribute("display").map(|display| display == "none"),
             role: None,
         }
     }
 
-    fn or(self, inherited: Self) -> Self {
+    pub fn or(self, inherited: Self) -> Self {
         Self {
             bold: self.bold.or(inherited.bold),
             italic: self.italic.or(inherited.italic),
             strike: self.strike.or(inherited.strike),
             raised: self.raised.or(inherited.raised),
+            lowered: self.lowered.or(inherited.lowered),
             hidden: self.hidden.or(inherited.hidden),
             role: self.role.or(inherited.role),
         }
@@ -203,9 +212,12 @@ impl Properties {
 }
 
 /// A position is written like `super 58%` or `-33% 100%`.
-fn is_raised(position: &str) -> bool {
-    let height = position.split([' ', '%', '.']).next().unwrap_or_default();
-    height == "super" || height.parse::<u32>().is_ok_and(|percent| percent > 0)
+fn height(position: &str) -> i32 {
+    match position.split([' ', '%', '.']).next().unwrap_or_default() {
+        "super" => 1,
+        "sub" => -1,
+        percent => percent.parse().unwrap_or(0),
+    }
 }
 
 /// Built-in styles have these names in every language.

@@ -162,3 +162,15 @@ fn a_list_goes_on_from_one_that_no_bookmark_remembers() {
     assert!(read(long.clone()).unwrap().ends_with("\n2. again\n"));
     assert_pages_resume(&long);
 }
+
+#[test]
+fn struck_out_and_lowered_text_are_marked() {
+    let named = r#"<all><styles><style name="Gone" family="paragraph">
+        <text-properties text-line-through-style="solid"/></style></styles></all>"#;
+    let styles = r#"<style name="L" family="text"><text-properties text-position="-33% 58%"/></style>"#;
+    let body = r#"<h style-name="Gone">Old</h><p>H<span style-name="L">2</span>O</p>"#;
+    assert_eq!(
+        read(file("text", styles, body, &[("styles.xml", named)])).unwrap(),
+        "# ~~Old~~\n\nH<sub>2</sub>O\n"
+    );
+}

@@ -1,6 +1,7 @@
 //! The ZIP archive that holds a document's parts. Part names are only ever keys into the archive.
 
 mod relationships;
+mod stream;
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -12,6 +13,7 @@ use percent_encoding::percent_decode_str;
 use zip::ZipArchive;
 
 pub use self::relationships::{Relationships, resolve};
+pub use self::stream::{Stream, Window};
 use super::content::{Content, Reader};
 use super::limits::{self, Limit};
 use super::problem::{Outcome, Problem};
@@ -28,6 +30,7 @@ const SKIP_BUFFER: usize = 256 << 10;
 pub struct Package<'a> {
     /// How many bytes [`Self::read_from`] takes.
     pub slice: usize,
+    file: &'a Content<'a>,
     archive: ZipArchive<Reader<'a>>,
     /// A later page has the file that the first has checked, and a check would fetch all of it.
     was_checked: bool,
@@ -35,6 +38,7 @@ pub struct Package<'a> {
     by_folded_name: OnceCell<BTreeMap<String, usize>>,
     /// Every read counts, because many relationships can name one part.
     expansion: Limit,
+    streamed: Limit,
 }
 
 pub struct Entry {
@@ -52,10 +56,12 @@ impl<'a> Package<'a> {
         }
         Ok(Self {
             slice: HEAD,
+            file,
             archive: ZipArchive::new(file.reader()).map_err(|_| BROKEN)?,
             was_checked: matches!(file, Content::Fetched(_)),
             by_folded_name: OnceCell::new(),
             expansion: limits::ARCHIVE,
+            streamed: limits::STREAMED,
         })
     }
 
@@ -64,7 +70,7 @@ impl<'a> Package<'a> {
         if self.was_checked {
             return Ok(());
         }
-        let mut declared = limits::ARCHIVE;
+        let mut declared = limits::STREAMED;
         for index in 0..self.entry_count() {
             let entry = self.entry(index)?;
             if entry.is_encrypted {
@@ -136,18 +142,14 @@ impl<'a> Package<'a> {
     pub fn start_over(&mut self, slice: usize) {
         self.slice = slice;
         self.expansion = limits::ARCHIVE;
+        self.streamed = limits::STREAMED;
     }
 
     fn read_slice(&mut self, part: &str, from: Option<Place>, length: usize) -> Outcome<Source> {
         let index = self.index(part)?;
         let (size, offset) = (self.size(index)?, from.map_or(0, |place| place.offset));
         limits::ARCHIVE.check(size)?;
-        let mut head = Vec::new();
-        self.archive
-            .by_index(index)
-            .and_then(|entry| Ok(entry.take(3).read_to_end(&mut head)?))
-            .map_err(|_| BROKEN)?;
-        let (encoding, mark) = Encoding::for_bom(&head).unwrap_or((UTF_8, 0));
+        let (encoding, mark) = self.encoding(index)?;
         let start = offset.saturating_add(mark);
         if encoding != UTF_8 {
             // Places count the bytes of the decoded text.
@@ -167,6 +169,16 @@ impl<'a> Package<'a> {
             return Err(BROKEN);
         }
         Ok(Source { text: String::from_utf8(bytes).map_err(|_| NOT_TEXT)?, from, is_cut })
+    }
+
+    /// The encoding of an entry, and the length of its byte order mark.
+    fn encoding(&mut self, index: usize) -> Outcome<(&'static Encoding, usize)> {
+        let mut head = Vec::new();
+        self.archive
+            .by_index(index)
+            .and_then(|entry| Ok(entry.take(3).read_to_end(&mut head)?))
+            .map_err(|_| BROKEN)?;
+        Ok(Encoding::for_bom(&head).unwrap_or((UTF_8, 0)))
     }
 
     fn index(&self, part: &str) -> Outcome<usize> {

@@ -9,9 +9,10 @@ mod tests;
 
 use self::comments::Authors;
 use self::layouts::{Layout, Layouts};
-use self::shapes::{Block, Content, Kind, Walker};
+pub use self::shapes::{Block, read_chart};
+use self::shapes::{Content, Kind, Walker};
 use super::conversion::Conversion;
-use super::flow::{Blocks, BlocksState, Sink};
+use super::flow::{Blocks, BlocksState};
 use super::limits::{self, Limit};
 use super::package::{MISSING, Package, Relationships};
 use super::problem::{Outcome, Problem};
@@ -98,12 +99,7 @@ impl Reader<'_, '_, '_> {
         for block in blocks {
             // A list ends with its shape.
             let mut sink = Blocks::new(self.conversion, BlocksState::default());
-            match block {
-                Block::Text(paragraphs) => {
-                    paragraphs.into_iter().try_for_each(|text| sink.paragraph(text))?
-                }
-                Block::Table(rows) => sink.table(&rows)?,
-            }
+            block.write(&mut sink)?;
             sink.finish()?;
         }
         Ok(())

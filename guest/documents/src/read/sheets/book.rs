@@ -1,14 +1,23 @@
 //! Goes through the sheets that are asked for, from the start or from a bookmark.
 
+use std::mem::take;
+use std::ops::ControlFlow::Continue;
+use std::ops::RangeInclusive;
+
 use rootbound_kit::excerpt;
 use serde::{Deserialize, Serialize};
 
-use super::model::{Note, Tab, Workbook};
+use super::model::{Note, Sheet, Tab, Workbook, row_of};
+use super::range::{ALL_ROWS, Rows};
 use super::table::{Layout, Survey, Table};
 use crate::read::conversion::{Conversion, Purpose};
-use crate::read::limits::{self, Limit};
 use crate::read::overview::{list, title_of};
 use crate::read::problem::{Outcome, Problem};
+
+/// How many bytes of a sheet's table decide its columns. In the overview all sheets share as many, though each
+/// gets the least.
+const SURVEY: usize = 4 << 20;
+const LEAST_SURVEY: usize = 8 << 10;
 
 /// A bookmark: before a row, before a note, or with neither before the sheet.
 #[derive(Deserialize, Serialize)]
@@ -23,31 +32,29 @@ struct State<RowMark, NoteMark> {
 type StateOf<Book> = State<<Book as Workbook>::RowMark, <Book as Workbook>::NoteMark>;
 
 struct Writer<'a, 'b, Book> {
-    book: Book,
+    rows: Rows<Book>,
     conversion: &'a mut Conversion<'b>,
     sheet: usize,
     title: String,
-    /// The size of each sheet that has been surveyed.
-    sizes: Vec<String>,
-    /// One string can fill any number of cells, so surveys count the text that they make.
-    survey_room: Limit,
+    /// Of the sheets that have been written, until the overview is made.
+    surveys: Vec<Survey>,
 }
 
 pub fn convert<Book: Workbook>(book: Book, conversion: &mut Conversion<'_>) -> Outcome<()> {
+    let selection = conversion.selection();
+    if selection.section.is_some() {
+        return Err(Problem::NoSuchPart(
+            "is a workbook, which has no sections. Use `sheet` and `rows`.".into(),
+        ));
+    }
     let is_first_page = conversion.is_first_page() && conversion.purpose() == Purpose::Reading;
-    let gives_overview = is_first_page && conversion.selection().is_whole();
+    conversion.findings.has_rows = true;
     // This lets a first page stop when it is full. The real overview is made after that.
     conversion.overview(String::new());
-    let mut writer = Writer {
-        book,
-        conversion,
-        sheet: 0,
-        title: String::new(),
-        sizes: Vec::new(),
-        survey_room: limits::TEXT,
-    };
+    let mut writer =
+        Writer { rows: Rows::new(book), conversion, sheet: 0, title: String::new(), surveys: Vec::new() };
     let outcome = writer.write_sheets();
-    if gives_overview && matches!(outcome, Ok(()) | Err(Problem::PageFull)) {
+    if is_first_page && selection.is_whole() && matches!(outcome, Ok(()) | Err(Problem::PageFull)) {
         writer.give_overview()?;
     }
     outcome
@@ -60,10 +67,10 @@ impl<Book: Workbook> Writer<'_, '_, Book> {
             self.resume(state)?;
         } else if let Some(wanted) = wanted {
             self.write_sheet_named(wanted)?;
-        } else if !self.book.tabs()?.is_empty() {
+        } else if !self.rows.book.tabs()?.is_empty() {
             self.write_sheet(0)?;
         }
-        while wanted.is_none() && self.sheet.saturating_add(1) < self.book.tabs()?.len() {
+        while wanted.is_none() && self.sheet.saturating_add(1) < self.rows.book.tabs()?.len() {
             let sheet = self.sheet + 1;
             self.conversion.bookmark(|| state_before::<Book>(sheet, ""))?;
             self.write_sheet(sheet)?;
@@ -83,20 +90,61 @@ impl<Book: Workbook> Writer<'_, '_, Book> {
     }
 
     fn write_sheet_named(&mut self, wanted: &str) -> Outcome<()> {
-        let sheet = find(self.book.tabs()?, wanted)?;
+        let sheet = find(self.rows.book.tabs()?, wanted)?;
         self.write_sheet(sheet)
     }
 
     fn write_sheet(&mut self, index: usize) -> Outcome<()> {
-        let Tab { name, is_hidden } = self.book.tabs()?.get(index).ok_or(Problem::BadCursor)?.clone();
+        let Tab { name, is_hidden } = self.rows.book.tabs()?.get(index).ok_or(Problem::BadCursor)?.clone();
         self.enter(index, &name);
         self.conversion.output.heading(2, &(name + if is_hidden { " (hidden)" } else { "" }))?;
-        let sheet = self.book.open(index)?;
-        let survey = self.survey(index)?;
-        if let Some(table) = Table::start(&survey, &sheet, &mut self.conversion.output)? {
-            self.write_rows(table, None)?;
+        let sheet = self.rows.book.open(index)?;
+        if let Some(range) = &self.conversion.selection().rows {
+            self.write_range(&sheet, range)?;
+            return if sheet.has_comments { self.write_notes(None) } else { Ok(()) };
+        }
+        let survey = self.rows.survey(index, None, &ALL_ROWS, SURVEY)?;
+        let output = &mut self.conversion.output;
+        let table = (!survey.is_empty()).then(|| Table::start(&survey, &sheet, false, output)).transpose()?;
+        self.surveys.push(survey);
+        match table {
+            Some(table) => self.write_rows(table, None)?,
+            None => output.block("(no cells)")?,
         }
         self.write_notes(None)
+    }
+
+    fn write_range(&mut self, sheet: &Sheet, range: &RangeInclusive<u32>) -> Outcome<()> {
+        let header = self.rows.header(self.sheet, *range.start())?;
+        let from = self.rows.book.seek(self.sheet, *range.start())?;
+        let mut survey = self.rows.survey(self.sheet, from, range, SURVEY)?;
+        if survey.is_empty() {
+            let last = survey.last_row.map_or_else(|| self.rows.last(self.sheet), Ok)?;
+            return self.write_empty_range(*range.start(), last);
+        }
+        if let Some(last) = survey.last_row.filter(|last| last < range.end()) {
+            self.conversion.output.block(&format!("(the last row is {last})"))?;
+        }
+        header.iter().for_each(|row| survey.add(row));
+        let mut table = Table::start(&survey, sheet, true, &mut self.conversion.output)?;
+        for row in &header {
+            table.write(row, self.conversion.purpose(), &mut self.conversion.output)?;
+        }
+        self.write_rows(table, from)
+    }
+
+    fn write_empty_range(&mut self, first: u32, last: u32) -> Outcome<()> {
+        let is_only_sheet = self.conversion.selection().sheet.is_some() || self.rows.book.tabs()?.len() == 1;
+        if is_only_sheet && (1..first).contains(&last) {
+            let sheet = excerpt(&self.title);
+            return Err(Problem::NoSuchPart(format!(
+                "has no row {first} in sheet {sheet}: its last is {last}."
+            )));
+        }
+        self.conversion.output.block(&match last {
+            0 => "(no cells)".into(),
+            last => format!("(no cells in these rows; the last row is {last})"),
+        })
     }
 
     fn enter(&mut self, sheet: usize, name: &str) {
@@ -105,43 +153,32 @@ impl<Book: Workbook> Writer<'_, '_, Book> {
         self.conversion.section(format!("sheet {}", self.title));
     }
 
-    fn survey(&mut self, sheet: usize) -> Outcome<Survey> {
-        let mut survey = Survey::default();
-        self.book.rows(sheet, None, &mut |row, _| {
-            survey.add(row);
-            self.survey_room.spend(row.size)
-        })?;
-        survey.spend_on_bars(&mut self.survey_room)?;
-        self.sizes.push(survey.size());
-        Ok(survey)
-    }
-
     fn write_rows(&mut self, mut table: Table, from: Option<Book::RowMark>) -> Outcome<()> {
-        // A walk from a cursor has had no survey, and blank text never reaches the output's limit.
-        let mut room = limits::TEXT;
-        self.book.rows(self.sheet, from, &mut |row, mark| {
-            room.spend(row.size)?;
-            if row.cells.is_empty() {
-                return Ok(());
-            }
+        let range = self.conversion.selection().rows.as_ref().unwrap_or(&ALL_ROWS);
+        self.rows.walk(self.sheet, from, range, |row, mark| {
             if table.can_resume() {
                 self.conversion.bookmark(|| State {
                     row: Some((table.layout.clone(), mark)),
                     ..state_before::<Book>(self.sheet, &self.title)
                 })?;
             }
-            table.write(row, &mut self.conversion.output)
-        })
+            table.write(row, self.conversion.purpose(), &mut self.conversion.output).map(Continue)
+        })?;
+        Ok(())
     }
 
     fn write_notes(&mut self, from: Option<Book::NoteMark>) -> Outcome<()> {
         let line_break = if self.conversion.purpose() == Purpose::Searching { " " } else { "<br>" };
-        self.book.notes(self.sheet, from, &mut |note, mark| {
+        let range = self.conversion.selection().rows.as_ref();
+        self.rows.book.notes(self.sheet, from, &mut |note, mark| {
             if mark.is_some() {
                 let state = || State { note: mark, ..state_before::<Book>(self.sheet, &self.title) };
                 self.conversion.bookmark(state)?;
             }
-            match describe(note) {
+            match Some(note)
+                .filter(|note| range.is_none_or(|range| is_within(note, range)))
+                .and_then(describe)
+            {
                 Some(text) => self.conversion.output.block(&on_one_line(&text, line_break)),
                 None => Ok(()),
             }
@@ -149,13 +186,33 @@ impl<Book: Workbook> Writer<'_, '_, Book> {
     }
 
     fn give_overview(&mut self) -> Outcome<()> {
-        for sheet in self.sizes.len()..self.book.tabs()?.len() {
-            self.book.open(sheet)?;
-            self.survey(sheet)?;
+        let tabs = self.rows.book.tabs()?.to_vec();
+        let (mut surveys, mut room) = (take(&mut self.surveys).into_iter(), SURVEY);
+        let is_chosen = self.conversion.selection().sheet.is_some();
+        let mut items = Vec::new();
+        for sheet in if is_chosen { self.sheet..self.sheet + 1 } else { 0..tabs.len() } {
+            let mut survey = match surveys.next() {
+                Some(survey) => survey,
+                None => self.rows.survey(sheet, None, &ALL_ROWS, room.max(LEAST_SURVEY))?,
+            };
+            room = room.saturating_sub(survey.table_size());
+            if survey.is_partial {
+                survey.last_row = Some(self.rows.last(sheet)?);
+            }
+            let hidden = if tabs[sheet].is_hidden { "hidden, " } else { "" };
+            items.push(format!("{} ({hidden}{})", numbered(&tabs[sheet], sheet + 1), survey.size()));
         }
-        self.conversion.overview(overview(self.book.tabs()?, &self.sizes));
+        let advice =
+            if items.len() > 1 { "Go to any with `sheet`, and to its rows" } else { "Go to any rows" };
+        let noun = if is_chosen { "Sheet" } else { "Sheets" };
+        self.conversion.overview(format!("{noun}: {}. {advice} with `rows`.", list(items.into_iter())));
         Ok(())
     }
+}
+
+/// Only a comment belongs to a row.
+fn is_within(note: &Note, rows: &RangeInclusive<u32>) -> bool {
+    matches!(note, Note::Comment { cell, .. } if row_of(cell).is_none_or(|row| rows.contains(&row)))
 }
 
 fn state_before<Book: Workbook>(sheet: usize, title: &str) -> StateOf<Book> {
@@ -174,14 +231,6 @@ fn find(tabs: &[Tab], wanted: &str) -> Outcome<usize> {
         let names = list(tabs.iter().zip(1..).map(|(tab, number)| numbered(tab, number)));
         Problem::NoSuchPart(format!("has no sheet {}. Its sheets: {names}.", excerpt(wanted)))
     })
-}
-
-fn overview(tabs: &[Tab], sizes: &[String]) -> String {
-    let items = tabs.iter().zip(sizes).zip(1..).map(|((tab, size), number)| {
-        format!("{} ({}{size})", numbered(tab, number), if tab.is_hidden { "hidden, " } else { "" })
-    });
-    let advice = if tabs.len() > 1 { " Go to any with `sheet`." } else { "" };
-    format!("Sheets: {}.{advice}", list(items))
 }
 
 fn numbered(tab: &Tab, number: usize) -> String {

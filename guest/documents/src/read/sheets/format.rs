@@ -152,8 +152,8 @@ impl Currency {
         (1..=MAX_SYMBOL).contains(&symbol.len()).then(|| Self { symbol: symbol.into(), comes_first })
     }
 
-    /// Finds a currency in the text `before` or `after` a number. Other words are left out: `k` or `million`
-    /// would be wrong beside the stored value.
+    /// Finds a currency in the text `before` or `after` a number. Other words are left to `literals`, since
+    /// `k` or `million` can be wrong beside the stored value.
     pub fn around(before: &str, after: &str) -> Option<Self> {
         let first = symbol_in(before).and_then(|symbol| Self::new(symbol, true));
         first.or_else(|| Self::new(symbol_in(after)?, false))

@@ -5,11 +5,14 @@
 
 mod book;
 mod format;
+mod literals;
 mod model;
 mod numbers;
 mod ods;
+mod range;
 mod scan;
 mod starts;
+mod style;
 mod table;
 #[cfg(test)]
 mod tests;

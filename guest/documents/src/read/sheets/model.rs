@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::style::{Display, Styled};
 use crate::read::limits;
 use crate::read::problem::{Outcome, Problem};
 
@@ -20,21 +21,27 @@ pub type VisitNote<'a, Mark> = &'a mut dyn FnMut(Note, Option<Mark>) -> Outcome<
 
 /// Sheets count from 0 here. A sheet's number and a mark can come from a cursor, with any value.
 pub trait Workbook {
-    type RowMark: Serialize + DeserializeOwned;
+    type RowMark: Copy + Serialize + DeserializeOwned;
     type NoteMark: Serialize + DeserializeOwned;
 
     fn tabs(&mut self) -> Outcome<&[Tab]>;
 
-    /// Loads all of a sheet, so that its rows can be walked from their start.
+    /// What a sheet says about itself, besides its rows.
     fn open(&mut self, sheet: usize) -> Outcome<Sheet>;
 
-    /// Walks the rows of the open sheet, or those of any sheet from a mark.
+    /// Walks the rows of a sheet from a mark, or else from the top.
     fn rows(
         &mut self,
         sheet: usize,
         from: Option<Self::RowMark>,
         visit: VisitRow<'_, Self::RowMark>,
     ) -> Outcome<()>;
+
+    /// The mark of a row near `row` and not after it, nor after the last one that holds a value. There is none
+    /// if the walk has to start at the top.
+    fn seek(&mut self, _sheet: usize, _row: u32) -> Outcome<Option<Self::RowMark>> {
+        Ok(None)
+    }
 
     fn notes(
         &mut self,
@@ -78,6 +85,7 @@ impl Sheet {
 }
 
 /// Rows and columns count from 1.
+#[derive(Clone)]
 pub struct Row {
     pub number: u32,
     /// How many equal rows this stands for.
@@ -91,9 +99,12 @@ pub struct Row {
     pub size: usize,
 }
 
+#[derive(Clone)]
 pub struct Cell {
     pub column: u32,
+    /// The plain value, without marks and without the literal text of its format.
     pub text: String,
+    pub display: Display,
 }
 
 impl Row {
@@ -101,14 +112,19 @@ impl Row {
         Self { number, count: 1, is_hidden, shows_formula: false, cells: Vec::new(), size: 0 }
     }
 
-    pub fn push(&mut self, column: u32, text: String) -> Outcome<()> {
+    /// The number of the last row that this stands for.
+    pub fn last_number(&self) -> u32 {
+        self.number.saturating_add(self.count - 1)
+    }
+
+    pub fn push(&mut self, column: u32, (text, display): Styled) -> Outcome<()> {
         if !(1..=COLUMNS).contains(&column) || self.cells.len() >= COLUMNS as usize {
             return Err(OUTSIDE);
         }
-        self.size += text.len();
+        self.size += text.len() + display.size();
         limits::TEXT.check(self.size)?;
         if !text.trim().is_empty() {
-            self.cells.push(Cell { column, text });
+            self.cells.push(Cell { column, text, display });
         }
         Ok(())
     }
@@ -135,6 +151,11 @@ pub fn column_letters(mut column: u32) -> String {
 
 pub fn address(column: u32, row: u32) -> String {
     format!("{}{row}", column_letters(column))
+}
+
+/// The row of an address such as `AB12`.
+pub fn row_of(address: &str) -> Option<u32> {
+    address.trim_start_matches(|letter: char| letter.is_ascii_alphabetic()).parse().ok()
 }
 
 pub fn truth(is_true: bool) -> String {

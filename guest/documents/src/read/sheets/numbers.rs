@@ -14,7 +14,7 @@ const DAY_OF_1970: i64 = 25_569;
 /// Spreadsheets show this many digits. Further ones are the noise of binary fractions.
 const DIGITS: usize = 15;
 /// A float holds every whole number below this.
-const END_OF_EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+pub const END_OF_EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
 
 /// The year from which a workbook counts its days.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -97,7 +97,7 @@ fn clock(milliseconds: u64, second_digits: usize) -> String {
     }
 }
 
-fn decimal(number: f64) -> String {
+pub fn decimal(number: f64) -> String {
     if number.fract() == 0.0 && number.abs() < END_OF_EXACT {
         return (number as i64).to_string();
     }

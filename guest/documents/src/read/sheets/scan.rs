@@ -1,6 +1,11 @@
 //! Finds tags in XML without parsing what lies between them, which is many times faster.
 
+use std::ops::ControlFlow;
+
 use memchr::{memchr, memmem};
+
+use crate::read::package::Stream;
+use crate::read::problem::Outcome;
 
 /// Markup in which a `<` starts no tag, by its opening after the `<` and its closing.
 const OPAQUE: [(&[u8], &[u8]); 3] = [(b"!--", b"-->"), (b"![CDATA[", b"]]>"), (b"?", b"?>")];
@@ -25,6 +30,30 @@ pub fn tags(text: &str, offset: usize) -> Tags<'_> {
 /// Where the first element with this name starts, from `offset` on.
 pub fn find(text: &str, offset: usize, name: &str) -> Option<usize> {
     tags(text, offset).find(|tag| !tag.is_end && tag.name == name.as_bytes()).map(|tag| tag.offset)
+}
+
+/// Visits the tags of a part from `offset` on, each with the text from its start to the next tag.
+pub fn stream(
+    part: &mut Stream<'_>,
+    offset: usize,
+    mut visit: impl FnMut(&Tag<'_>, &str) -> Outcome<ControlFlow<()>>,
+) -> Outcome<()> {
+    part.read(offset, &mut |text, start, is_cut| {
+        let mut tags = tags(text, 0);
+        let mut next = tags.next();
+        while let Some(tag) = next {
+            next = tags.next();
+            let (own_start, offset) = (tag.offset, start + tag.offset);
+            if next.is_none() && is_cut {
+                return Ok(Some(offset));
+            }
+            let end = next.as_ref().map_or(text.len(), |next| next.offset);
+            if visit(&Tag { offset, ..tag }, &text[own_start..end])?.is_break() {
+                return Ok(None);
+            }
+        }
+        Ok(is_cut.then_some(start))
+    })
 }
 
 impl<'a> Iterator for Tags<'a> {

@@ -49,7 +49,7 @@ impl<Start: Copy> Starts<Start> {
         };
         while known.len() <= position {
             let Some(start) = after(known.last().copied()) else { return Ok(None) };
-            limits::CELLS.check(known.len())?;
+            limits::STRINGS.check(known.len())?;
             known.push(start);
         }
         let start = known[position];

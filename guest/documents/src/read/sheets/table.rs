@@ -1,11 +1,14 @@
-//! Sets the rows of a sheet as a table. A first walk finds its columns, and a second one writes it.
+//! Sets the rows of a sheet as a table. A first walk finds its columns, and a second one writes it. In a long
+//! sheet the first walk stops early, and a later cell outside the columns is written after its row.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::model::{COLUMNS, Row, Sheet, column_letters};
-use crate::read::limits::{self, Limit};
+use super::model::{COLUMNS, Row, Sheet, address, column_letters};
+use crate::read::conversion::Purpose;
+use crate::read::limits;
 use crate::read::markdown::Markdown;
 use crate::read::problem::{Outcome, Problem};
 
@@ -25,13 +28,18 @@ pub struct Survey {
     lines: usize,
     shows_formulas: bool,
     has_remarks: bool,
+    text_size: usize,
+    /// Whether it has left out further rows.
+    pub is_partial: bool,
+    /// The number of the sheet's last filled row, if that is known.
+    pub last_row: Option<u32>,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
 pub struct Layout {
     spans: Vec<Span>,
-    /// Whether column letters head the table, and each row says its number.
-    has_addresses: bool,
+    /// Whether each row says its number.
+    has_numbers: bool,
     /// Whether a last column says which row it is, or that it is hidden or repeated.
     has_remarks: bool,
 }
@@ -51,9 +59,7 @@ pub struct Table {
 
 impl Survey {
     pub fn add(&mut self, row: &Row) {
-        if row.cells.is_empty() {
-            return;
-        }
+        self.text_size = self.text_size.saturating_add(row.size.saturating_mul(copies(row) as usize));
         self.filled_columns.extend(row.cells.iter().map(|cell| cell.column));
         self.filled_rows += u64::from(row.count);
         self.lines = self.lines.saturating_add(copies(row) as usize);
@@ -61,19 +67,26 @@ impl Survey {
         self.has_remarks |= row.is_hidden || copies(row) < row.count;
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.filled_rows == 0
+    }
+
     /// Such as `12 rows, 1 column`.
     pub fn size(&self) -> String {
         let counted = |count: u64, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-        let columns = self.filled_columns.len() as u64;
+        let columns = counted(self.filled_columns.len() as u64, "column");
+        let last = u64::from(self.last_row.unwrap_or(0));
         match self.filled_rows {
             0 => "no cells".into(),
-            rows => format!("{}, {}", counted(rows, "row"), counted(columns, "column")),
+            _ if self.is_partial => format!("{}, {columns} or more", counted(last, "row")),
+            rows if rows < last => format!("{} up to row {last}, {columns}", counted(rows, "row")),
+            rows => format!("{}, {columns}", counted(rows, "row")),
         }
     }
 
-    /// Refuses a table whose bars alone would outgrow `room`.
-    pub fn spend_on_bars(&self, room: &mut Limit) -> Outcome<()> {
-        room.spend(self.lines.saturating_mul(self.filled_columns.len() * EMPTY_CELL.len()))
+    /// About how many bytes the rows take as a table.
+    pub fn table_size(&self) -> usize {
+        self.lines.saturating_mul(self.filled_columns.len() * EMPTY_CELL.len()).saturating_add(self.text_size)
     }
 
     fn spans(&self) -> Vec<Span> {
@@ -89,13 +102,9 @@ impl Survey {
 }
 
 impl Table {
-    /// There is no table for a sheet without cells.
-    pub fn start(survey: &Survey, sheet: &Sheet, output: &mut Markdown) -> Outcome<Option<Self>> {
+    /// With `has_numbers`, each row says its number even if nothing else calls for that.
+    pub fn start(survey: &Survey, sheet: &Sheet, has_numbers: bool, output: &mut Markdown) -> Outcome<Self> {
         let spans = survey.spans();
-        if spans.is_empty() {
-            output.block("(no cells)")?;
-            return Ok(None);
-        }
         let columns = columns_of(&spans);
         let hidden = sheet.hidden_among(&columns);
         let hides_cells = columns
@@ -110,8 +119,9 @@ impl Table {
             let header: Vec<_> = columns.iter().zip(hidden).map(title).collect();
             output.table(&header, columns.len() + 1)?;
         }
-        let layout = Layout { spans, has_addresses, has_remarks: has_addresses || survey.has_remarks };
-        Ok(Some(Self { layout, columns, has_header: has_addresses }))
+        let has_numbers = has_numbers || has_addresses;
+        let layout = Layout { spans, has_numbers, has_remarks: has_numbers || survey.has_remarks };
+        Ok(Self { layout, columns, has_header: has_addresses })
     }
 
     /// Goes on below the header, with a layout from a cursor.
@@ -129,17 +139,21 @@ impl Table {
     }
 
     /// Without column letters, the first row is the header.
-    pub fn write(&mut self, row: &Row, output: &mut Markdown) -> Outcome<()> {
+    pub fn write(&mut self, row: &Row, purpose: Purpose, output: &mut Markdown) -> Outcome<()> {
         limits::TEXT.check(row.size.saturating_mul(copies(row) as usize))?;
         for copy in 0..copies(row) {
-            let remark = self.remark(row, row.number.saturating_add(copy));
-            let mut texts = vec![""; self.columns.len()];
+            let number = row.number.saturating_add(copy);
+            let mut remark = self.remark(row, number);
+            let mut texts = vec![Cow::from(""); self.columns.len()];
             for cell in &row.cells {
-                let place = self.columns.binary_search(&cell.column).map_err(|_| Problem::BadCursor)?;
-                texts[place] = &cell.text;
+                let text = cell.display.markdown(purpose).map_or(Cow::from(&cell.text), Cow::from);
+                match self.columns.binary_search(&cell.column) {
+                    Ok(place) => texts[place] = text,
+                    Err(_) => remark += &format!(" ({}: {})", address(cell.column, number), text.trim()),
+                }
             }
-            if self.layout.has_remarks {
-                texts.push(&remark);
+            if self.layout.has_remarks || !remark.is_empty() {
+                texts.push(remark.into());
             }
             if self.has_header {
                 output.row(&texts)?;
@@ -155,8 +169,8 @@ impl Table {
     fn remark(&self, row: &Row, number: u32) -> String {
         let hidden = if row.is_hidden { "hidden " } else { "" };
         let is_folded = copies(row) < row.count;
-        match (self.layout.has_addresses, is_folded) {
-            (true, true) => format!("({hidden}rows {number} to {})", number.saturating_add(row.count - 1)),
+        match (self.layout.has_numbers || row.shows_formula, is_folded) {
+            (true, true) => format!("({hidden}rows {number} to {})", row.last_number()),
             (true, false) => format!("({hidden}row {number})"),
             (false, true) => format!("({} such {hidden}rows)", row.count),
             (false, false) if row.is_hidden => "(hidden row)".into(),

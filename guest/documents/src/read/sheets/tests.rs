@@ -3,6 +3,7 @@
 use rootbound_kit::{Code, FETCH, decode_token, encode_token};
 use serde_json::{Value, json};
 
+use crate::read::paging::testing::pages_of_part;
 use crate::testing::{Memory, assert_pages_resume, office, pages, read_part};
 
 /// Takes each sheet's name and rows.
@@ -104,4 +105,71 @@ fn pages_join_when_the_layout_does_not_fit_a_cursor() {
         pages(&file, size).unwrap().iter().map(|page| page["content"].as_str().unwrap()).collect()
     };
     assert_eq!(joined(1000), joined(1 << 20));
+}
+
+#[test]
+fn rows_come_below_the_header_and_say_their_numbers() {
+    let file = workbook(&[("A", &rows(9)), ("B", &rows(2))]);
+    let read = |arguments| read_part(file.clone(), arguments);
+    let header = "| 0 | 123456789 | (row 1) |\n| --- | --- | --- |\n";
+    assert_eq!(read(json!({"sheet": "A", "rows": 1})).unwrap(), format!("## A\n\n{header}"));
+    assert_eq!(
+        read(json!({"rows": "5"})).unwrap(),
+        format!(
+            "## A\n\n{header}| 4 | 123456789 | (row 5) |\n\n## B\n\n(no cells in these rows; the last row is 2)\n"
+        )
+    );
+    assert_eq!(
+        read(json!({"sheet": "A", "rows": "9-"})).unwrap(),
+        format!("## A\n\n(the last row is 9)\n\n{header}| 8 | 123456789 | (row 9) |\n")
+    );
+    let error = read(json!({"sheet": "A", "rows": "10-20"})).unwrap_err();
+    assert!(error.code == Code::INVALID_ARGUMENT && error.message.ends_with("its last is 9."), "{error}");
+    for rows in ["0", "5-2", "A1:B2", "1,3"] {
+        assert!(read(json!({"rows": rows})).unwrap_err().message.contains("`rows` counts from 1"));
+    }
+}
+
+#[test]
+fn rows_count_as_the_sheet_does_and_a_title_is_no_header() {
+    let sheet = r#"<row r="2"><c><v>1</v></c></row><row r="4"><c><v>2</v></c><c><v>3</v></c></row>
+        <row><c><v>4</v></c></row><row><c r="B70"><v>5</v></c></row><row><c><v>6</v></c></row>"#;
+    let text = read_part(workbook(&[("S", sheet)]), json!({"rows": "6-70"})).unwrap();
+    assert_eq!(
+        text,
+        "## S\n\n| 1 |  | (row 2) |\n| --- | --- | --- |\n| 2 | 3 | (row 4) |\n|  | 5 | (row 70) |\n"
+    );
+}
+
+#[test]
+fn a_range_of_rows_comes_in_pages() {
+    let file = workbook(&[("A", &rows(9000)), ("B", &rows(8100))]);
+    let joined = |size| -> String {
+        let pages = pages_of_part(&file, size, json!({"rows": "8001-8200"}));
+        pages.iter().map(|page| page["content"].as_str().unwrap()).collect()
+    };
+    assert_eq!(joined(1000), joined(1 << 20));
+    assert_eq!(joined(1000).matches("(row 8").count(), 300);
+}
+
+#[test]
+fn the_first_rows_are_read_without_the_others() {
+    let file = workbook(&[("S", &(rows(30) + "<a></b>"))]);
+    assert!(read_part(file.clone(), json!({"rows": "1-20"})).unwrap().ends_with("(row 20) |\n"));
+    assert!(read_part(file, json!({})).unwrap_err().message.contains("is damaged"));
+}
+
+#[test]
+fn a_sheet_with_more_text_than_a_call_may_make_is_read() {
+    let row = r#"<row><c t="s"><v>0</v></c></row>"#;
+    let sheet =
+        format!(r#"<worksheet>{}<row><c><v>1</v></c><c><v>2</v></c></row></worksheet>"#, row.repeat(200));
+    let strings = format!("<sst><si><t>{}</t></si></sst>", "a".repeat(100_000));
+    let parts = [("one", &*sheet), ("sharedStrings", &strings)];
+    let pages =
+        pages(&office(r#"<workbook><sheet name="S" id="one"/></workbook>"#, &parts), 4 << 20).unwrap();
+    let overview = "1. S (201 rows, 1 column or more). Go to any rows with `rows`.";
+    assert!(pages[0]["note"].as_str().unwrap().contains(overview), "{}", pages[0]["note"]);
+    let text: String = pages.iter().map(|page| page["content"].as_str().unwrap()).collect();
+    assert!(text.matches("a |\n").count() == 200 && text.ends_with("| 1 | (B201: 2) |\n"));
 }

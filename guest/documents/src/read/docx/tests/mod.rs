@@ -94,3 +94,23 @@ fn a_table_has_the_columns_of_its_grid() {
     let table = format!("<tbl>{grid}<tr>{cell}</tr><tr>{cell}{cell}</tr></tbl>");
     assert_eq!(read(docx(&table, &[])).unwrap(), "| a |  |\n| --- | --- |\n| a | a |\n");
 }
+
+#[test]
+fn a_chart_gives_its_values_after_its_paragraph() {
+    let chart = r#"<chartSpace><ser><tx><v>Sales</v></tx><cat><pt idx="0"><v>May</v></pt></cat>
+        <val><numCache><pt idx="0"><v>4.3</v></pt></numCache></val></ser></chartSpace>"#;
+    let body = r#"<p><r><chart id="chart"/><t> below</t></r></p><p><r><chart id="broken"/></r></p>"#;
+    assert_eq!(
+        read(docx(body, &[("chart", chart), ("broken", "<")])).unwrap(),
+        "[chart] below\n\n|  | Sales |\n| --- | --- |\n| May | 4.3 |\n\n[chart]\n"
+    );
+}
+
+#[test]
+fn text_is_struck_out_by_styles_and_in_headings() {
+    let styles = r#"<styles><style styleId="a"><rPr><strike/></rPr></style>
+        <style styleId="b"><basedOn val="a"/></style></styles>"#;
+    let body = r#"<p><pPr><pStyle val="b"/></pPr><r><t>old </t></r><r><rPr><strike val="0"/></rPr><t>new</t></r></p>
+        <p><pPr><outlineLvl val="0"/></pPr><r><rPr><rStyle val="b"/></rPr><t>Gone</t></r></p>"#;
+    assert_eq!(read(docx(body, &[("styles", styles)])).unwrap(), "~~old~~ new\n\n# ~~Gone~~\n");
+}

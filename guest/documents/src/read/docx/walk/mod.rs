@@ -14,7 +14,7 @@ use super::styles::{Shape, Styles};
 use crate::read::conversion::Purpose;
 use crate::read::flow::{Lines, Marker, Paragraph, Role, equation};
 use crate::read::limits::{self, Limit};
-use crate::read::package::Relationships;
+use crate::read::package::{Package, Relationships};
 use crate::read::problem::Outcome;
 use crate::read::xml::{Element, Xml};
 
@@ -25,7 +25,8 @@ const CELL_COST: usize = 12;
 /// The most that Word takes.
 const MAX_COLUMNS: usize = 63;
 
-pub struct Walker {
+pub struct Walker<'a, 'b> {
+    pub package: &'a mut Package<'b>,
     /// Of the part that is being walked.
     pub links: Relationships,
     pub counters: Counters,
@@ -38,13 +39,20 @@ pub struct Walker {
     numbering: Numbering,
 }
 
-impl Walker {
-    pub fn new(purpose: Purpose, styles: Styles, numbering: Numbering, counters: Counters) -> Self {
+impl<'a, 'b> Walker<'a, 'b> {
+    pub fn new(
+        package: &'a mut Package<'b>,
+        purpose: Purpose,
+        styles: Styles,
+        numbering: Numbering,
+        counters: Counters,
+    ) -> Self {
         let links = Relationships::default();
         Self {
             links,
             counters,
             styles,
+            package,
             room: limits::TEXT,
             saw_text: false,
             saw_image: false,
@@ -187,6 +195,7 @@ impl Walker {
             Some(properties) => self.styles.shape(xml, &properties)?,
             None => self.styles.default_shape(),
         };
+        runs.is_code = shape.role == Some(Role::Code);
         runs.has_emphasis = matches!(shape.role, None | Some(Role::Text | Role::Quote));
         self.inline(xml, element, self.styles.plain_look(shape), runs)?;
         Ok(shape)
@@ -198,7 +207,8 @@ impl Walker {
         shape: Shape,
         story: &mut Story<'_, '_, '_>,
     ) -> Outcome<()> {
-        let Some(runs) = runs else { return Ok(()) };
+        let Some(mut runs) = runs else { return Ok(()) };
+        let charts = take(&mut runs.charts);
         let mut text = runs.finish();
         let is_empty = text.trim().is_empty();
         let (role, level) = (shape.role.unwrap_or(Role::Text), shape.level.unwrap_or(0).min(LEVELS - 1));
@@ -214,6 +224,7 @@ impl Walker {
         {
             text = label;
         }
-        story.sink().paragraph(Paragraph { text, role, marker, level })
+        story.sink().paragraph(Paragraph { text, role, marker, level })?;
+        charts.into_iter().try_for_each(|block| block.write(story.sink()))
     }
 }

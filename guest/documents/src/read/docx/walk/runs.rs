@@ -8,7 +8,8 @@ use crate::read::docx::fields::Fields;
 use crate::read::docx::forms;
 use crate::read::docx::styles::Look;
 use crate::read::flow::{Format, Line, SymbolFont, equation, placeholder};
-use crate::read::problem::Outcome;
+use crate::read::pptx::{Block, read_chart};
+use crate::read::problem::{Outcome, Problem};
 use crate::read::xml::{Element, Xml};
 
 /// About what the marks around a run with a format take.
@@ -18,6 +19,9 @@ const MARKS_COST: usize = 16;
 pub struct Runs {
     /// Headings and code have none.
     pub has_emphasis: bool,
+    pub is_code: bool,
+    /// The values of its charts, which follow it.
+    pub charts: Vec<Block>,
     line: Line,
     fields: Fields,
     /// The description of the drawing that is being walked.
@@ -33,6 +37,8 @@ impl Runs {
         let (line, fields) = (Line::new(purpose), Fields::default());
         Self {
             has_emphasis: true,
+            is_code: false,
+            charts: Vec::new(),
             line,
             fields,
             alt: String::new(),
@@ -47,7 +53,7 @@ impl Runs {
     }
 }
 
-impl Walker {
+impl Walker<'_, '_> {
     pub fn inline(
         &mut self,
         xml: &mut Xml<'_>,
@@ -88,10 +94,25 @@ impl Walker {
                     if let Some(mark) = self.mark(&element, runs) {
                         self.add(&mark, look.format.for_marks(), runs)?;
                     }
+                    if element.name() == "chart" && !look.format.hidden {
+                        self.chart(&element, runs)?;
+                    }
                     self.inline(xml, &element, look, runs)?;
                 }
             }
         }
+        Ok(())
+    }
+
+    fn chart(&mut self, element: &Element<'_>, runs: &mut Runs) -> Outcome<()> {
+        let Some(part) = element.attribute("id").and_then(|id| self.links.target(&id)) else { return Ok(()) };
+        match self.package.read(part).and_then(|source| read_chart(&source, &mut self.room)) {
+            Ok(blocks) => runs.charts.extend(blocks),
+            // The chart's mark still stands, and the document's own text is sound.
+            Err(Problem::Damaged(_)) => {}
+            Err(problem) => return Err(problem),
+        }
+        self.saw_text |= !runs.charts.is_empty();
         Ok(())
     }
 
@@ -208,7 +229,8 @@ impl Walker {
 
     fn add(&mut self, text: &str, mut format: Format, runs: &mut Runs) -> Outcome<()> {
         if !runs.has_emphasis {
-            format = Format { raised: format.raised, lowered: format.lowered, ..format.for_marks() };
+            let strike = format.strike && !runs.is_code;
+            format = Format { strike, raised: format.raised, lowered: format.lowered, ..format.for_marks() };
         }
         self.room.spend(text.len() + if format == Format::default() { 0 } else { MARKS_COST })?;
         runs.line.push(text, format);

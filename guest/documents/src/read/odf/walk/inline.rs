@@ -27,7 +27,7 @@ impl Draft {
     pub fn allowed(&self, format: Format) -> Format {
         match self.role {
             Role::Code => Format::default(),
-            Role::Heading(_) => Format { raised: format.raised, ..Format::default() },
+            Role::Heading(_) => Format { bold: false, italic: false, code: false, ..format },
             _ => format,
         }
     }

@@ -4,6 +4,7 @@ mod chart;
 mod diagram;
 mod text;
 
+pub use self::chart::read as read_chart;
 use self::text::Setting;
 pub use self::text::plain_text;
 use super::bullets::ListStyle;
@@ -58,6 +59,13 @@ struct Shape<'a> {
 impl Block {
     pub fn line(text: String) -> Self {
         Self::Text(vec![Paragraph { text, role: Role::Text, marker: None, level: 0 }])
+    }
+
+    pub fn write(self, sink: &mut dyn Sink) -> Outcome<()> {
+        match self {
+            Self::Text(paragraphs) => paragraphs.into_iter().try_for_each(|text| sink.paragraph(text)),
+            Self::Table(rows) => sink.table(&rows),
+        }
     }
 }
 

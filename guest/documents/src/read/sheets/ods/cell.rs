@@ -1,11 +1,13 @@
 //! The text of cells. A cell holds both its value and how that was displayed, which may be rounded.
 
-use super::column_count;
+use super::styles::Styles;
+use super::{Columns, column_count};
 use crate::read::limits;
 use crate::read::problem::Outcome;
 use crate::read::sheets::format::{Clock, Currency, Format};
 use crate::read::sheets::model::{Row, truth};
 use crate::read::sheets::numbers::{Epoch, SECONDS_IN_DAY, show, show_written};
+use crate::read::sheets::style::{Font, RichText};
 use crate::read::xml::{Element, Node, Xml};
 
 /// One short tag can stand for any number of spaces.
@@ -13,32 +15,52 @@ const MAX_SPACES: usize = 100;
 /// What a date has in place of a time of day.
 const MIDNIGHT: &str = "T00:00:00";
 
-pub fn fill(row: &mut Row, xml: &mut Xml<'_>, element: &Element<'_>) -> Outcome<()> {
-    let mut column = 1_u32;
+/// The styles of spans, and the cell's font. Without these, text is read plain.
+type Fonts<'a> = Option<(&'a Styles, Font)>;
+
+pub fn fill(
+    row: &mut Row,
+    xml: &mut Xml<'_>,
+    element: &Element<'_>,
+    styles: &Styles,
+    columns: &[Columns],
+) -> Outcome<()> {
+    let row_style = element.attribute("default-cell-style-name");
+    let mut next = 1_u32;
     while let Some(cell) = xml.child(element)? {
         if !is_cell(&cell) {
             continue;
         }
-        let displayed = paragraphs(xml, &cell)?;
+        let own_style = cell.attribute("style-name");
+        let style_in = |column: u32| {
+            let of_column =
+                || columns.get(columns.partition_point(|alike| alike.last < column))?.style.as_deref();
+            styles.of_cell(own_style.as_deref().or(row_style.as_deref()).or_else(of_column))
+        };
+        let first = next;
+        next = first.saturating_add(column_count(&cell));
+        let displayed = paragraphs(xml, &cell, Some((styles, style_in(first).font)))?;
         let is_computed = displayed.is_some();
         let displayed = displayed.unwrap_or_default();
-        let text = match (cell.attribute("formula"), value(&cell, &displayed)) {
+        let stored = match (cell.attribute("formula"), value(&cell, &displayed.text)) {
             // An error is stored as the number 0.
-            (Some(_), _) if is_error(&displayed) => displayed,
-            (_, Some(value)) => value,
+            (Some(_), _) if is_error(&displayed.text) => None,
             (Some(formula), None) if !is_computed => {
                 row.shows_formula = true;
-                plain_formula(&formula)
+                Some(plain_formula(&formula))
             }
-            (_, None) => displayed,
+            (_, value) => value,
         };
-        let next = column.saturating_add(column_count(&cell));
-        if !text.trim().is_empty() {
-            for column in column..next {
-                row.push(column, text.clone())?;
-            }
+        if stored.as_ref().unwrap_or(&displayed.text).trim().is_empty() {
+            continue;
         }
-        column = next;
+        for column in first..next {
+            let text = match &stored {
+                Some(plain) => style_in(column).around_number(plain.clone(), || cell.number("value")),
+                None => displayed.clone().in_font(style_in(column).font),
+            };
+            row.push(column, text)?;
+        }
     }
     Ok(())
 }
@@ -117,38 +139,54 @@ fn plain_formula(formula: &str) -> String {
 }
 
 /// The paragraphs of a cell, without those of its comment and shapes.
-fn paragraphs(xml: &mut Xml<'_>, cell: &Element<'_>) -> Outcome<Option<String>> {
+fn paragraphs(xml: &mut Xml<'_>, cell: &Element<'_>, fonts: Fonts<'_>) -> Outcome<Option<RichText>> {
     let mut text = None;
     while let Some(child) = xml.child(cell)? {
         if matches!(child.name(), "p" | "h" | "list") {
-            add_paragraph(xml, &child, text.get_or_insert_default())?;
+            add_paragraph(xml, &child, fonts, text.get_or_insert_default())?;
         }
     }
     Ok(text)
 }
 
-pub fn add_paragraph(xml: &mut Xml<'_>, paragraph: &Element<'_>, text: &mut String) -> Outcome<()> {
-    if !text.is_empty() {
-        text.push('\n');
+pub fn add_paragraph(
+    xml: &mut Xml<'_>,
+    paragraph: &Element<'_>,
+    fonts: Fonts<'_>,
+    text: &mut RichText,
+) -> Outcome<()> {
+    if !text.text.is_empty() {
+        text.push("\n", None);
     }
-    add_content(xml, paragraph, text)
+    add_content(xml, paragraph, fonts, None, text)
 }
 
-fn add_content(xml: &mut Xml<'_>, parent: &Element<'_>, text: &mut String) -> Outcome<()> {
+/// `font` is that of the span around `parent`'s content, if there is one.
+fn add_content(
+    xml: &mut Xml<'_>,
+    parent: &Element<'_>,
+    fonts: Fonts<'_>,
+    font: Option<Font>,
+    text: &mut RichText,
+) -> Outcome<()> {
     while let Some(node) = xml.node(parent)? {
         match node {
             // A line break in the XML itself is only a space.
-            Node::Text(piece) => text.push_str(&piece.replace('\n', " ")),
+            Node::Text(piece) => text.push(&piece.replace('\n', " "), font),
             Node::Element(element) => match element.name() {
-                "s" => text.push_str(&" ".repeat(element.number("c").unwrap_or(1).min(MAX_SPACES))),
-                "tab" => text.push('\t'),
-                "line-break" => text.push('\n'),
-                "p" | "h" => add_paragraph(xml, &element, text)?,
+                "s" => text.push(&" ".repeat(element.number("c").unwrap_or(1).min(MAX_SPACES)), font),
+                "tab" => text.push("\t", font),
+                "line-break" => text.push("\n", font),
+                "p" | "h" => add_paragraph(xml, &element, fonts, text)?,
                 "ruby-text" | "annotation" => {}
-                _ => add_content(xml, &element, text)?,
+                _ => {
+                    let inner =
+                        fonts.map(|(styles, of_cell)| styles.font_within(&element, font.unwrap_or(of_cell)));
+                    add_content(xml, &element, fonts, inner, text)?;
+                }
             },
         }
-        limits::XML_TOKEN.check(text.len())?;
+        limits::XML_TOKEN.check(text.size())?;
     }
     Ok(())
 }

@@ -4,10 +4,10 @@ use super::cell::{add_paragraph, is_cell};
 use super::column_count;
 use crate::read::problem::Outcome;
 use crate::read::sheets::model::{Note, address};
-use crate::read::sheets::scan;
+use crate::read::sheets::style::RichText;
 use crate::read::xml::{Element, Xml};
 
-const COMMENT: &str = "annotation";
+pub const COMMENT: &str = "annotation";
 /// The shapes that can hold text, an image or a chart.
 const SHAPES: [&str; 12] = [
     "frame",
@@ -26,11 +26,8 @@ const SHAPES: [&str; 12] = [
 
 type Visit<'a> = &'a mut dyn FnMut(Note) -> Outcome<()>;
 
-/// A scan of a table's XML spares most sheets another walk.
-pub fn has_any(table: &str) -> bool {
-    let is_note =
-        |name: &[u8]| name == COMMENT.as_bytes() || SHAPES.iter().any(|shape| shape.as_bytes() == name);
-    scan::tags(table, 0).any(|tag| !tag.is_end && is_note(tag.name))
+pub fn is_note(name: &[u8]) -> bool {
+    name == COMMENT.as_bytes() || SHAPES.iter().any(|shape| shape.as_bytes() == name)
 }
 
 /// Visits `element` if it is a shape, and all notes within it if it is the row with this number.
@@ -58,23 +55,23 @@ pub fn walk(xml: &mut Xml<'_>, element: &Element<'_>, row: u32, visit: Visit<'_>
 }
 
 fn comment(xml: &mut Xml<'_>, annotation: &Element<'_>, cell: String) -> Outcome<Note> {
-    let (mut author, mut text) = (String::new(), String::new());
+    let (mut author, mut text) = (String::new(), RichText::default());
     while let Some(element) = xml.descendant(annotation)? {
         match element.name() {
             "creator" => author = xml.text(&element)?,
-            "p" | "h" => add_paragraph(xml, &element, &mut text)?,
+            "p" | "h" => add_paragraph(xml, &element, None, &mut text)?,
             _ => {}
         }
     }
-    Ok(Note::Comment { cell, author, text, is_reply: false })
+    Ok(Note::Comment { cell, author, text: text.text, is_reply: false })
 }
 
 fn shape(xml: &mut Xml<'_>, shape: &Element<'_>) -> Outcome<Note> {
-    let (mut text, mut description) = (String::new(), String::new());
+    let (mut text, mut description) = (RichText::default(), String::new());
     let (mut object, mut has_image) = (None, false);
     while let Some(element) = xml.descendant(shape)? {
         match element.name() {
-            "p" | "h" => add_paragraph(xml, &element, &mut text)?,
+            "p" | "h" => add_paragraph(xml, &element, None, &mut text)?,
             "title" | "desc" => description = xml.text(&element)?,
             "image" => has_image = true,
             "object" | "object-ole" => {
@@ -87,7 +84,7 @@ fn shape(xml: &mut Xml<'_>, shape: &Element<'_>) -> Outcome<Note> {
     }
     Ok(match object {
         Some(object) => object,
-        None if has_image && text.trim().is_empty() => Note::Image { description },
-        None => Note::TextBox(text),
+        None if has_image && text.text.trim().is_empty() => Note::Image { description },
+        None => Note::TextBox(text.text),
     })
 }

@@ -115,3 +115,43 @@ fn pages_resume_among_rows_and_comments() {
     assert_pages_resume(&file);
     assert_any_bookmark_is_safe(&file);
 }
+
+#[test]
+fn fonts_and_literal_text_are_displayed() {
+    let named = r#"<all><styles><number-style name="zip"><number min-integer-digits="9">
+        <embedded-text position="4">-</embedded-text></number></number-style>
+        <number-style name="kg"><number decimal-places="0"/><text> kg</text></number-style>
+        <number-style name="M"><number decimal-places="1" display-factor="1000000"/><text>M</text>
+        <map condition="value()&lt;1000" apply-style-name="kg"/></number-style>
+        <style name="gone" family="table-cell"><text-properties text-line-through-style="solid"/></style>
+        </styles></all>"#;
+    let content = r#"<content><automatic-styles><style name="a" family="table-cell" data-style-name="zip"/>
+        <style name="b" family="table-cell" data-style-name="M"/>
+        <style name="c" family="table-cell" parent-style-name="gone"/>
+        <style name="up" family="text"><text-properties text-position="super 58%"/></style>
+        <style name="live" family="text"><text-properties text-line-through-type="none"/></style>
+        </automatic-styles><body><table name="S"><table-column default-cell-style-name="a"/><table-row>
+        <table-cell value-type="float" value="21341234"/><table-cell style-name="b" value-type="float" value="12.5"/>
+        <table-cell style-name="b" value-type="float" value="2500000"><p>2.5M</p></table-cell>
+        <table-cell><p>10<span style-name="up">6</span></p></table-cell>
+        <table-cell style-name="c"><p>old <span style-name="live">new</span></p></table-cell>
+        </table-row></table></body></content>"#;
+    let file = archive(&[("mimetype", "x.spreadsheet"), ("styles.xml", named), ("content.xml", content)]);
+    let text = read(file).unwrap();
+    assert!(text.contains("| 02134-1234 | 12.5 kg | 2500000 | 10<sup>6</sup> | ~~old~~ new |"), "{text}");
+}
+
+#[test]
+fn a_range_of_rows_is_found_among_groups_and_repeated_rows() {
+    let row =
+        |number| format!(r#"<table-row number-rows-repeated="3">{}</table-row>"#, cell(&format!("{number}")));
+    let group = |first| {
+        format!("<table-row-group>{}</table-row-group>", (first..first + 100).map(row).collect::<String>())
+    };
+    let rows: String = (0..4000).step_by(100).map(group).collect();
+    let file = ods(&format!(r#"<table name="S">{rows}</table>"#).repeat(2));
+    let table = "## S\n\n| 0 | (row 1) |\n| --- | --- |\n| 2999 | (row 9000) |\n| 3000 | (row 9001) |\n";
+    assert_eq!(read_part(file.clone(), json!({"rows": "9000-9001"})).unwrap(), [table, table].join("\n"));
+    let error = read_part(file, json!({"sheet": 2, "rows": "20000"})).unwrap_err();
+    assert!(error.message.ends_with("its last is 12000."), "{error}");
+}

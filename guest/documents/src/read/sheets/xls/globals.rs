@@ -6,12 +6,12 @@ use encoding_rs::{Encoding, WINDOWS_1252};
 
 use super::records::{BROKEN, Charset, Fields, Record, Records, Unread, kind};
 use crate::read::content::Content;
-use crate::read::limits;
+use crate::read::limits::{self, Limit};
 use crate::read::problem::{Outcome, Problem};
-use crate::read::sheets::format::Format;
 use crate::read::sheets::model::{NO_TEXT, Tab};
-use crate::read::sheets::numbers::{Epoch, show};
+use crate::read::sheets::numbers::Epoch;
 use crate::read::sheets::starts::Starts;
+use crate::read::sheets::style::{Font, NumberFormat, RichText, Style, Styled};
 
 const EXCEL_95: u16 = 0x0500;
 const EXCEL_97: u16 = 0x0600;
@@ -24,6 +24,11 @@ const CHART_SHEET: u8 = 2;
 const MACRO_MODULE: u8 = 6;
 /// The table of strings starts with two counts.
 const STRING_COUNTS: usize = 8;
+const IS_STRUCK: u16 = 0x0008;
+const RAISED: u16 = 1;
+const LOWERED: u16 = 2;
+/// No font has this index, so the later ones count one too many.
+const SKIPPED_FONT: usize = 4;
 
 pub struct Globals<'a> {
     pub charset: Charset,
@@ -32,9 +37,11 @@ pub struct Globals<'a> {
     pub string_starts: Starts<Unread>,
     first_string: Option<Fields<'a>>,
     epoch: Epoch,
-    /// The id of each style's format.
-    format_ids: Vec<u16>,
-    formats: BTreeMap<u16, Format>,
+    /// The index of each style's font, and the id of its format.
+    styles: Vec<(u16, u16)>,
+    fonts: Vec<Font>,
+    formats: BTreeMap<u16, NumberFormat>,
+    formats_room: Limit,
 }
 
 /// What a sheet consists of.
@@ -60,14 +67,16 @@ impl<'a> Globals<'a> {
             string_starts: Starts::new(),
             first_string: None,
             epoch: Epoch::Year1900,
-            format_ids: Vec::new(),
+            styles: Vec::new(),
+            fonts: Vec::new(),
             formats: BTreeMap::new(),
+            formats_room: limits::NUMBER_FORMATS,
         };
         let mut records = Records { stream, offset: first.end() };
         while let Some(record) = records.next()? {
             globals.add(record)?;
             // The strings come last. Passing over them would fetch them all, for every page.
-            if record.kind == kind::SST && !globals.tabs.is_empty() && !globals.format_ids.is_empty() {
+            if record.kind == kind::SST && !globals.tabs.is_empty() && !globals.styles.is_empty() {
                 break;
             }
         }
@@ -86,12 +95,17 @@ impl<'a> Globals<'a> {
                 let id = fields.u16()?;
                 let code =
                     if is_unicode { fields.string(self.charset) } else { fields.short_string(self.charset) };
-                self.formats.insert(id, Format::parse(&code?));
+                let code = code?;
+                self.formats_room.spend(code.len())?;
+                self.formats.insert(id, NumberFormat::parse(&code));
             }
-            kind::XF => {
-                let _font = fields.u16()?;
-                self.format_ids.push(fields.u16()?);
+            kind::FONT if self.fonts.len() <= usize::from(u16::MAX) => {
+                if self.fonts.len() == SKIPPED_FONT {
+                    self.fonts.push(Font::default());
+                }
+                self.fonts.push(font(fields).unwrap_or_default());
             }
+            kind::XF => self.styles.push((fields.u16()?, fields.u16()?)),
             kind::BOUND_SHEET => self.add_sheet(fields)?,
             kind::SST => self.first_string = fields.skip(STRING_COUNTS).ok().map(|()| fields),
             _ => {}
@@ -111,12 +125,18 @@ impl<'a> Globals<'a> {
         limits::SHEETS.check(self.tabs.len())
     }
 
-    pub fn show(&mut self, number: f64, style: u16) -> String {
-        let id = self.format_ids.get(usize::from(style)).copied().unwrap_or(0);
-        show(number, self.formats.entry(id).or_insert_with(|| Format::built_in(id)), self.epoch)
+    pub fn style(&mut self, style: u16) -> Style<'_> {
+        let (font, id) = self.styles.get(usize::from(style)).copied().unwrap_or_default();
+        let font = self.fonts.get(usize::from(font)).copied().unwrap_or_default();
+        Style { format: self.formats.entry(id).or_insert_with(|| NumberFormat::built_in(id)), font }
     }
 
-    pub fn string(&mut self, index: u32) -> Outcome<String> {
+    pub fn show(&mut self, number: f64, style: u16) -> Styled {
+        let epoch = self.epoch;
+        self.style(style).number(number, epoch)
+    }
+
+    pub fn string(&mut self, index: u32) -> Outcome<RichText> {
         let first = self.first_string.ok_or(NO_TEXT)?;
         let after = |start: Option<Unread>| {
             let Some(unread) = start else { return Some(first.unread) };
@@ -124,8 +144,49 @@ impl<'a> Globals<'a> {
             fields.skip_string().ok().map(|()| fields.unread)
         };
         let unread = self.string_starts.get(index as usize, after)?.ok_or(NO_TEXT)?;
-        Fields { unread, ..first }.string(Charset::Unicode)
+        let mut fields = Fields { unread, ..first };
+        let (text, runs) = fields.string_before_runs()?;
+        Ok(self.with_runs(text, runs, || fields.u16()))
     }
+
+    /// Reads the string of an `R_STRING` record.
+    pub fn own_string(&self, fields: &mut Fields<'_>) -> Outcome<RichText> {
+        let text = fields.string(self.charset)?;
+        let mut field = || match self.charset {
+            Charset::Unicode => fields.u16(),
+            Charset::CodePage(_) => fields.u8().map(u16::from),
+        };
+        Ok(self.with_runs(text, field().unwrap_or(0), field))
+    }
+
+    /// Each run is two fields: where it starts in UTF-16 units, and its font. Text is still read if they are cut.
+    fn with_runs(&self, text: String, count: u16, mut field: impl FnMut() -> Outcome<u16>) -> RichText {
+        if count == 0 {
+            return text.into();
+        }
+        let runs = (0..count).map_while(|_| field().ok().zip(field().ok()));
+        let mut runs = runs.take(text.len()).peekable();
+        let (mut rich, mut font, mut units) = (RichText::default(), None, 0);
+        for character in text.chars() {
+            while let Some((_, index)) = runs.next_if(|(start, _)| usize::from(*start) <= units) {
+                font = self.fonts.get(usize::from(index)).copied();
+            }
+            rich.push(character.encode_utf8(&mut [0; 4]), font);
+            units += character.len_utf16();
+        }
+        rich
+    }
+}
+
+fn font(mut fields: Fields<'_>) -> Outcome<Font> {
+    let (_height, flags, _colour, _weight) = (fields.u16()?, fields.u16()?, fields.u16()?, fields.u16()?);
+    let position = fields.u16()?;
+    Ok(Font {
+        strike: flags & IS_STRUCK != 0,
+        raised: position == RAISED,
+        lowered: position == LOWERED,
+        ..Font::default()
+    })
 }
 
 fn encoding(code_page: u16) -> Option<&'static Encoding> {

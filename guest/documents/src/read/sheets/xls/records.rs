@@ -24,6 +24,7 @@ pub mod kind {
     pub const NOTE: u16 = 0x001C;
     pub const DATE_1904: u16 = 0x0022;
     pub const FILE_PASS: u16 = 0x002F;
+    pub const FONT: u16 = 0x0031;
     pub const CONTINUE: u16 = 0x003C;
     pub const CODE_PAGE: u16 = 0x0042;
     pub const OBJ: u16 = 0x005D;
@@ -169,10 +170,13 @@ impl<'a> Fields<'a> {
         self.string_of(length.into(), charset)
     }
 
+    /// Reads a string after its length in two bytes, and gives the number of the runs that follow it.
+    pub fn string_before_runs(&mut self) -> Outcome<(String, u16)> {
+        let length = self.u16()?;
+        self.unicode(length.into())
+    }
+
     pub fn string_of(&mut self, length: usize, charset: Charset) -> Outcome<String> {
-        if length == 0 {
-            return Ok(String::new());
-        }
         if let Charset::CodePage(encoding) = charset {
             let mut bytes = Vec::new();
             while bytes.len() < length {
@@ -180,26 +184,33 @@ impl<'a> Fields<'a> {
             }
             return Ok(encoding.decode_without_bom_handling(&bytes).0.into());
         }
+        Ok(self.unicode(length)?.0)
+    }
+
+    fn unicode(&mut self, length: usize) -> Outcome<(String, u16)> {
+        if length == 0 {
+            return Ok(Default::default());
+        }
         let mut units = Vec::new();
-        self.characters(length, &mut |piece, is_wide| {
+        let (runs, _) = self.characters(length, &mut |piece, is_wide| {
             if is_wide {
                 units.extend(piece.as_chunks().0.iter().map(|pair| u16::from_le_bytes(*pair)));
             } else {
                 units.extend(piece.iter().map(|byte| u16::from(*byte)));
             }
         })?;
-        Ok(String::from_utf16_lossy(&units))
+        Ok((String::from_utf16_lossy(&units), runs))
     }
 
     /// Passes over a Unicode string and its formatting, without decoding it.
     pub fn skip_string(&mut self) -> Outcome<()> {
         let length = self.u16()?;
-        let formatting = self.characters(length.into(), &mut |_, _| {})?;
-        self.skip(formatting)
+        let (runs, phonetics) = self.characters(length.into(), &mut |_, _| {})?;
+        self.skip((usize::from(runs) * RUN_SIZE).saturating_add(phonetics as usize))
     }
 
-    /// Gives the characters in pieces, and returns how many bytes of formatting follow them.
-    fn characters(&mut self, mut count: usize, take: &mut dyn FnMut(&[u8], bool)) -> Outcome<usize> {
+    /// Gives the characters in pieces, and returns how many runs and bytes of phonetics follow them.
+    fn characters(&mut self, mut count: usize, take: &mut dyn FnMut(&[u8], bool)) -> Outcome<(u16, u32)> {
         let mut flags = self.u8()?;
         let runs = if flags & HAS_RUNS == 0 { 0 } else { self.u16()? };
         let phonetics = if flags & HAS_PHONETICS == 0 { 0 } else { self.u32()? };
@@ -217,7 +228,7 @@ impl<'a> Fields<'a> {
             take(&self.piece(here * width)?, is_wide);
             count -= here;
         }
-        Ok((usize::from(runs) * RUN_SIZE).saturating_add(phonetics as usize))
+        Ok((runs, phonetics))
     }
 
     /// Takes at least one byte and at most `most`, all from one record.

@@ -8,6 +8,7 @@ use crate::read::content::Content;
 use crate::read::problem::Outcome;
 use crate::read::sheets::model::{Row, VisitRow, truth};
 use crate::read::sheets::starts::Anchor;
+use crate::read::sheets::style::Styled;
 
 /// The bytes of a row's record between its number and its flags.
 const ROW_MEASURES: usize = 10;
@@ -98,27 +99,31 @@ fn cell_text(
     fields: &mut Fields<'_>,
     following: Records<'_>,
     globals: &mut Globals<'_>,
-) -> Outcome<String> {
+) -> Outcome<Styled> {
     let style = fields.u16()?;
-    Ok(match kind {
+    let string = match kind {
         kind::LABEL_SST => globals.string(fields.u32()?)?,
-        kind::LABEL | kind::R_STRING => fields.string(globals.charset)?,
-        kind::RK | kind::MUL_RK => globals.show(unpack(fields.u32()?), style),
-        kind::BOOL_ERR => match fields.array()? {
-            [value, 0] => truth(value != 0),
-            [code, _] => error(code).into(),
-        },
+        kind::LABEL => fields.string(globals.charset)?.into(),
+        kind::R_STRING => globals.own_string(fields)?,
+        kind::RK | kind::MUL_RK => return Ok(globals.show(unpack(fields.u32()?), style)),
+        kind::BOOL_ERR => {
+            return Ok(globals.style(style).other(match fields.array()? {
+                [value, 0] => truth(value != 0),
+                [code, _] => error(code).into(),
+            }));
+        }
         // A formula stores any other result in the bytes of a float that is not a number.
         _ => match fields.array::<8>()? {
             [result, _, value, .., 0xFF, 0xFF] if kind == kind::FORMULA => match result {
-                TEXT_RESULT => text_result(following, globals)?,
-                TRUTH_RESULT => truth(value != 0),
-                ERROR_RESULT => error(value).into(),
-                _ => String::new(),
+                TEXT_RESULT => text_result(following, globals)?.into(),
+                TRUTH_RESULT => return Ok(globals.style(style).other(truth(value != 0))),
+                ERROR_RESULT => return Ok(globals.style(style).other(error(value).into())),
+                _ => return Ok(Styled::default()),
             },
-            bytes => globals.show(f64::from_le_bytes(bytes), style),
+            bytes => return Ok(globals.show(f64::from_le_bytes(bytes), style)),
         },
-    })
+    };
+    Ok(globals.style(style).string(string))
 }
 
 /// The text comes in a record of its own, before the next cell.

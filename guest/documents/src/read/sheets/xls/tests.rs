@@ -178,3 +178,31 @@ fn a_later_page_reads_only_its_own_rows() {
     let cells: Vec<_> = (0..50_000).map(|row| number(row, 0, 0, row.into())).collect();
     assert_page_reads_little(&xls(&[], &cells));
 }
+
+#[test]
+fn fonts_and_literal_text_are_displayed() {
+    let font = |flags, position| record(kind::FONT, &[200, flags, 0, 400, position], &[]);
+    // The fonts have the indexes 0 to 3, and 5.
+    let mut globals = vec![font(0, 0), font(0x08, 0), font(0, 2), font(0, 0), font(0, 1)];
+    globals.extend([
+        record(kind::FORMAT, &[164], &string("00000")),
+        record(kind::XF, &[0, 164], &[]),
+        record(kind::XF, &[1, 0], &[]),
+        record(kind::SST, &[0, 0, 0, 0, 3], &[0x08, 1, 0, b'1', b'0', b'6', 2, 0, 5, 0]),
+    ]);
+    let cells = [
+        number(0, 0, 0, 2134.0),
+        number(0, 1, 1, 7.0),
+        record(kind::LABEL_SST, &[0, 2, 0, 0, 0], &[]),
+        record(kind::R_STRING, &[0, 3, 0], &[string("H2O"), words(&[2, 1, 2, 2, 0])].concat()),
+    ];
+    let text = read(xls(&globals, &cells)).unwrap();
+    assert!(text.contains("| 02134 | ~~7~~ | 10<sup>6</sup> | H<sub>2</sub>O |"), "{text}");
+}
+
+#[test]
+fn a_range_of_rows_is_read() {
+    let cells: Vec<_> = (0..9).map(|row| number(row, 0, 0, row.into())).collect();
+    let text = read_part(xls(&[], &cells), json!({"rows": "4-5"})).unwrap();
+    assert_eq!(text, "## A\n\n| 0 | (row 1) |\n| --- | --- |\n| 3 | (row 4) |\n| 4 | (row 5) |\n");
+}

@@ -2,6 +2,7 @@
 
 mod notes;
 mod rows;
+mod seek;
 mod strings;
 mod styles;
 #[cfg(test)]
@@ -14,9 +15,9 @@ use self::styles::Styles;
 use super::model::{Sheet, Tab, VisitNote, VisitRow, Workbook};
 use super::numbers::Epoch;
 use crate::read::limits;
-use crate::read::package::{MISSING, Package, Relationships};
+use crate::read::package::{MISSING, Package, Relationships, Stream};
 use crate::read::problem::{Outcome, Problem};
-use crate::read::xml::{Source, Xml};
+use crate::read::xml::Xml;
 
 pub struct Xlsx<'a, 'b> {
     package: &'a mut Package<'b>,
@@ -24,8 +25,9 @@ pub struct Xlsx<'a, 'b> {
     tabs: Vec<Tab>,
     /// The relationship of each sheet.
     sheet_ids: Vec<String>,
-    cells: Cells,
-    open_sheet: Option<Source>,
+    cells: Cells<'b>,
+    /// Its number, and its part.
+    open_sheet: Option<(usize, Stream<'b>)>,
 }
 
 impl<'a, 'b> Xlsx<'a, 'b> {
@@ -69,6 +71,16 @@ impl<'a, 'b> Xlsx<'a, 'b> {
             id => Ok(Some(self.relationships.target(id).ok_or(MISSING)?.into())),
         }
     }
+
+    fn enter(&mut self, sheet: usize) -> Outcome<()> {
+        if self.open_sheet.as_ref().is_none_or(|(open, _)| *open != sheet) {
+            self.open_sheet = None;
+            if let Some(part) = self.part(sheet)? {
+                self.open_sheet = Some((sheet, self.package.stream(&part)?));
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Workbook for Xlsx<'_, '_> {
@@ -80,29 +92,28 @@ impl Workbook for Xlsx<'_, '_> {
     }
 
     fn open(&mut self, index: usize) -> Outcome<Sheet> {
-        // Two sheets may not fit in memory together.
-        self.open_sheet = None;
         let mut sheet = Sheet::default();
         let Some(part) = self.part(index)? else { return Ok(sheet) };
         sheet.has_comments = notes::has_comments(&self.package.relationships(&part)?);
-        let source = self.open_sheet.insert(self.package.read_from(&part, None)?);
-        rows::find_hidden_columns(source, &mut sheet)?;
+        self.enter(index)?;
+        if let Some((_, stream)) = &mut self.open_sheet {
+            rows::find_hidden_columns(stream, &mut sheet)?;
+        }
         Ok(sheet)
     }
 
     fn rows(&mut self, sheet: usize, from: Option<RowMark>, visit: VisitRow<'_, RowMark>) -> Outcome<()> {
-        if let Some(mark) = from {
-            let part = self.part(sheet)?.ok_or(Problem::BadCursor)?;
-            self.open_sheet = Some(self.package.read_from(&part, Some(mark.place))?);
-        }
-        match &self.open_sheet {
-            Some(source) => self.cells.walk(self.package, source, from, visit),
-            None => Ok(()),
-        }
+        self.enter(sheet)?;
+        let Some((_, stream)) = &mut self.open_sheet else { return Ok(()) };
+        self.cells.walk(self.package, stream, from, visit)
+    }
+
+    fn seek(&mut self, sheet: usize, row: u32) -> Outcome<Option<RowMark>> {
+        self.enter(sheet)?;
+        self.open_sheet.as_mut().map_or(Ok(None), |(_, stream)| seek::seek(stream, row))
     }
 
     fn notes(&mut self, sheet: usize, from: Option<NoteMark>, visit: VisitNote<'_, NoteMark>) -> Outcome<()> {
-        self.open_sheet = None;
         let Some(part) = self.part(sheet)? else { return Ok(()) };
         notes::walk(self.package, &part, self.relationships.first("person"), from, visit)
     }

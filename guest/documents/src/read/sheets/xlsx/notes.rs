@@ -108,7 +108,7 @@ fn note(xml: &mut Xml<'_>, element: &Element<'_>, authors: &Authors) -> Outcome<
                 return Ok(None);
             }
             let text = xml.child_if(element, "text")?.map(|text| rich_text(xml, &text)).transpose()?;
-            Some(comment(if is_thread { "" } else { author }, text.unwrap_or_default()))
+            Some(comment(if is_thread { "" } else { author }, text.unwrap_or_default().text))
         }
         "threadedComment" => {
             let text = xml.child_if(element, "text")?.map(|text| xml.text(&text)).transpose()?;

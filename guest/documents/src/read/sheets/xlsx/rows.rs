@@ -1,27 +1,30 @@
 //! The rows of a sheet.
 
+use std::ops::ControlFlow::{Break, Continue};
+
 use serde::{Deserialize, Serialize};
 
 use super::strings::{Strings, rich_text, unescape};
 use super::styles::Styles;
-use crate::read::package::Package;
+use crate::read::package::{Package, Stream};
 use crate::read::problem::Outcome;
-use crate::read::sheets::model::{NO_TEXT, Row, Sheet, VisitRow, truth};
-use crate::read::sheets::numbers::{Epoch, show_written};
+use crate::read::sheets::model::{NO_TEXT, Row, Sheet, VisitRow, row_of, truth};
+use crate::read::sheets::numbers::Epoch;
 use crate::read::sheets::starts::Anchor;
-use crate::read::xml::{Element, Place, Source, Xml};
+use crate::read::sheets::style::{RichText, Styled};
+use crate::read::xml::{Element, Place, Xml};
 
 #[derive(Clone, Copy, Deserialize, Serialize)]
 pub struct RowMark {
-    pub place: Place,
+    place: Place,
     /// A row without a number follows the one before.
     number_before: u32,
     strings: Option<Anchor<usize>>,
 }
 
 /// What it takes to show a cell.
-pub struct Cells {
-    pub strings: Strings,
+pub struct Cells<'a> {
+    pub strings: Strings<'a>,
     pub styles: Styles,
     pub epoch: Epoch,
     /// Whether the workbook asks to be computed when it is opened.
@@ -32,64 +35,62 @@ pub struct Cells {
 struct Content {
     value: Option<String>,
     formula: Option<String>,
-    inline_text: Option<String>,
+    inline_text: Option<RichText>,
 }
 
-impl Cells {
+impl RowMark {
+    pub fn new(place: Place, number_before: u32) -> Self {
+        Self { place, number_before, strings: None }
+    }
+}
+
+impl<'a> Cells<'a> {
     pub fn walk(
         &mut self,
-        package: &mut Package<'_>,
-        source: &Source,
+        package: &mut Package<'a>,
+        sheet: &mut Stream<'_>,
         from: Option<RowMark>,
         visit: VisitRow<'_, RowMark>,
     ) -> Outcome<()> {
-        let (mut xml, root) = source.open()?;
         let mut number_before = from.map_or(0, |mark| mark.number_before);
         self.strings.starts.rewind(from.and_then(|mark| mark.strings));
-        while let Some(element) = xml.descendant(&root)? {
-            if element.name() != "row" {
-                continue;
+        sheet.walk(from.map(|mark| mark.place), &mut |xml, element| {
+            if element.name() == "row" {
+                let mark =
+                    RowMark { place: element.place(), number_before, strings: self.strings.starts.furthest };
+                let number = element.number("r").unwrap_or(number_before.saturating_add(1));
+                let mut row = Row::new(number, is_hidden(element, "ht"));
+                self.fill(&mut row, package, xml, element)?;
+                number_before = row.number;
+                visit(&row, mark)?;
             }
-            let mark =
-                RowMark { place: element.place(), number_before, strings: self.strings.starts.furthest };
-            let number = element.number("r").unwrap_or(number_before.saturating_add(1));
-            let mut row = Row::new(number, is_hidden(&element, "ht"));
-            self.fill(&mut row, package, &mut xml, &element)?;
-            number_before = row.number;
-            visit(&row, mark)?;
-        }
-        Ok(())
+            Ok(Continue(()))
+        })
     }
 
     fn fill(
         &mut self,
         row: &mut Row,
-        package: &mut Package<'_>,
+        package: &mut Package<'a>,
         xml: &mut Xml<'_>,
         element: &Element<'_>,
     ) -> Outcome<()> {
         let mut column = 0;
         while let Some(cell) = xml.child(element)? {
             let address = cell.attribute("r").unwrap_or_default();
-            let digits = address.trim_start_matches(|letter: char| letter.is_ascii_alphabetic());
-            row.number = digits.parse().unwrap_or(row.number);
+            row.number = row_of(&address).unwrap_or(row.number);
             // A cell without an address of its own follows the one before.
             column = match column_of(&address) {
                 named if named == 0 || named == column => column + 1,
                 named => named,
             };
-            let content = Content::parse(xml, &cell)?;
+            let mut content = Content::parse(xml, &cell)?;
             let kind = cell.attribute("t").unwrap_or_default();
-            let text = match content.formula {
-                Some(formula) if self.lacks_result(&kind, content.value.as_deref()) => {
-                    row.shows_formula |= content.inline_text.is_none();
-                    content.inline_text.unwrap_or(formula)
-                }
-                _ => match content.inline_text {
-                    Some(text) => text,
-                    None => self.show(package, &cell, &kind, content.value.unwrap_or_default())?,
-                },
-            };
+            if content.inline_text.is_some() || !self.lacks_result(&kind, content.value.as_deref()) {
+                content.formula = None;
+            }
+            row.shows_formula |= content.formula.is_some();
+            let text = self.show(package, &cell, &kind, content)?;
             row.push(column, text)?;
         }
         Ok(())
@@ -107,21 +108,25 @@ impl Cells {
 
     fn show(
         &mut self,
-        package: &mut Package<'_>,
+        package: &mut Package<'a>,
         cell: &Element<'_>,
         kind: &str,
-        value: String,
-    ) -> Outcome<String> {
-        Ok(match kind {
-            _ if value.trim().is_empty() => String::new(),
-            "str" => unescape(&value),
-            "s" => self.strings.get(package, value.trim().parse().map_err(|_| NO_TEXT)?)?,
-            "b" => truth(!matches!(value.trim(), "0" | "false")),
-            "" | "n" => {
-                let format = self.styles.format(package, cell.number("s").unwrap_or(0))?;
-                show_written(&value, format, self.epoch)
-            }
-            _ => value,
+        content: Content,
+    ) -> Outcome<Styled> {
+        let Content { value, formula, inline_text } = content;
+        let value = value.unwrap_or_default();
+        if formula.is_none() && inline_text.is_none() && value.trim().is_empty() {
+            return Ok(Styled::default());
+        }
+        let style = self.styles.get(package, cell.number("s").unwrap_or(0))?;
+        Ok(match (formula, inline_text, kind) {
+            (Some(formula), ..) => style.other(formula),
+            (_, Some(text), _) => style.string(text),
+            (.., "str") => style.string(unescape(&value).into()),
+            (.., "s") => style.string(self.strings.get(package, value.trim().parse().map_err(|_| NO_TEXT)?)?),
+            (.., "b") => style.other(truth(!matches!(value.trim(), "0" | "false"))),
+            (.., "" | "n") => style.written_number(&value, self.epoch),
+            _ => style.other(value),
         })
     }
 }
@@ -150,16 +155,15 @@ fn formula(element: &Element<'_>, text: &str) -> String {
     }
 }
 
-pub fn find_hidden_columns(source: &Source, sheet: &mut Sheet) -> Outcome<()> {
-    let (mut xml, root) = source.open()?;
-    while let Some(element) = xml.descendant(&root)? {
+pub fn find_hidden_columns(stream: &mut Stream<'_>, sheet: &mut Sheet) -> Outcome<()> {
+    stream.walk(None, &mut |_, element| {
         match (element.name(), element.number("min"), element.number("max")) {
-            ("row", ..) => break,
-            ("col", Some(first), Some(last)) if is_hidden(&element, "width") => sheet.hide(first..=last)?,
+            ("row", ..) => return Ok(Break(())),
+            ("col", Some(first), Some(last)) if is_hidden(element, "width") => sheet.hide(first..=last)?,
             _ => {}
         }
-    }
-    Ok(())
+        Ok(Continue(()))
+    })
 }
 
 /// `extent` names the attribute for its height or width.

@@ -1,60 +1,49 @@
 //! The text of cells. Of the strings that a workbook shares, only those in use are parsed.
 
 use std::collections::BTreeMap;
-use std::mem::replace;
 
+use super::styles::font;
 use crate::read::limits;
-use crate::read::package::Package;
+use crate::read::package::{Package, Window};
 use crate::read::problem::Outcome;
 use crate::read::sheets::model::NO_TEXT;
 use crate::read::sheets::scan;
 use crate::read::sheets::starts::Starts;
-use crate::read::xml::{Element, Source, Xml};
+use crate::read::sheets::style::RichText;
+use crate::read::xml::{Element, Xml};
 
 /// A string with more XML than this is parsed only once, however many cells use it.
 const LONG_ITEM: usize = 512;
 
-pub struct Strings {
+pub struct Strings<'a> {
     part: Option<String>,
-    /// All of the part, or its start.
-    source: Option<Source>,
+    /// The start of the part, as far as it has been needed.
+    window: Option<Window<'a>>,
     pub starts: Starts<usize>,
-    long_ones: BTreeMap<usize, String>,
+    long_ones: BTreeMap<usize, RichText>,
 }
 
-impl Strings {
+impl<'a> Strings<'a> {
     pub fn new(part: Option<String>) -> Self {
-        Self { part, source: None, starts: Starts::new(), long_ones: BTreeMap::new() }
+        Self { part, window: None, starts: Starts::new(), long_ones: BTreeMap::new() }
     }
 
-    pub fn get(&mut self, package: &mut Package<'_>, index: usize) -> Outcome<String> {
-        if let Some(text) = self.loaded(index)? {
-            return Ok(text);
-        }
-        self.load_more(package)?;
-        self.get(package, index)
-    }
-
-    /// Reads as far as a page is likely to need, then all of the part, and then fails.
-    fn load_more(&mut self, package: &mut Package<'_>) -> Outcome<()> {
-        let part = self.part.as_deref().ok_or(NO_TEXT)?;
-        let was_cut = self.source.take().map(|source| source.is_cut);
-        self.source = Some(match (was_cut, self.starts.furthest) {
-            (Some(false), _) => return Err(NO_TEXT),
-            (None, Some(anchor)) => {
-                let length = anchor.start.saturating_add(package.slice);
-                let usual = replace(&mut package.slice, length);
-                let start = package.read_start(part);
-                package.slice = usual;
-                start?
+    pub fn get(&mut self, package: &mut Package<'a>, index: usize) -> Outcome<RichText> {
+        loop {
+            if let Some(text) = self.loaded(index)? {
+                return Ok(text);
             }
-            _ => package.read_from(part, None)?,
-        });
-        Ok(())
+            match &mut self.window {
+                Some(window) if window.is_cut() => window.grow()?,
+                Some(_) => return Err(NO_TEXT),
+                None => self.window = Some(package.growing_window(self.part.as_deref().ok_or(NO_TEXT)?)?),
+            }
+        }
     }
 
-    fn loaded(&mut self, index: usize) -> Outcome<Option<String>> {
-        let Some(Source { text, is_cut, .. }) = &self.source else { return Ok(None) };
+    fn loaded(&mut self, index: usize) -> Outcome<Option<RichText>> {
+        let Some(window) = &self.window else { return Ok(None) };
+        let (text, is_cut) = (&window.text, window.is_cut());
         let after = |start: Option<usize>| scan::find(text, start.map_or(0, |at| at.saturating_add(1)), "si");
         let Some(start) = self.starts.get(index, after)? else { return Ok(None) };
         if let Some(long) = self.long_ones.get(&index) {
@@ -72,17 +61,24 @@ impl Strings {
 }
 
 /// The text of the runs in `parent`, without the guides to pronunciation beside them.
-pub fn rich_text(xml: &mut Xml<'_>, parent: &Element<'_>) -> Outcome<String> {
-    let mut text = String::new();
+pub fn rich_text(xml: &mut Xml<'_>, parent: &Element<'_>) -> Outcome<RichText> {
+    let mut text = RichText::default();
+    add_runs(xml, parent, &mut text)?;
+    Ok(text)
+}
+
+fn add_runs(xml: &mut Xml<'_>, parent: &Element<'_>, text: &mut RichText) -> Outcome<()> {
+    let mut own_font = None;
     while let Some(element) = xml.child(parent)? {
         match element.name() {
-            "t" => text += &unescape(&xml.text(&element)?),
-            "r" => text += &rich_text(xml, &element)?,
+            "rPr" => own_font = Some(font(xml, &element)?),
+            "t" => text.push(&unescape(&xml.text(&element)?), own_font),
+            "r" => add_runs(xml, &element, text)?,
             _ => {}
         }
-        limits::XML_TOKEN.check(text.len())?;
+        limits::XML_TOKEN.check(text.size())?;
     }
-    Ok(text)
+    Ok(())
 }
 
 /// Excel writes a character that XML cannot hold as `_x000D_`.

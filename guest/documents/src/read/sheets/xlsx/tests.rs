@@ -1,8 +1,9 @@
 use std::io::{Cursor, Write};
 
 use rootbound_kit::Code;
+use serde_json::json;
 
-use crate::testing::{archive, assert_pages_resume, assert_refused, office, read};
+use crate::testing::{archive, assert_pages_resume, assert_refused, office, read, read_part};
 
 const ONE_SHEET: &str = r#"<workbook><sheet name="S" id="one"/></workbook>"#;
 const ROOT: &str = r#"<all><one Id="1" Type="x/officeDocument" Target="main"/></all>"#;
@@ -48,13 +49,10 @@ fn every_type_of_cell_is_read() {
 }
 
 #[test]
-fn one_long_string_in_many_cells_is_refused() {
+fn one_long_string_all_over_a_row_is_refused() {
     let strings = format!("<si><t>{}</t></si>", "a".repeat(1 << 20));
-    assert_refused(
-        xlsx(&r#"<row><c t="s"><v>0</v></c></row>"#.repeat(17), &strings),
-        Code::TOO_LARGE,
-        "16 MiB",
-    );
+    let row = format!("<row>{}</row>", r#"<c t="s"><v>0</v></c>"#.repeat(17));
+    assert_refused(xlsx(&row, &strings), Code::TOO_LARGE, "16 MiB");
 }
 
 #[test]
@@ -68,13 +66,6 @@ fn impossible_cells_are_damage() {
 fn a_few_empty_columns_are_kept() {
     let text = plain(r#"<row><c r="E1"><v>2</v></c><c r="B1"><v>1</v></c><c r="Z1"><v>3</v></c></row>"#);
     assert!(text.contains("\n| 1 |  |  | 2 | 3 |\n"), "{text}");
-}
-
-#[test]
-fn a_table_that_is_mostly_bars_is_refused() {
-    let wide = format!("<row>{}</row>", "<c><v>1</v></c>".repeat(4_000));
-    let rows = wide + &"<row><c><v>1</v></c></row>".repeat(1_500);
-    assert_refused(annotated(&rows, &[]), Code::TOO_LARGE, "16 MiB");
 }
 
 #[test]
@@ -190,4 +181,55 @@ fn pages_resume_among_comments_and_text_boxes() {
     );
     let drawing = format!("<wsDr>{}</wsDr>", "<sp><txBody><p><t>words</t></p></txBody></sp>".repeat(200));
     assert_pages_resume(&annotated("", &[("comments", &comments), ("drawing", &drawing)]));
+}
+
+#[test]
+fn fonts_and_literal_text_are_displayed() {
+    let styles = r#"<styleSheet><numFmts><numFmt numFmtId="164" formatCode="00000"/>
+        <numFmt numFmtId="165" formatCode='0" kg";;;"No. "@'/></numFmts>
+        <fonts><font><strike val="0"/></font><font><strike/></font></fonts>
+        <cellXfs><xf/><xf numFmtId="164"/><xf numFmtId="165"/><xf fontId="1"/></cellXfs></styleSheet>"#;
+    let strings = r#"<sst><si><r><t>10</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>6</t></r></si>
+        <si><r><t>old </t></r><r><rPr><b/></rPr><t>new</t></r></si></sst>"#;
+    let sheet = r#"<worksheet><row><c s="1"><v>2134</v></c><c s="2"><v>12.5</v></c><c s="3"><v>7</v></c>
+        <c t="s"><v>0</v></c><c t="s" s="3"><v>1</v></c><c t="str" s="2"><v>x</v></c>
+        <c><is><r><t>H</t></r><r><rPr><vertAlign val="subscript"/></rPr><t>2</t></r></is></c></row></worksheet>"#;
+    let text =
+        read(office(ONE_SHEET, &[("one", sheet), ("styles", styles), ("sharedStrings", strings)])).unwrap();
+    let row = "| 02134 | 12.5 kg | ~~7~~ | 10<sup>6</sup> | ~~old~~ new | No. x | H<sub>2</sub> |";
+    assert!(text.contains(row), "{text}");
+}
+
+#[test]
+fn a_range_of_rows_has_only_its_own_comments() {
+    let comments = r#"<comments><comment ref="A1"><text><t>a</t></text></comment>
+        <comment ref="A3"><text><t>b</t></text></comment></comments>"#;
+    let file = annotated(&"<row><c><v>1</v></c></row>".repeat(4), &[("comments", comments)]);
+    let text = read_part(file, json!({"rows": "3"})).unwrap();
+    assert!(text.ends_with("| 1 | (row 1) |\n| 1 | (row 3) |\n\nComment on A3: b\n"), "{text}");
+}
+
+#[test]
+fn a_streamed_sheet_is_whole_and_checked() {
+    let text = |row: usize| format!("{}{row}", "茶".repeat(row % 700));
+    let rows: String =
+        (0..1000).map(|row| format!("<row><c><is><t>{}</t></is></c></row>", text(row))).collect();
+    let mut file = annotated(&rows, &[]);
+    let shown = read(file.clone()).unwrap();
+    assert!(shown.lines().skip(4).eq((1..1000).map(|row| format!("| {} |", text(row)))));
+    let digit = memchr::memmem::find(&file, b"500</t>").unwrap();
+    file[digit] ^= 1;
+    assert_refused(file, Code::NOT_TEXT, "is damaged");
+}
+
+#[test]
+fn a_sheet_may_declare_more_than_a_part_that_is_held() {
+    let with_size = |size: u32| {
+        let mut file = annotated(&"<row><c><v>1</v></c></row>".repeat(10_000), &[]);
+        let entry = memchr::memmem::find_iter(&file, b"PK\x01\x02").nth(3).unwrap();
+        file[entry + 24..][..4].copy_from_slice(&size.to_le_bytes());
+        file
+    };
+    assert!(read_part(with_size(500 << 20), json!({"rows": "2"})).unwrap().ends_with("| 1 | (row 2) |\n"));
+    assert_refused(with_size(1 << 30), Code::TOO_LARGE, "expands to over 1 GiB");
 }
