@@ -172,7 +172,7 @@ impl<'a> Conversion<'a> {
         let Some(wanted) = self.selection().section.as_ref().filter(|_| self.request.from.is_none()) else {
             return;
         };
-        self.findings.outline = section::outline::placed(outline());
+        self.findings.outline = outline();
         if let Some(needed) = section::outline::pages(&self.findings.outline, wanted) {
             pages.retain(|page| needed.contains(page));
         }

@@ -53,8 +53,13 @@ pub fn choose(converted: &Converted, wanted: &str, room: Room) -> Outcome<Chosen
     };
     let mut found: Vec<_> = indexes.iter().take(MAX_MATCHES).filter_map(find).collect();
     if found.is_empty() {
-        let place = named(entries, indexes[0]);
-        return Err(Problem::NoSuchPart(format!("has {place} outside those pages. Leave out `pages`.")));
+        let entry = &entries[indexes[0]];
+        return Err(Problem::NoSuchPart(match entry.place {
+            Some(_) => format!("has {entry} outside those pages. Leave out `pages`."),
+            None => format!(
+                "has {entry} in its outline, with no page or text. Search it by grep with `documents`."
+            ),
+        }));
     }
     found.sort_by_key(|found| found.range.start);
     let mut chosen = Chosen { ranges: Vec::new(), remarks: Vec::new() };

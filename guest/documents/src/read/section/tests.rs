@@ -137,10 +137,18 @@ fn an_entry_of_a_pdfs_outline_is_a_section() {
     );
     let index = section(&file, "Index (page 3)");
     assert!(
-        index.starts_with("<!-- Page 3 of 3 -->\n\nLast.\n") && index.contains("starts with that page"),
+        index.starts_with("<!-- Page 3 of 3 -->\n\nLast.\n") && index.contains("starts with page 3"),
         "{index}"
     );
     assert!(refusal(&file, json!({"section": "Term sheet"})).contains("The nearest: Terms (page 2);"));
+}
+
+#[test]
+fn an_entry_that_leads_to_no_page_is_found_by_its_title() {
+    let texts = [["Early.", "Scope", "First.", "Terms", "Second."].map(String::from).to_vec()];
+    let file = pdf(&texts, &[("Scope", 9), ("Terms", 9), ("Index", 9)]);
+    assert_eq!(section(&file, "Scope"), "Scope\n\nFirst.\n\n");
+    assert!(refusal(&file, json!({"section": "Index"})).contains("with no page or text"));
 }
 
 #[test]

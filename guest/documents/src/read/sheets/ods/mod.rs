@@ -145,15 +145,20 @@ impl Workbook for Ods<'_, '_> {
             return Ok(());
         }
         let Some(start) = self.start(sheet, from)? else { return Ok(()) };
+        // A row is read again if the window ends within it, and its earlier notes must not come twice.
+        let mut visited = 0;
         walk(&mut self.content()?.0, start, |xml, element, mark| {
-            // The window may end within the row, which is then read again.
-            let mut found = Vec::new();
+            let mut count = 0;
             notes::walk(xml, element, mark.row, &mut |note| {
-                found.push(note);
-                limits::ROW.check(found.len() * size_of_val(&found[0]))
+                count += 1;
+                if count <= visited {
+                    return Ok(());
+                }
+                visited = count;
+                visit(note, (count == 1).then_some(mark))
             })?;
-            let mut unused_mark = Some(mark);
-            found.into_iter().try_for_each(|note| visit(note, unused_mark.take()))
+            visited = 0;
+            Ok(())
         })
     }
 }

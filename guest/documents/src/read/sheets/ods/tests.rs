@@ -155,3 +155,16 @@ fn a_range_of_rows_is_found_among_groups_and_repeated_rows() {
     let error = read_part(file, json!({"sheet": 2, "rows": "20000"})).unwrap_err();
     assert!(error.message.ends_with("its last is 12000."), "{error}");
 }
+
+#[test]
+fn each_comment_of_a_long_row_comes_once() {
+    let noted = |number| {
+        format!("<table-cell><annotation><p>{number}</p></annotation>{}</table-cell>", " ".repeat(9000))
+    };
+    let text =
+        read(sheet(&format!("<table-row>{}</table-row>", (1..=40).map(noted).collect::<String>()))).unwrap();
+    assert!(
+        text.lines().filter_map(|line| line.split_once(": ")?.1.parse::<u32>().ok()).eq(1..=40),
+        "{text}"
+    );
+}
