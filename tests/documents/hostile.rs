@@ -44,7 +44,8 @@ fn deeply_nested_xml() {
 #[test]
 fn tables_that_are_mostly_empty() {
     let wide = format!("<row>{}</row>", "<c><v>1</v></c>".repeat(16_384));
-    assert_too_large(xlsx(&(wide + &r#"<row><c r="XFD1"><v>1</v></c></row>"#.repeat(100_000))), "16 MiB");
+    let sparse = wide + &r#"<row><c r="XFD1"><v>1</v></c></row>"#.repeat(100_000);
+    holds(&read(xlsx(&sparse)), "16384 columns or more");
     let spans = r#"<tc><tcPr><gridSpan val="2000000000"/></tcPr></tc>"#.repeat(100_000);
     assert_too_large(docx(&format!("<tbl><tr>{spans}</tr></tbl>")), "16 MiB");
 }

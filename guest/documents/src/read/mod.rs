@@ -20,6 +20,7 @@ mod paging;
 mod pdf;
 mod pptx;
 pub(crate) mod problem;
+mod section;
 mod selection;
 mod sheets;
 mod stamp;

@@ -57,7 +57,7 @@ impl Problem {
             }
             Self::Unmapped => "has fonts that do not say which characters they show. It needs OCR.".into(),
             Self::Damaged(how) => format!("is damaged: {how}. Ask for another copy."),
-            Self::TooLarge(how) => format!("is too large: {how}. Ask for a part of it."),
+            Self::TooLarge(how) => format!("is too large: {how}. Ask for a copy in several smaller files."),
             Self::Unreadable => "could not be read. Call read_document again.".into(),
             Self::NoSuchPart(predicate) => predicate.clone(),
             Self::BadCursor | Self::PageFull | Self::SliceTooShort => {

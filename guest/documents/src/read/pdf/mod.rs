@@ -51,7 +51,8 @@ pub fn convert(bytes: Vec<u8>, conversion: &mut Conversion<'_>) -> Outcome<()> {
         Some(count) => File::open_lazily(bytes, count)?,
         None => File::open(bytes)?,
     };
-    let wanted = conversion.pages(file.page_count(), "page")?;
+    let mut wanted = conversion.pages(file.page_count(), "page")?;
+    conversion.follow_outline(&mut wanted, || outline::entries(&file));
     let mut reader = Reader::new(&file);
     let start = match resumed {
         Some(place) => place,
