@@ -22,6 +22,7 @@ mod pdf;
 mod pictures;
 mod pptx;
 pub(crate) mod problem;
+mod section;
 mod selection;
 mod sheets;
 mod stamp;
