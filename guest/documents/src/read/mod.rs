@@ -31,7 +31,7 @@ mod tests;
 pub(crate) mod xml;
 
 use rootbound_kit::{
-    Call, Code, Effect, Error, Label, Page, Record, Result, Tool, Value, arguments, excerpt, remarks,
+    Call, Code, Effect, Error, Label, Page, Record, Result, Tool, Value, arguments, excerpt,
 };
 
 use self::content::Content;
@@ -39,7 +39,6 @@ use self::conversion::Converted;
 use self::conversion::{Purpose, Request};
 pub use self::extract::{Extract, Passage, extract};
 use self::paging::Position;
-use self::pictures::Pictures;
 pub use self::pictures::{Image, Render};
 use self::problem::Problem;
 use self::selection::Selection;
@@ -80,7 +79,8 @@ pub struct Document {
 fn run(env: &Env, call: &Call<'_>) -> Result<Page> {
     let Arguments { path, pages, sheet, rows, section, images } = call.arguments();
     let [pages, sheet, rows, section] = [pages, sheet, rows, section].map(|label| label.map(|label| label.0));
-    let selection = Selection::parse(pages, sheet, rows, section)?;
+    let mut selection = Selection::parse(pages, sheet, rows, section)?;
+    selection.images = images;
     let resumed = match call.position::<Value>()? {
         Some(stored) => Some(Position::parse(&stored).ok_or_else(|| changed(path, "'s text has changed"))?),
         None => None,
@@ -101,14 +101,7 @@ fn run(env: &Env, call: &Call<'_>) -> Result<Page> {
     };
     let first = Position::first(document.checksum);
     let position = resumed.as_ref().unwrap_or(&first);
-    let skipped = position.start - position.from.as_ref().map_or(0, |bookmark| bookmark.offset);
-    let pictures = Pictures::after(skipped, &document.converted, images);
-    let request = Request { room: pictures.narrow(call.room), ..request };
-    let mut page =
-        paging::page(&document.converted, position, request).map_err(|problem| problem.about(path))?;
-    if images == Some(true) && position.start == 0 && pictures.is_empty() {
-        page.note = remarks([page.note, Some("Only a PDF's pages can be shown as images.".into())]);
-    }
+    let (page, pictures) = paging::page(&document.converted, position, request).map_err(|problem| problem.about(path))?;
     pictures.attach(page, env, path, call.settings)
 }
 

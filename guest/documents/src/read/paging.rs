@@ -9,11 +9,12 @@ use serde_json::Value;
 
 use super::conversion::Converted;
 use super::conversion::{Bookmark, Flaw, Request};
+use super::pictures::Pictures;
 use super::problem::{Outcome, Problem};
 use super::{overview, section};
 
 /// It changes whenever the readers' text does, since an offset into the older text would mislead.
-const EDITION: u8 = 4;
+const EDITION: u8 = 3;
 /// How many page numbers a remark lists.
 const MAX_LISTED: usize = 10;
 /// No text is this long, and sums of such offsets cannot overflow.
@@ -61,7 +62,7 @@ impl Position {
     }
 }
 
-pub fn page(converted: &Converted, position: &Position, request: Request<'_>) -> Outcome<Page> {
+pub fn page(converted: &Converted, position: &Position, request: Request<'_>) -> Outcome<(Page, Pictures)> {
     let findings = &converted.findings;
     if request.selection.rows.is_some() && !findings.has_rows {
         let instead =
@@ -73,6 +74,9 @@ pub fn page(converted: &Converted, position: &Position, request: Request<'_>) ->
         return cut(converted, position, request, notes);
     }
     notes.extend(findings.remarks.iter().cloned());
+    if request.selection.images == Some(true) && !findings.sections.iter().any(|it| it.label.starts_with("page ")) {
+        notes.push("Only a PDF's pages can be shown as images.".into());
+    }
     let Some(wanted) = &request.selection.section else {
         notes.extend(converted.text.is_empty().then(|| "The document holds no text.".into()));
         return cut(converted, position, request, notes);
@@ -85,7 +89,8 @@ pub fn page(converted: &Converted, position: &Position, request: Request<'_>) ->
         return cut(converted, &position, request, notes);
     }
     notes.extend(flaws_within(converted, &chosen.ranges));
-    Ok(Page::new(chosen.text(converted)).with_note(remarks(notes.into_iter().map(Some))))
+    notes.extend((request.selection.images == Some(true)).then(|| "For images, choose one section.".into()));
+    Ok((Page::new(chosen.text(converted)).with_note(remarks(notes.into_iter().map(Some))), Pictures::default()))
 }
 
 fn cut(
@@ -93,7 +98,7 @@ fn cut(
     position: &Position,
     request: Request<'_>,
     mut notes: Vec<String>,
-) -> Outcome<Page> {
+) -> Outcome<(Page, Pictures)> {
     let findings = &converted.findings;
     let text_start = position.from.as_ref().map_or(0, |bookmark| bookmark.offset);
     let text_end = text_start + converted.text.len();
@@ -101,7 +106,9 @@ fn cut(
     let rest_end = end.map_or(text_end, |end| end.min(text_end));
     let skipped = position.start - text_start;
     let rest = converted.text.get(skipped..rest_end.saturating_sub(text_start)).ok_or(Problem::BadCursor)?;
-    let shown = fitting_lines(rest, request.room);
+    let is_start = position.start == position.origin;
+    let pictures = Pictures::within(skipped..skipped + rest.len(), is_start, converted, request.selection);
+    let shown = fitting_lines(rest, pictures.narrow(request.room));
     let is_last = (converted.is_complete || end == Some(rest_end)) && shown.len() == rest.len();
 
     notes.extend(flaws_within(converted, slice::from_ref(&(skipped..skipped + shown.len()))));
@@ -110,7 +117,7 @@ fn cut(
     }
     let page = Page::new(shown).with_note(remarks(notes.into_iter().map(Some)));
     if is_last {
-        return Ok(page);
+        return Ok((page, pictures));
     }
 
     let (start, origin) = (position.start + shown.len(), position.origin);
@@ -122,8 +129,8 @@ fn cut(
         end.map(|end| format!(" of {}", end.saturating_sub(origin))).unwrap_or_default(),
         section.map(|section| format!(", as far as {}", section.label)).unwrap_or_default(),
     ];
-    Ok(page
-        .cut(extent.concat(), &Position { checksum: position.checksum, start, from, end, origin }.stored()))
+    let next = Position { checksum: position.checksum, start, from, end, origin };
+    Ok((page.cut(extent.concat(), &next.stored()), pictures))
 }
 
 fn flaws_within(converted: &Converted, ranges: &[Range<usize>]) -> Vec<String> {

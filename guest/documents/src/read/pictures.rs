@@ -1,10 +1,13 @@
 //! The images of PDF pages that go with a page of the result.
 
+use std::ops::Range;
+
 use rootbound_kit::{Attachment, Page, Result, Room, Settings, remarks};
 
 use super::conversion::Converted;
 use super::limits;
 use super::pdf::SCANNED;
+use super::selection::Selection;
 use crate::Env;
 
 /// With more, each would be too small to read within a client's limit.
@@ -18,25 +21,28 @@ pub struct Image {
     pub is_whole: bool,
 }
 
-/// The pages to show from some place in the text on, each with the distance to its marker.
+/// The pages to show in a part of the text, each with its distance from the part's start.
+#[derive(Default)]
 pub struct Pictures(Vec<(usize, u32)>);
 
 impl Pictures {
-    /// `asked` is the argument `images`. Without it, only the pages that have no readable text are shown.
-    pub fn after(skipped: usize, converted: &Converted, asked: Option<bool>) -> Self {
+    /// A page that began before `part` counts if `is_start`, as a section's first does. Without the argument
+    /// `images`, only the pages that have no readable text are shown.
+    pub fn within(part: Range<usize>, is_start: bool, converted: &Converted, selection: &Selection) -> Self {
         let findings = &converted.findings;
         let is_scan = |number| findings.flaws.iter().any(|flaw| flaw.what == SCANNED && flaw.page == number);
         let pages = findings.sections.iter().filter_map(|section| {
             let number: usize = section.label.strip_prefix("page ")?.parse().ok()?;
-            let marker = section.offset + converted.text.get(section.offset..)?.find("<!--")?;
-            Some((marker.checked_sub(skipped)?, number))
+            Some((section.offset + converted.text.get(section.offset..)?.find("<!--")?, number))
         });
-        let wanted = pages.filter(|(_, number)| asked.unwrap_or_else(|| is_scan(*number)));
-        Self(wanted.map(|(distance, number)| (distance, number as u32)).take(PER_RESULT + 1).collect())
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        let pages: Vec<_> = pages.take_while(|(marker, _)| *marker < part.end).collect();
+        let first = match is_start {
+            true => pages.partition_point(|(marker, _)| *marker <= part.start).saturating_sub(1),
+            false => pages.partition_point(|(marker, _)| *marker < part.start),
+        };
+        let wanted = pages[first..].iter().filter(|(_, number)| selection.images.unwrap_or_else(|| is_scan(*number)));
+        let wanted = wanted.map(|(marker, number)| (marker.saturating_sub(part.start), *number as u32));
+        Self(wanted.take(PER_RESULT + 1).collect())
     }
 
     /// Ends the text before the first page whose image would be one too many.
@@ -47,7 +53,7 @@ impl Pictures {
 
     /// Adds the images of the pages that start in `page`, and says which they are.
     pub fn attach(&self, mut page: Page, env: &Env, path: &str, settings: &Settings) -> Result<Page> {
-        let starting = self.0.iter().filter(|(distance, _)| *distance < page.content.len());
+        let starting = self.0.iter().take(PER_RESULT).filter(|(distance, _)| *distance < page.content.len());
         let numbers: Vec<_> = starting.map(|(_, number)| *number).collect();
         if numbers.is_empty() {
             return Ok(page);

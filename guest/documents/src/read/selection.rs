@@ -13,6 +13,7 @@ pub struct Selection {
     /// None means all pages.
     ranges: Vec<RangeInclusive<usize>>,
     pub sheet: Option<String>,
+    pub images: Option<bool>,
     /// By the sheet's own numbers.
     pub rows: Option<RangeInclusive<u32>>,
     pub section: Option<String>,
@@ -28,6 +29,7 @@ impl Selection {
         let is_part = |text: &&str| !text.trim().eq_ignore_ascii_case("all");
         let mut selection = Self {
             ranges: Vec::new(),
+            images: None,
             sheet: sheet.map(String::from),
             rows: rows.filter(|rows| !rows.trim().is_empty()).filter(is_part).map(row_range).transpose()?,
             section: section.map(str::trim).filter(|title| !title.is_empty()).map(String::from),

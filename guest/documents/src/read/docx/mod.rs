@@ -65,7 +65,7 @@ pub fn convert(package: &mut Package<'_>, main: &str, conversion: &mut Conversio
     // The relationships of the main part hold the body's links, and can be long.
     reader.walker.links = parts;
     if first_stage == 0 {
-        reader.walker.chunks = Chunks::read(reader.package, &reader.walker.links)?;
+        reader.walker.chunks = Chunks::read(reader.walker.package, &reader.walker.links)?;
         reader.body(main, place.take(), Blocks::new(conversion, blocks))?;
     }
     let parts = take(&mut reader.walker.links);

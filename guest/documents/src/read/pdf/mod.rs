@@ -72,7 +72,7 @@ pub fn convert(bytes: Vec<u8>, conversion: &mut Conversion<'_>) -> Outcome<()> {
     let mut scans = 0;
     for number in wanted.into_iter().filter(|number| *number >= start.page) {
         conversion.bookmark(|| Place { page: number, ..start.clone() })?;
-        if scans > MAX_SCANS && conversion.purpose() == Purpose::Reading {
+        if scans > MAX_SCANS && conversion.purpose() == Purpose::Reading && conversion.selection().section.is_none() {
             return Err(Problem::PageFull);
         }
         let page = reader.page(number)?;
