@@ -10,8 +10,7 @@ use hayro_cmap::{CMap, CMapName, CidFamily, CodespaceRange, WritingMode, load_em
 use hayro_syntax::object::{self, Dict, Name, Stream};
 use memchr::memmem;
 
-use super::truetype;
-use crate::read::limits::{self, Limit};
+use crate::read::limits::Limit;
 use crate::read::pdf::streams;
 use crate::read::problem::Outcome;
 
@@ -33,14 +32,14 @@ pub struct Maps(BTreeMap<Vec<u8>, Rc<Predefined>>);
 
 pub struct Composite {
     pub is_vertical: bool,
+    /// Whether its CMap is missing, so that the numbers of its glyphs are not known.
+    pub is_unknown: bool,
     /// Without one, a code is the number of its glyph.
     encoding: Option<Rc<Predefined>>,
     code_ranges: Vec<CodespaceRange>,
     are_codes_unicode: bool,
     /// The characters of the glyphs.
     collection: Option<Rc<Predefined>>,
-    /// The same from the embedded font, if nothing else tells them. 0 is no character.
-    embedded: Vec<u16>,
 }
 
 impl Predefined {
@@ -83,11 +82,8 @@ impl Composite {
         let is_identity = |name: Name<'_>| name.as_str().starts_with("Identity");
         let is_unknown = map.is_none() && !name.starts_with("Identity");
         let collection = of_map().or_else(|| collection_of(descendant)).filter(|_| !is_unknown);
-        let is_explained = collection.is_some() || is_unknown || font.contains_key("ToUnicode");
-        let embedded = if is_explained { Vec::new() } else { embedded_characters(descendant, work)? };
-        room.spend(size_of_val(&embedded[..]))?;
         Ok(Self {
-            embedded,
+            is_unknown,
             is_vertical: name.ends_with("-V")
                 || map.is_some_and(|map| map.metadata().writing_mode == Some(WritingMode::Vertical)),
             code_ranges: chain().flat_map(CMap::codespace_ranges).take(MAX_CODE_RANGES).cloned().collect(),
@@ -119,9 +115,6 @@ impl Composite {
             let units = [(code >> 16) as u16, code as u16];
             return String::from_utf16(units.strip_prefix(&[0]).unwrap_or(&units)).ok();
         }
-        if let Some(unit) = self.embedded.get(glyph_number as usize).filter(|unit| **unit != 0) {
-            return String::from_utf16(&[*unit]).ok();
-        }
         super::look_up(self.collection.as_ref()?.get()?, glyph_number).filter(|text| text != "\u{FFFD}")
     }
 }
@@ -134,21 +127,6 @@ pub fn parse_map(stream: &Stream<'_>, room: &mut Limit, work: &mut Limit) -> Out
     // The parser takes other first bytes for its own packed format, which is not meant for untrusted data.
     source.insert(0, b'\n');
     Ok(CMap::parse(&source, load_embedded))
-}
-
-fn embedded_characters(descendant: &Dict<'_>, work: &mut Limit) -> Outcome<Vec<u16>> {
-    let program =
-        descendant.get::<Dict<'_>>("FontDescriptor").and_then(|it| it.get::<Stream<'_>>("FontFile2"));
-    let Some(program) = program else { return Ok(Vec::new()) };
-    work.spend(u16::MAX.into())?;
-    let characters =
-        truetype::characters(&streams::decode(&program, limits::PDF_HELD, work)?.bytes).unwrap_or_default();
-    // The file may number the glyphs in another way than the font does.
-    let Some(numbers) = descendant.get::<Stream<'_>>("CIDToGIDMap") else { return Ok(characters) };
-    let numbers = streams::decode(&numbers, limits::PDF_FONTS, work)?.bytes;
-    let character =
-        |number: &[u8; 2]| characters.get(usize::from(u16::from_be_bytes(*number))).copied().unwrap_or(0);
-    Ok(numbers.as_chunks().0.iter().map(character).collect())
 }
 
 fn collection_of(descendant: &Dict<'_>) -> Option<CMapName<'static>> {

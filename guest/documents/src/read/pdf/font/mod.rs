@@ -2,10 +2,16 @@
 
 mod composite;
 mod metrics;
+mod names;
+mod numbered;
+mod order;
+mod program;
 mod simple;
-mod truetype;
+mod symbols;
+mod text;
 mod widths;
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -14,7 +20,11 @@ use hayro_syntax::object::{Array, Dict, Name, Stream};
 
 use self::composite::{Composite, Maps};
 use self::metrics::Metrics;
+use self::order::Order;
+use self::program::Program;
 use self::simple::Simple;
+use self::symbols::Symbols;
+use self::text::{Code, is_named};
 use self::widths::Widths;
 use crate::read::limits::{self, Limit};
 use crate::read::problem::Outcome;
@@ -37,6 +47,10 @@ pub struct Fonts {
 pub struct Font {
     to_unicode: Option<CMap>,
     codes: Codes,
+    symbols: Option<Symbols>,
+    /// Loaded at the first code that the file does not explain, which for most fonts is never.
+    program: OnceCell<Program>,
+    order: Option<Order>,
     widths: Widths,
     /// For the codes that have no width.
     metrics: Metrics,
@@ -51,6 +65,8 @@ enum Codes {
 
 pub struct Glyph {
     pub text: Option<String>,
+    /// Whether nothing but its code tells its text.
+    pub is_inferred: bool,
     /// How much of its line it takes, as a share of the font size.
     pub length: f32,
 }
@@ -72,16 +88,33 @@ impl Fonts {
         Ok(font)
     }
 
+    /// The glyph of the code `bytes` in `font`, which was loaded from `dict`.
+    pub fn glyph(&mut self, font: &Font, dict: &Dict<'_>, bytes: &[u8], work: &mut Limit) -> Outcome<Glyph> {
+        let code = Code::new(font, bytes);
+        let stated = font.stated(code);
+        if stated.as_ref().is_some_and(|text| is_named(text) && !text.contains(is_private)) {
+            return Ok(font.glyph(code, stated, font.symbols));
+        }
+        let program = match font.program.get() {
+            Some(program) => program,
+            None => {
+                let program = Program::load(dict, descendant_of(dict).as_ref(), &mut self.room, work)?;
+                font.program.get_or_init(|| program)
+            }
+        };
+        Ok(font.glyph_by_program(code, stated, program))
+    }
+
     fn load(&mut self, dict: &Dict<'_>, work: &mut Limit) -> Outcome<Font> {
         let room = &mut self.room;
         room.spend(LEAST_COST)?;
         let name = dict.get::<Name<'_>>("BaseFont");
         let name = name.as_ref().map_or("", Name::as_str);
-        let mut font = Font { metrics: Metrics::of(name), ..Font::default() };
+        let mut font = Font { metrics: Metrics::of(name), symbols: Symbols::named(name), ..Font::default() };
         if let Some(stream) = dict.get::<Stream<'_>>("ToUnicode") {
             font.to_unicode = composite::parse_map(&stream, room, work)?;
         }
-        match dict.get::<Array<'_>>("DescendantFonts").and_then(|fonts| fonts.iter::<Dict<'_>>().next()) {
+        match descendant_of(dict) {
             Some(descendant) => {
                 room.spend(descendant.data().len())?;
                 let composite = Composite::load(dict, &descendant, &mut self.maps, room, work)?;
@@ -90,10 +123,11 @@ impl Fonts {
                 } else {
                     Widths::horizontal(&descendant, room)?
                 };
+                font.order = Order::of(name, &descendant, &font.widths);
                 font.codes = Codes::Composite(composite);
             }
             None => {
-                font.codes = Codes::Simple(Simple::load(dict, name, room, work)?);
+                font.codes = Codes::Simple(Simple::load(dict, font.symbols, font.to_unicode.as_ref(), room)?);
                 font.widths = Widths::simple(dict, room)?;
                 if let Some([scale, ..]) = dict.get::<[f32; 6]>("FontMatrix") {
                     font.scale = scale;
@@ -110,6 +144,9 @@ impl Default for Font {
         Self {
             to_unicode: None,
             codes: Codes::Simple(Simple::standard()),
+            symbols: None,
+            program: OnceCell::new(),
+            order: None,
             widths: Widths::default(),
             metrics: Metrics::of("Helvetica"),
             scale: USUAL_SCALE,
@@ -135,31 +172,15 @@ impl Font {
             Codes::Composite(composite) => composite.code_length(bytes),
         }
     }
-
-    pub fn glyph(&self, bytes: &[u8]) -> Glyph {
-        let code = bytes.iter().fold(0, |code, byte| code << 8 | u32::from(*byte));
-        let mapped = self.to_unicode.as_ref().and_then(|map| look_up(map, code));
-        let (text, number) = match &self.codes {
-            Codes::Simple(simple) => (mapped.or_else(|| simple.text(code as u8)), code),
-            Codes::Composite(composite) => {
-                let number = composite.glyph_number(code, bytes.len());
-                let numbered = || look_up_number(self.to_unicode.as_ref()?, code, bytes.len());
-                (mapped.or_else(|| composite.text(code, number)).or_else(numbered), number)
-            }
-        };
-        let text = text.filter(|text| text.len() <= MAX_GLYPH_TEXT);
-        let length = match self.widths.get(number) {
-            Some(width) => width * self.scale,
-            None => self.metrics.width(code, text.as_deref().unwrap_or("?")) * USUAL_SCALE,
-        };
-        Glyph { text, length }
-    }
 }
 
-/// Some writers list characters in the form that is meant for the numbers of glyphs.
-fn look_up_number(map: &CMap, code: u32, length: usize) -> Option<String> {
-    let number = map.lookup_cid_code(code, length as u8).filter(|_| map.base().is_none())?;
-    char::from_u32(number).map(String::from)
+/// Whether `character` is for private use, and so means nothing outside its font.
+pub fn is_private(character: char) -> bool {
+    matches!(character, '\u{E000}'..='\u{F8FF}' | '\u{F0000}'..)
+}
+
+fn descendant_of<'a>(font: &Dict<'a>) -> Option<Dict<'a>> {
+    font.get::<Array<'_>>("DescendantFonts")?.iter().next()
 }
 
 fn look_up(map: &CMap, code: u32) -> Option<String> {

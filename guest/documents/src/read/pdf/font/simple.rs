@@ -2,58 +2,121 @@
 
 use std::collections::BTreeMap;
 
-use hayro_syntax::object::{Array, Dict, Name, Object, Stream};
+use hayro_cmap::CMap;
+use hayro_syntax::object::{Array, Dict, Name, Object};
 use pdf_encoding::{ForwardMap, MACEXPERT, MACROMAN, STANDARD, SYMBOL, WINANSI, ZDINGBAT};
 
-use super::MAX_GLYPH_TEXT;
-use crate::read::limits::{self, Limit};
-use crate::read::pdf::streams;
+use super::symbols::{self, Symbols};
+use super::{MAX_GLYPH_TEXT, look_up, names, numbered, program};
+use crate::read::flow::SymbolFont;
+use crate::read::limits::Limit;
 use crate::read::problem::Outcome;
 
 pub struct Simple {
-    table: &'static ForwardMap,
+    /// None if the codes follow no table.
+    table: Option<&'static ForwardMap>,
+    /// Whether the file names the table. Otherwise the font's own encoding comes first.
+    is_stated: bool,
     differences: BTreeMap<u8, Option<String>>,
+    inferred: BTreeMap<u8, char>,
 }
 
 impl Simple {
     pub fn standard() -> Self {
-        Self { table: &STANDARD, differences: BTreeMap::new() }
+        Self {
+            table: Some(&STANDARD),
+            is_stated: false,
+            differences: BTreeMap::new(),
+            inferred: BTreeMap::new(),
+        }
     }
 
-    pub fn load(dict: &Dict<'_>, name: &str, room: &mut Limit, work: &mut Limit) -> Outcome<Self> {
+    pub fn load(
+        dict: &Dict<'_>,
+        symbols: Option<Symbols>,
+        to_unicode: Option<&CMap>,
+        room: &mut Limit,
+    ) -> Outcome<Self> {
         let encoding = dict.get::<Dict<'_>>("Encoding").unwrap_or_default();
         let base = dict.get::<Name<'_>>("Encoding").or_else(|| encoding.get("BaseEncoding"));
-        let table = match (base.as_ref().map(Name::as_str), name) {
-            (_, "Symbol") => &SYMBOL,
-            (_, "ZapfDingbats") => &ZDINGBAT,
-            (Some("WinAnsiEncoding"), _) => &WINANSI,
-            (Some("MacRomanEncoding"), _) => &MACROMAN,
-            (Some("MacExpertEncoding"), _) => &MACEXPERT,
-            _ => &STANDARD,
+        let stated = match base.as_ref().map(Name::as_str) {
+            Some("WinAnsiEncoding") => Some(&WINANSI),
+            Some("MacRomanEncoding") => Some(&MACROMAN),
+            Some("MacExpertEncoding") => Some(&MACEXPERT),
+            _ => None,
         };
-        let mut differences = BTreeMap::new();
-        let program = dict.get::<Dict<'_>>("FontDescriptor").and_then(|it| it.get::<Stream<'_>>("FontFile"));
-        if let Some(program) = program.filter(|_| base.is_none() && !dict.contains_key("ToUnicode")) {
-            differences.extend(built_in_encoding(&streams::decode(&program, limits::PDF_FONTS, work)?.bytes));
-        }
-        if let Some(listed) = encoding.get::<Array<'_>>("Differences") {
-            room.spend(listed.data().len())?;
-            differences.extend(listed_encoding(&listed));
-        }
-        room.spend(differences.len() * 8)?;
-        Ok(Self { table, differences })
+        let is = |kind: &str| dict.get::<Name<'_>>("Subtype").is_some_and(|subtype| subtype.as_str() == kind);
+        let is_embedded = program::stream_of(dict).is_some();
+        // An embedded font of symbols is reached through the names in a stated table, except by Windows' codes.
+        let is_by_name =
+            is_embedded && stated.is_some_and(|table| !is("TrueType") || std::ptr::eq(table, &MACROMAN));
+        let table = match symbols.filter(|_| !is_by_name) {
+            Some(Symbols::Office(SymbolFont::Symbol)) => &SYMBOL,
+            Some(Symbols::Dingbats) => &ZDINGBAT,
+            Some(Symbols::Office(_)) => &WINANSI,
+            _ => stated.unwrap_or(if is_embedded && is("TrueType") { &WINANSI } else { &STANDARD }),
+        };
+
+        let listed = encoding.get::<Array<'_>>("Differences").unwrap_or_default();
+        room.spend(listed.data().len())?;
+        let mut listed: BTreeMap<_, _> = listed_names(&listed).collect();
+        room.spend(listed.len() * 16)?;
+        let text = |code: u8, name: &str| match symbols {
+            Some(Symbols::Dingbats) if name != "space" => {
+                symbols::dingbat(name).or_else(|| ZDINGBAT.get(code)).map(String::from)
+            }
+            _ => names::text(name),
+        };
+        let differences: BTreeMap<_, _> =
+            listed.iter().map(|(code, name)| (*code, text(*code, name))).collect();
+        listed.retain(|code, _| differences[code].is_none());
+        Ok(Self {
+            table: Some(table).filter(|table| to_unicode.is_none_or(|map| agree(map, table))),
+            is_stated: stated.is_some() || (symbols.is_some() && is("TrueType")),
+            differences,
+            inferred: numbered::characters(&listed, is("Type3")),
+        })
     }
 
-    pub fn text(&self, code: u8) -> Option<String> {
-        match self.differences.get(&code) {
-            Some(replaced) => replaced.clone(),
-            None => self.table.get(code).map(String::from),
-        }
+    pub fn named(&self, code: u8) -> Option<String> {
+        self.differences.get(&code)?.clone()
+    }
+
+    /// What the file says of `code`.
+    pub fn stated(&self, code: u8) -> Option<String> {
+        self.named(code).or_else(|| self.by_table(code).filter(|_| self.is_stated))
+    }
+
+    /// Whether the file puts another glyph at `code` than a table or the font itself has there.
+    pub fn replaces(&self, code: u8) -> bool {
+        self.differences.contains_key(&code)
+    }
+
+    pub fn by_table(&self, code: u8) -> Option<String> {
+        let table = self.table.filter(|_| !self.replaces(code))?;
+        // The codes that Windows' table does not use show a bullet.
+        let is_bullet = self.is_stated
+            && std::ptr::eq(table, &WINANSI)
+            && matches!(code, 127 | 129 | 141 | 143 | 144 | 157);
+        if is_bullet { Some('•') } else { table.get(code) }.map(String::from)
+    }
+
+    pub fn inferred(&self, code: u8) -> Option<String> {
+        self.inferred.get(&code).map(char::to_string)
     }
 }
 
+/// A subset may number its glyphs as they come. A table would then give wrong letters for those that `map` lacks.
+fn agree(map: &CMap, table: &ForwardMap) -> bool {
+    let vote = |code: u8| {
+        let mapped = look_up(map, code.into())?.chars().next().filter(|mapped| mapped.is_alphanumeric())?;
+        Some(if table.get(code) == Some(mapped) { 1 } else { -1 })
+    };
+    (b'!'..=b'~').filter_map(vote).sum::<i32>() >= 0
+}
+
 /// A `Differences` array: a code, then the names of the glyphs from that code on.
-fn listed_encoding(listed: &Array<'_>) -> impl Iterator<Item = (u8, Option<String>)> {
+fn listed_names(listed: &Array<'_>) -> impl Iterator<Item = (u8, String)> {
     let mut next_code = None::<u8>;
     listed.iter().filter_map(move |item| {
         let Object::Name(name) = item else {
@@ -62,27 +125,6 @@ fn listed_encoding(listed: &Array<'_>) -> impl Iterator<Item = (u8, Option<Strin
         };
         let code = next_code?;
         next_code = code.checked_add(1);
-        Some((code, glyph_text(name.as_str())))
+        Some((code, if name.len() <= MAX_GLYPH_TEXT { name.as_str().into() } else { String::new() }))
     })
-}
-
-/// The lines such as `dup 12 /fi put` in a Type 1 font. TeX's fonts have no other encoding.
-fn built_in_encoding(program: &[u8]) -> impl Iterator<Item = (u8, Option<String>)> {
-    program.split(|byte| matches!(byte, b'\n' | b'\r')).filter_map(|line| {
-        let (code, name) =
-            str::from_utf8(line).ok()?.strip_prefix("dup ")?.strip_suffix(" put")?.split_once('/')?;
-        Some((code.trim().parse().ok()?, glyph_text(name)))
-    })
-}
-
-/// Reads a glyph name such as `eacute`, `uni20AC`, `f_i` or `a.sc`.
-fn glyph_text(name: &str) -> Option<String> {
-    let part = |part: &str| {
-        let numbered = || {
-            let digits = part.strip_prefix("uni").or_else(|| part.strip_prefix('u'))?;
-            char::from_u32(u32::from_str_radix(digits, 16).ok()?).map(String::from)
-        };
-        pdf_encoding::glyphname_to_unicode(part).map(String::from).or_else(numbered)
-    };
-    name.split('.').next().filter(|name| name.len() <= MAX_GLYPH_TEXT)?.split('_').map(part).collect()
 }

@@ -71,9 +71,12 @@ impl Widths {
     }
 
     pub fn get(&self, glyph: u32) -> Option<f32> {
-        let Ok(glyph) = u16::try_from(glyph) else { return self.default };
-        let run = self.runs.range(..=glyph).next_back().filter(|(_, run)| glyph <= run.last);
-        run.map(|(_, run)| run.width).or(self.default)
+        u16::try_from(glyph).ok().and_then(|glyph| self.listed(glyph)).or(self.default)
+    }
+
+    pub fn listed(&self, glyph: u16) -> Option<f32> {
+        let (_, run) = self.runs.range(..=glyph).next_back()?;
+        (glyph <= run.last).then_some(run.width)
     }
 
     /// A font with its own matrix may draw at any size, such as in pixels. Only its widths tell which.
