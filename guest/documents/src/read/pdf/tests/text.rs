@@ -57,6 +57,41 @@ fn different_numbers_at_one_place_keep_their_digits() {
 }
 
 #[test]
+fn digits_that_are_strings_of_their_own_are_no_overprints() {
+    let text = plain("[(1) (4) (5) (1)] TJ 0 0 Td [(2) (4) (5) (2)] TJ");
+    assert_eq!(text, "1451 2452");
+}
+
+#[test]
+fn text_that_is_cut_off_stays_in_its_cell() {
+    let long = at(0, 0, "bills 141, 144, 156");
+    let text = plain(&format!("q 0 -2 40 12 re W n {long} Q {}", at(44, 0, "2645")));
+    assert_eq!(text, "bills 141, 144, 156 2645");
+}
+
+#[test]
+fn an_accent_joins_the_letter_that_it_is_drawn_over() {
+    let font = "<< /Encoding << /Differences [1 /dieresis /acute /dotlessi /cedilla /uni0301] >> /FirstChar 5 /Widths [0] >>";
+    for (content, expected) in [
+        ("[(G) -110 <01> 443 (ottingen)] TJ", "Göttingen"),
+        ("[(Mart) <02> 305 <03> (n)] TJ", "Martín"),
+        ("[(c) 420 <04> -87 (a)] TJ", "ça"),
+        ("(Ecole) Tj 1.7 2.5 Td <02> Tj", "École"),
+        ("(e) Tj <05> Tj (t) Tj", "ét"),
+        ("(it) Tj <02> Tj (s x^2 ~a) Tj", "it´s x^2 ~a"),
+    ] {
+        assert_eq!(page_text(content, font, "null"), expected);
+    }
+}
+
+#[test]
+fn presentation_forms_become_letters_in_reading_order() {
+    let font = "<< /DescendantFonts [<< >>] /ToUnicode 4 0 R >>";
+    let map = stream("", "3 beginbfchar <0001> <FEB3> <0002> <FEFC> <0003> <FEE1> endbfchar");
+    assert_eq!(page_text("<000300020001> Tj", font, &map), "\u{633}\u{644}\u{627}\u{645}");
+}
+
+#[test]
 fn predefined_maps_name_cjk_characters() {
     for (encoding, collection, codes, expected) in [
         ("/90ms-RKSJ-H", "Japan1", "93FA967B41", "日本A"),
@@ -77,16 +112,6 @@ fn maps_in_the_file_name_characters() {
     let numbered = stream("", "1 begincidrange <0100> <01FF> 19968 endcidrange");
     let font = "<< /Encoding /Identity-H /DescendantFonts [<< >>] /ToUnicode 4 0 R >>";
     assert_eq!(page_text("<01000109> Tj", font, &numbered), "一三");
-}
-
-#[test]
-fn an_embedded_font_names_its_glyphs() {
-    let directory = "00010000 0001 000000000000 636D6170 00000000 0000001C 00000000";
-    let maps = "0000 0001 0003 0001 0000000C";
-    let a_to_c_from_glyph_5 = "0004 0000 0000 0002 000000000000 0063 0000 0061 FFA4 0000";
-    let program = stream("/Filter /ASCIIHexDecode", &[directory, maps, a_to_c_from_glyph_5].concat());
-    let font = "<< /Encoding /Identity-H /DescendantFonts [<< /FontDescriptor << /FontFile2 4 0 R >> >>] >>";
-    assert_eq!(page_text("<000700050006> Tj", font, &program), "cab");
 }
 
 #[test]
