@@ -1,10 +1,10 @@
-//! What people have added to a page: the values of form fields, and comments.
+//! What people have added to a page: the values of form fields, comments, and marks on its text.
 
 use std::iter::successors;
 
 use hayro_syntax::object::{Array, Dict, Name, Object, Rect};
 
-use super::geometry::Point;
+use super::geometry::{Bounds, Point};
 use super::{streams, strings};
 use crate::read::limits::{self, Limit};
 use crate::read::problem::Outcome;
@@ -21,32 +21,74 @@ pub struct Annotation {
     pub name: Option<String>,
 }
 
-pub fn of(page: &Dict<'_>, work: &mut Limit) -> Outcome<Vec<Annotation>> {
-    let Some(list) = page.get::<Array<'_>>("Annots") else { return Ok(Vec::new()) };
+/// Where annotations change what the page itself shows.
+#[derive(Default)]
+pub struct Markup {
+    pub struck: Vec<Bounds>,
+    /// The fields that have a value.
+    pub filled: Vec<Bounds>,
+    /// Anything that a person may have ticked a box with.
+    pub drawn: Vec<Bounds>,
+}
+
+pub fn of(page: &Dict<'_>, work: &mut Limit) -> Outcome<(Vec<Annotation>, Markup)> {
+    let Some(list) = page.get::<Array<'_>>("Annots") else { return Ok(Default::default()) };
     work.spend(list.data().len().saturating_mul(64))?;
-    let (mut annotations, mut room) = (Vec::new(), limits::TEXT);
+    let (mut annotations, mut markup, mut room) = (Vec::new(), Markup::default(), limits::TEXT);
     for dict in list.filter_iter::<Dict<'_>>() {
         work.spend(dict.data().len())?;
         if dict.get::<u32>("F").is_some_and(|flags| flags & HIDDEN != 0) {
             continue;
         }
+        let Some(bounds) = dict.get("Rect").map(bounds_of) else { continue };
+        room.spend(size_of::<Bounds>())?;
         let (value, name) = match dict.get::<Name<'_>>("Subtype").as_ref().map(Name::as_str) {
             Some("Widget") => {
                 let field = Field::of(&dict, work)?;
-                (field.value(work)?, field.name())
+                let value = field.value(work)?;
+                markup.filled.extend(value.as_ref().map(|_| bounds));
+                (value, field.name())
             }
-            Some("FreeText" | "Text") => (comment(&dict), None),
+            Some("Text") => (comment(&dict), None),
+            Some("FreeText") => {
+                markup.drawn.push(bounds);
+                (comment(&dict), None)
+            }
+            Some("Ink" | "Stamp" | "Line" | "PolyLine" | "Polygon" | "Square" | "Circle") => {
+                markup.drawn.push(bounds);
+                continue;
+            }
+            Some("StrikeOut") => {
+                let corners = dict.get::<Array<'_>>("QuadPoints").unwrap_or_default();
+                room.spend(corners.data().len() * 2)?;
+                work.spend(corners.data().len())?;
+                markup.struck.extend(quadrilaterals(&corners).unwrap_or_else(|| vec![bounds]));
+                continue;
+            }
             _ => continue,
         };
-        let Some((value, area)) = value.zip(dict.get::<Rect>("Rect")) else { continue };
+        let Some(value) = value else { continue };
         let size = value.len() + name.as_ref().map_or(0, String::len);
         room.spend(size)?;
         work.spend(size)?;
-        let corners =
-            [(area.x0, area.y0), (area.x1, area.y1)].map(|(x, y)| Point { x: x as f32, y: y as f32 });
-        annotations.push(Annotation { corners, value, name });
+        let [lower_left, _, _, upper_right] = bounds.corners();
+        annotations.push(Annotation { corners: [lower_left, upper_right], value, name });
     }
-    Ok(annotations)
+    Ok((annotations, markup))
+}
+
+pub fn bounds_of(area: Rect) -> Bounds {
+    let corner = |x: f64, y: f64| Point { x: x as f32, y: y as f32 };
+    Bounds::between(corner(area.x0, area.y0), corner(area.x1, area.y1))
+}
+
+/// One for each line of the marked text.
+fn quadrilaterals(corners: &Array<'_>) -> Option<Vec<Bounds>> {
+    let numbers: Vec<f32> = corners.iter().collect();
+    let bounds = |numbers: &[f32; 8]| {
+        numbers.as_chunks().0.iter().map(|&[x, y]| Bounds::at(Point { x, y })).reduce(Bounds::union)
+    };
+    numbers.as_chunks().0.iter().map(bounds).collect::<Option<Vec<_>>>().filter(|all| !all.is_empty())
 }
 
 fn comment(dict: &Dict<'_>) -> Option<String> {

@@ -1,4 +1,4 @@
-//! Runs the drawing instructions of pages, and keeps only the text and the rules.
+//! Runs the drawing instructions of pages, and keeps the text, and where paths and pictures are.
 
 use std::mem::take;
 use std::rc::Rc;
@@ -7,9 +7,10 @@ use hayro_syntax::content::UntypedIter;
 use hayro_syntax::object::{self, Array, Dict, Name, Object, ObjectIdentifier, Stream};
 
 use super::file::{Page, Resources};
-use super::font::{Font, Fonts};
+use super::font::{Fonts, is_private};
 use super::geometry::{Matrix, Placement};
 use super::layout::Glyphs;
+use super::marks::Pictures;
 use super::paths::Paths;
 use super::state::State;
 use super::{streams, strings};
@@ -21,6 +22,8 @@ const MAX_FORM_DEPTH: usize = 16;
 const LETTER_SPACING: f32 = 0.2;
 /// Letters that are drawn together more than this still reach as far.
 const TIGHT_SPACING: f32 = -0.05;
+/// A picture with no more pixels in either direction is a shade, or a rule.
+const PLAIN_PIXELS: u32 = 4;
 const MAX_SAVED_STATES: usize = 1024;
 /// The parser stops at an error as it does at the end. Reaching this operator tells them apart.
 const END_MARK: &[u8] = b"\nEndOfContent\n";
@@ -29,8 +32,10 @@ const END_MARK: &[u8] = b"\nEndOfContent\n";
 pub struct Drawing {
     pub glyphs: Glyphs,
     pub paths: Paths,
-    pub has_image: bool,
+    pub pictures: Pictures,
     pub has_unmapped: bool,
+    /// Whether the text of any glyph is inferred from its code alone.
+    pub has_inferred: bool,
     pub is_damaged: bool,
 }
 
@@ -41,6 +46,8 @@ pub struct Interpreter {
     /// The forms that are being drawn.
     forms: Vec<ObjectIdentifier>,
     replacement: Option<Replacement>,
+    /// Whether the path that is being built will clip.
+    is_clipping: bool,
 }
 
 /// `ActualText`: what some glyphs stand for together, as with ligatures and Indic scripts.
@@ -54,8 +61,8 @@ struct Replacement {
 /// One page or form that is being drawn.
 struct Frame<'a> {
     resources: Resources<'a>,
-    state: State,
-    saved: Vec<State>,
+    state: State<'a>,
+    saved: Vec<State<'a>>,
     /// What is left for the streams of the forms that it draws.
     room: Limit,
 }
@@ -68,6 +75,7 @@ impl Interpreter {
             page: Drawing::default(),
             forms: Vec::new(),
             replacement: None,
+            is_clipping: false,
         }
     }
 
@@ -90,6 +98,7 @@ impl Interpreter {
         let resources = page.resources.clone();
         self.run(content, Frame { resources, state: State::new(), saved: Vec::new(), room })?;
         self.end_replacement()?;
+        self.page.paths.finish();
         Ok(take(&mut self.page))
     }
 
@@ -123,7 +132,7 @@ impl Interpreter {
             (b"q", _) if frame.saved.len() < MAX_SAVED_STATES => frame.saved.push(state.clone()),
             (b"Q", _) => frame.state = frame.saved.pop().unwrap_or_else(|| frame.state.clone()),
             (b"Tf", [Object::Name(name), Object::Number(size)]) => {
-                state.font = self.font(&frame.resources, name)?;
+                self.set_font(frame.resources.fonts.get(name), state)?;
                 state.font_size = size.as_f32();
             }
             (b"Tj", [Object::String(text)]) => self.show(text, state)?,
@@ -144,33 +153,60 @@ impl Interpreter {
                 }
             }
             (b"Do", [Object::Name(name)]) => self.draw(name, frame)?,
-            (b"BI", _) => self.page.has_image = true,
+            (b"BI", [Object::Stream(picture)]) => self.add_picture(picture.dict(), None, state),
             (b"BMC" | b"BDC", _) => self.start_marked(operands),
             (b"EMC", _) => match &mut self.replacement {
                 Some(Replacement { depth: depth @ 1.., .. }) => *depth -= 1,
                 _ => self.end_replacement()?,
             },
-            ([b'T', _] | b"BT" | b"cm", _) => state.apply(operator, &numbers(operands)),
             (b"m" | b"l" | b"c" | b"v" | b"y" | b"h" | b"re", _) => {
                 self.page.paths.extend(operator, &numbers(operands), state.transform);
             }
-            (b"S" | b"s" | b"B" | b"B*" | b"b" | b"b*", _) => self.page.paths.stroke(),
-            (b"f" | b"F" | b"f*", _) => self.page.paths.fill(),
-            (b"n", _) => self.page.paths.discard(),
-            _ => {}
+            (b"W" | b"W*", _) => self.is_clipping = true,
+            (b"S" | b"s" | b"B" | b"B*" | b"b" | b"b*" | b"f" | b"F" | b"f*" | b"n", _) => {
+                self.paint(operator[0], state)
+            }
+            _ => state.apply(operator, &numbers(operands)),
         }
         Ok(())
     }
 
-    fn font(&mut self, resources: &Resources<'_>, name: &Name<'_>) -> Outcome<Rc<Font>> {
-        let Some(dict) = resources.fonts.get::<Dict<'_>>(name) else {
-            self.page.is_damaged = true;
-            return Ok(Rc::default());
-        };
-        self.fonts.get(&dict, &mut self.work)
+    fn paint(&mut self, operator: u8, state: &mut State<'_>) {
+        if matches!(operator, b's' | b'b') {
+            self.page.paths.extend(b"h", &[], state.transform);
+        }
+        let fill = matches!(operator, b'f' | b'F' | b'B' | b'b').then_some(state.fill);
+        let stroke = matches!(operator, b'S' | b's' | b'B' | b'b').then_some(state.stroke);
+        let bounds = self.page.paths.paint(fill, stroke, state.line_width());
+        if take(&mut self.is_clipping) {
+            state.clip = state.clip.intersection(bounds.unwrap_or(state.clip));
+        }
     }
 
-    fn show(&mut self, string: &object::String<'_>, state: &mut State) -> Outcome<()> {
+    fn add_picture(&mut self, dict: &Dict<'_>, source: Option<ObjectIdentifier>, state: &State<'_>) {
+        let is_few = |keys: [&str; 2]| {
+            keys.iter().find_map(|key| dict.get::<u32>(key)).is_some_and(|pixels| pixels <= PLAIN_PIXELS)
+        };
+        if state.picture().area() > 0.0 {
+            self.page.pictures.add(
+                state.picture(),
+                source,
+                is_few(["Width", "W"]) && is_few(["Height", "H"]),
+            );
+        }
+    }
+
+    fn set_font<'a>(&mut self, dict: Option<Dict<'a>>, state: &mut State<'a>) -> Outcome<()> {
+        self.page.is_damaged |= dict.is_none();
+        state.font = match &dict {
+            Some(dict) => self.fonts.get(dict, &mut self.work)?,
+            None => Rc::default(),
+        };
+        state.font_source = dict.unwrap_or_default();
+        Ok(())
+    }
+
+    fn show(&mut self, string: &object::String<'_>, state: &mut State<'_>) -> Outcome<()> {
         self.page.glyphs.start_string();
         let forward = if state.font.is_vertical() { -1.0 } else { 1.0 };
         let spacing =
@@ -180,14 +216,16 @@ impl Interpreter {
             self.work.spend(4)?;
             let (bytes, after) = rest.split_at(state.font.code_length(rest).min(rest.len()));
             rest = after;
-            let glyph = state.font.glyph(bytes);
+            let glyph = self.fonts.glyph(&state.font, &state.font_source, bytes, &mut self.work)?;
             let placement = state.place(glyph.length + spacing);
             if let Some(replacement) = &mut self.replacement {
                 let whole = replacement.placement.get_or_insert(placement);
                 whole.span = whole.span.union(placement.span);
             } else {
                 self.page.has_unmapped |= glyph.text.is_none();
-                self.page.glyphs.add(glyph.text.as_deref().unwrap_or("\u{FFFD}"), placement)?;
+                self.page.has_inferred |= glyph.is_inferred;
+                let text = glyph.text.as_deref().unwrap_or("\u{FFFD}");
+                self.page.glyphs.add(text, placement, state.cuts_off(placement))?;
             }
             let word_spacing = if bytes == b" " { state.word_spacing } else { 0.0 };
             state.advance(forward * glyph.length * state.font_size + state.character_spacing + word_spacing);
@@ -203,7 +241,7 @@ impl Interpreter {
         let dict = stream.dict();
         self.work.spend(dict.data().len())?;
         if dict.get::<Name<'_>>("Subtype").is_some_and(|subtype| subtype.as_str() == "Image") {
-            self.page.has_image = true;
+            self.add_picture(dict, Some(stream.obj_id()), &frame.state);
             return Ok(());
         }
         if self.forms.len() == MAX_FORM_DEPTH || self.forms.contains(&stream.obj_id()) {
@@ -224,9 +262,12 @@ impl Interpreter {
         match (&mut self.replacement, operands) {
             (Some(replacement), _) => replacement.depth += 1,
             (None, [_, Object::Dict(properties)]) => {
+                // The font may know more than a writer that has given up.
+                let is_unknown = |character| matches!(character, '\0' | '\u{FFFD}') || is_private(character);
                 let text = properties
                     .get::<object::String<'_>>("ActualText")
-                    .map(|it| strings::decode(it.as_bytes()));
+                    .map(|it| strings::decode(it.as_bytes()))
+                    .filter(|text| !text.contains(is_unknown));
                 self.replacement = text.map(|text| Replacement { text, placement: None, depth: 0 });
             }
             (None, _) => {}
@@ -236,7 +277,7 @@ impl Interpreter {
     fn end_replacement(&mut self) -> Outcome<()> {
         match self.replacement.take() {
             Some(Replacement { text, placement: Some(placement), .. }) => {
-                self.page.glyphs.add(&text, placement)
+                self.page.glyphs.add(&text, placement, false)
             }
             _ => Ok(()),
         }

@@ -114,3 +114,71 @@ impl Matrix {
         Point { x, y }
     }
 }
+
+/// An upright rectangle.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    pub x: Span,
+    pub y: Span,
+}
+
+impl Bounds {
+    pub const ALL: Self = {
+        let all = Span { start: f32::MIN, end: f32::MAX };
+        Self { x: all, y: all }
+    };
+
+    pub fn between(one: Point, other: Point) -> Self {
+        Self { x: Span::between(one.x, other.x), y: Span::between(one.y, other.y) }
+    }
+
+    pub fn at(point: Point) -> Self {
+        Self::between(point, point)
+    }
+
+    /// These bounds of the page as they are measured for text of `direction`, which is along an edge.
+    pub fn along(self, direction: Point) -> Self {
+        let [one, _, _, other] = self.corners();
+        Self::between(one.along(direction), other.along(direction))
+    }
+
+    pub fn corners(self) -> [Point; 4] {
+        let Self { x, y } = self;
+        [(x.start, y.start), (x.end, y.start), (x.start, y.end), (x.end, y.end)].map(|(x, y)| Point { x, y })
+    }
+
+    pub fn centre(self) -> Point {
+        Point { x: self.x.middle(), y: self.y.middle() }
+    }
+
+    pub fn longer_side(self) -> f32 {
+        self.x.length().max(self.y.length())
+    }
+
+    /// Negative if the bounds are empty.
+    pub fn shorter_side(self) -> f32 {
+        self.x.length().min(self.y.length())
+    }
+
+    pub fn area(self) -> f32 {
+        self.x.length().max(0.0) * self.y.length().max(0.0)
+    }
+
+    pub fn contains(self, point: Point) -> bool {
+        self.x.contains(point.x) && self.y.contains(point.y)
+    }
+
+    pub fn widened(self, margin: f32) -> Self {
+        Self { x: self.x.widened(margin), y: self.y.widened(margin) }
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { x: self.x.union(other.x), y: self.y.union(other.y) }
+    }
+
+    pub fn intersection(self, other: Self) -> Self {
+        let common =
+            |one: Span, other: Span| Span { start: one.start.max(other.start), end: one.end.min(other.end) };
+        Self { x: common(self.x, other.x), y: common(self.y, other.y) }
+    }
+}

@@ -1,14 +1,23 @@
-//! The part of the graphics state that decides where glyphs go.
+//! The part of the graphics state that decides where glyphs go, and what can be seen.
 
 use std::rc::Rc;
 
+use hayro_syntax::object::Dict;
+
 use super::font::Font;
-use super::geometry::{Matrix, Placement, Point, Span};
+use super::geometry::{Bounds, Matrix, Placement, Point, Span};
+use super::shapes::Ink;
 
 #[derive(Clone)]
-pub struct State {
+pub struct State<'a> {
     pub transform: Matrix,
+    /// Around the clipping path.
+    pub clip: Bounds,
+    pub fill: Ink,
+    pub stroke: Ink,
+    line_width: f32,
     pub font: Rc<Font>,
+    pub font_source: Dict<'a>,
     pub font_size: f32,
     pub character_spacing: f32,
     pub word_spacing: f32,
@@ -19,11 +28,16 @@ pub struct State {
     pen: Matrix,
 }
 
-impl State {
+impl State<'_> {
     pub fn new() -> Self {
         Self {
             transform: Matrix::IDENTITY,
+            clip: Bounds::ALL,
+            fill: Ink::Dark,
+            stroke: Ink::Dark,
+            line_width: 1.0,
             font: Rc::default(),
+            font_source: Dict::default(),
             font_size: 1.0,
             character_spacing: 0.0,
             word_spacing: 0.0,
@@ -35,7 +49,7 @@ impl State {
         }
     }
 
-    /// Follows an operator that takes only numbers. Those that do not affect text are ignored.
+    /// Follows an operator that takes only numbers.
     pub fn apply(&mut self, operator: &[u8], numbers: &[f32]) {
         match (operator, numbers) {
             (b"cm", &[a, b, c, d, e, f]) => self.transform = Matrix([a, b, c, d, e, f]).then(self.transform),
@@ -52,6 +66,12 @@ impl State {
             (b"Tc", &[spacing]) => self.character_spacing = spacing,
             (b"Tw", &[spacing]) => self.word_spacing = spacing,
             (b"Tz", &[percent]) => self.stretch = percent / 100.0,
+            (b"w", &[width]) => self.line_width = width,
+            // One number may also be the amount of a spot colour.
+            (b"scn", [_]) => self.fill = Ink::Coloured,
+            (b"SCN", [_]) => self.stroke = Ink::Coloured,
+            (b"g" | b"rg" | b"k" | b"sc" | b"scn", _) => self.fill = Ink::of(numbers),
+            (b"G" | b"RG" | b"K" | b"SC" | b"SCN", _) => self.stroke = Ink::of(numbers),
             _ => {}
         }
     }
@@ -71,6 +91,26 @@ impl State {
         } else {
             self.pen.moved(distance * self.stretch, 0.0)
         };
+    }
+
+    /// Whether the glyph at `place` is wholly before or after what can be seen of its line.
+    pub fn cuts_off(&self, place: Placement) -> bool {
+        let is_along_edge = place.direction.x.abs().max(place.direction.y.abs()) == 1.0;
+        let seen = self.clip.along(place.direction).x;
+        is_along_edge && (place.span.start >= seen.end || place.span.end <= seen.start)
+    }
+
+    /// In points on the page.
+    pub fn line_width(&self) -> f32 {
+        let [a, b, c, d, ..] = self.transform.0;
+        self.line_width * (a * d - b * c).abs().sqrt()
+    }
+
+    /// What can be seen of a picture that is drawn now.
+    pub fn picture(&self) -> Bounds {
+        let corner = |x, y| self.transform.point(x, y);
+        let diagonal = |y| Bounds::between(corner(0.0, y), corner(1.0, 1.0 - y));
+        diagonal(0.0).union(diagonal(1.0)).intersection(self.clip)
     }
 
     /// Where a glyph goes that takes `length` of its line, as a share of the font size.

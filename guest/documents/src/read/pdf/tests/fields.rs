@@ -15,7 +15,7 @@ fn form(content: &str, annotations: &[([i32; 3], &str)]) -> Vec<u8> {
     ])
 }
 
-fn text(content: &str, annotations: &[([i32; 3], &str)]) -> String {
+pub fn text(content: &str, annotations: &[([i32; 3], &str)]) -> String {
     read(form(content, annotations)).unwrap().replace("<!-- Page 1 of 1 -->", "").trim().into()
 }
 

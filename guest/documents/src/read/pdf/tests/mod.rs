@@ -1,4 +1,7 @@
+mod boxes;
 mod fields;
+mod fonts;
+mod marks;
 mod paging;
 mod tables;
 mod text;
@@ -98,7 +101,9 @@ fn a_form_that_draws_itself_is_drawn_once() {
 fn pages_without_readable_text_are_named() {
     let text = read(pdf(&["/F 9 Tf (a) Tj", "/X Do", "(b) Tj [(c"], HELVETICA, IMAGE)).unwrap();
     assert!(
-        text.ends_with("[Damaged, so text may be missing: page 3. Scanned, with no text: page 2.]"),
+        text.ends_with(
+            "[Damaged, so text may be missing: page 3. Scanned or without readable text: page 2.]"
+        ),
         "{text}"
     );
 }
