@@ -120,7 +120,7 @@ fn is_unreadable(drawing: &Drawing, page: &Dict<'_>, work: &mut Limit) -> Outcom
     Ok(match visible().count() {
         0 => !pictures.is_empty() || paths.letters >= on_bare_page,
         count if unnamed * 2 > count => true,
-        ..=LONGEST_STAMP => {
+        1..=LONGEST_STAMP => {
             let paper = paper(page, work)?;
             let body = paper.widened(-MARGIN * paper.longer_side());
             let covered: f32 = pictures.bounds().map(|picture| picture.intersection(paper).area()).sum();
