@@ -8,10 +8,12 @@ mod font;
 mod geometry;
 mod headings;
 mod layout;
+mod marks;
 mod outline;
 mod page;
 mod paths;
 mod reader;
+mod shapes;
 mod state;
 mod streams;
 mod strings;
@@ -52,7 +54,7 @@ pub fn convert(bytes: Vec<u8>, conversion: &mut Conversion<'_>) -> Outcome<()> {
         None => File::open(bytes)?,
     };
     let wanted = conversion.pages(file.page_count(), "page")?;
-    let mut reader = Reader::new(&file);
+    let mut reader = Reader::new(&file, conversion.purpose());
     let start = match resumed {
         Some(place) => place,
         None => {

@@ -6,6 +6,7 @@ use super::content::Interpreter;
 use super::file::{File, Pages};
 use super::headings::{Headings, Usage};
 use super::page::PageText;
+use crate::read::conversion::Purpose;
 use crate::read::problem::{Outcome, Problem};
 
 /// How many pages tell the size of the body text.
@@ -17,6 +18,7 @@ pub struct Reader<'a> {
     file: &'a File,
     pages: Pages<'a>,
     interpreter: Interpreter,
+    purpose: Purpose,
     kept: BTreeMap<usize, PageText>,
 }
 
@@ -30,14 +32,14 @@ struct Signs {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(file: &'a File) -> Self {
-        Self { file, pages: file.pages(), interpreter: Interpreter::new(), kept: BTreeMap::new() }
+    pub fn new(file: &'a File, purpose: Purpose) -> Self {
+        Self { file, pages: file.pages(), interpreter: Interpreter::new(), purpose, kept: BTreeMap::new() }
     }
 
     pub fn page(&mut self, number: usize) -> Outcome<PageText> {
         match self.kept.remove(&number) {
             Some(page) => Ok(page),
-            None => PageText::read(&self.pages.get(number)?, &mut self.interpreter),
+            None => PageText::read(&self.pages.get(number)?, &mut self.interpreter, self.purpose),
         }
     }
 

@@ -46,7 +46,6 @@ impl Word {
 }
 
 pub fn lines_of(mut glyphs: Glyphs) -> Vec<Line> {
-    glyphs.remove_overprints();
     glyphs.turn_stacks();
     let lines = glyphs.list.chunk_by_mut(|one, next| one.place.is_level_with(next.place, LINE_SHIFT));
     lines.map(|line| words(line, &glyphs.text)).filter(|words| !words.is_empty()).collect()

@@ -94,7 +94,9 @@ fn chosen_pages_have_the_headings_of_the_whole() {
 fn a_flaw_is_named_with_its_page_only() {
     let file = pdf(&["/F 9 Tf (a) Tj", "/X Do"], HELVETICA, IMAGE);
     assert!(!read_part(file.clone(), json!({"pages": "1"})).unwrap().contains("Scanned"));
-    assert!(read_part(file, json!({"pages": "2"})).unwrap().contains("Scanned, with no text: page 2."));
+    assert!(
+        read_part(file, json!({"pages": "2"})).unwrap().contains("Scanned or without readable text: page 2.")
+    );
 }
 
 #[test]
