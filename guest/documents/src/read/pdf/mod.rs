@@ -8,10 +8,12 @@ mod font;
 mod geometry;
 mod headings;
 mod layout;
+mod marks;
 mod outline;
 mod page;
 mod paths;
 mod reader;
+mod shapes;
 mod state;
 mod streams;
 mod strings;
@@ -25,14 +27,13 @@ use serde::{Deserialize, Serialize};
 
 use self::file::File;
 use self::headings::Headings;
+pub use self::page::SCANNED;
 use self::reader::{Reader, SAMPLE};
 use self::tables::Block;
 use super::conversion::{Conversion, Purpose};
 use super::overview;
 use super::problem::{Outcome, Problem};
 
-/// The flaw of a page that has to be looked at.
-pub const SCANNED: &str = "Scanned or without readable text";
 /// A result shows few scans, and their markers alone would take thousands of pages to fill it. This many
 /// reach well past the nearest bookmark.
 const MAX_SCANS: usize = 40;
@@ -58,11 +59,11 @@ pub fn convert(bytes: Vec<u8>, conversion: &mut Conversion<'_>) -> Outcome<()> {
     };
     let mut wanted = conversion.pages(file.page_count(), "page")?;
     conversion.follow_outline(&mut wanted, || outline::entries(&file));
-    let mut reader = Reader::new(&file);
+    let mut reader = Reader::new(&file, conversion.purpose());
     let start = match resumed {
         Some(place) => place,
         None => {
-            let headings = reader.survey(&wanted, conversion.purpose())?;
+            let headings = reader.survey(&wanted)?;
             describe(&file, conversion);
             let is_long = conversion.purpose() == Purpose::Reading && wanted.len() > SAMPLE;
             Place { page: 1, count: (is_long && file.can_open_lazily()).then(|| file.page_count()), headings }
@@ -76,7 +77,7 @@ pub fn convert(bytes: Vec<u8>, conversion: &mut Conversion<'_>) -> Outcome<()> {
             return Err(Problem::PageFull);
         }
         let page = reader.page(number)?;
-        scans += usize::from(page.flaws().any(|flaw| flaw == SCANNED));
+        scans += usize::from(page.needs_a_look());
         let blocks = tables::find(&page, &start.headings);
         conversion.section(format!("page {number}"));
         conversion.output.block(&format!("<!-- Page {number} of {} -->", file.page_count()))?;

@@ -18,6 +18,7 @@ pub struct Reader<'a> {
     file: &'a File,
     pages: Pages<'a>,
     interpreter: Interpreter,
+    purpose: Purpose,
     kept: BTreeMap<usize, PageText>,
 }
 
@@ -31,25 +32,25 @@ struct Signs {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(file: &'a File) -> Self {
-        Self { file, pages: file.pages(), interpreter: Interpreter::new(), kept: BTreeMap::new() }
+    pub fn new(file: &'a File, purpose: Purpose) -> Self {
+        Self { file, pages: file.pages(), interpreter: Interpreter::new(), purpose, kept: BTreeMap::new() }
     }
 
     pub fn page(&mut self, number: usize) -> Outcome<PageText> {
         match self.kept.remove(&number) {
             Some(page) => Ok(page),
-            None => PageText::read(&self.pages.get(number)?, &mut self.interpreter),
+            None => PageText::read(&self.pages.get(number)?, &mut self.interpreter, self.purpose),
         }
     }
 
-    /// Samples pages from all over the file, and refuses it if it has nothing for `purpose`. `wanted` is sorted.
-    pub fn survey(&mut self, wanted: &[usize], purpose: Purpose) -> Outcome<Headings> {
+    /// Samples pages from all over the file, and refuses it if it has nothing for the reader's purpose. `wanted` is sorted.
+    pub fn survey(&mut self, wanted: &[usize]) -> Outcome<Headings> {
         let count = self.file.page_count();
         let sample: Vec<_> = (1..=count).step_by(count.div_ceil(SAMPLE).max(1)).collect();
         let others = (1..=count).filter(|number| !sample.contains(number));
         let (mut usage, mut signs, mut weight) = (Usage::default(), Signs::default(), 0_usize);
         for (index, number) in sample.iter().copied().chain(others).enumerate() {
-            if signs.have_content(purpose) && index >= sample.len() {
+            if signs.have_content(self.purpose) && index >= sample.len() {
                 break;
             }
             let is_wanted = wanted.binary_search(&number).is_ok();
@@ -70,7 +71,7 @@ impl<'a> Reader<'a> {
             }
         }
         signs.damage |= self.file.is_cut_short() || count == 0;
-        signs.refusal(purpose).map_or_else(|| Ok(usage.headings()), Err)
+        signs.refusal(self.purpose).map_or_else(|| Ok(usage.headings()), Err)
     }
 }
 
@@ -78,7 +79,7 @@ impl Signs {
     fn add(&mut self, page: &PageText) {
         self.text |= page.has_text();
         self.damage |= page.is_damaged;
-        self.picture |= page.has_unmapped || page.has_image;
+        self.picture |= page.needs_a_look();
     }
 
     fn have_content(&self, purpose: Purpose) -> bool {
