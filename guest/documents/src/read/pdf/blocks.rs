@@ -20,25 +20,22 @@ struct Paragraph<'a> {
     last: Phrase<'a>,
 }
 
-pub fn write(
-    blocks: &[Block<'_>],
-    headings: &Headings,
-    purpose: Purpose,
-    output: &mut Markdown,
-) -> Outcome<()> {
+pub fn write(blocks: &[Block], headings: &Headings, purpose: Purpose, output: &mut Markdown) -> Outcome<()> {
     let mut open = None::<Paragraph<'_>>;
     for block in blocks {
         if let (Block::Line(line), Some(paragraph)) = (block, &mut open)
-            && paragraph.level == headings.level(line)
-            && paragraph.goes_on_with(line, purpose)
+            && let line = Phrase::new(line)
+            && paragraph.level == headings.level(&line)
+            && paragraph.goes_on_with(&line, purpose)
         {
-            paragraph.add(*line, purpose);
+            paragraph.add(line, purpose);
             continue;
         }
         open.take().map_or(Ok(()), |paragraph| paragraph.write(output))?;
         match block {
             Block::Line(line) => {
-                open = Some(Paragraph { text: text_of(line), level: headings.level(line), last: *line })
+                let last = Phrase::new(line);
+                open = Some(Paragraph { text: text_of(&last), level: headings.level(&last), last });
             }
             Block::Table(table) => table.write(output)?,
             Block::Layout(text) => output.code("", text)?,

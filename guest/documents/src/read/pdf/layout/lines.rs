@@ -1,5 +1,5 @@
-//! Joins glyphs into lines, in the order in which they are drawn. That is the reading order in
-//! nearly every generated file, also with columns. Distances are in shares of the font size.
+//! Joins glyphs into lines, in the order in which they are drawn.
+//! Distances are in shares of the font size.
 
 use super::glyphs::{Glyph, Glyphs};
 use super::order;
@@ -19,6 +19,7 @@ const USUAL_SPACE: f32 = 0.28;
 /// It has at least one word. They are in the order of drawing, or from the left if any is read from the right.
 pub type Line = Vec<Word>;
 
+#[derive(Clone)]
 pub struct Word {
     pub text: String,
     pub place: Placement,
@@ -26,16 +27,23 @@ pub struct Word {
     pub space: f32,
     /// Whether it is the value of a field or a comment, and no part of the page's own text.
     pub is_added: bool,
+    /// Counts the page's own words in the order of drawing.
+    pub drawn: usize,
 }
 
 impl Word {
     pub fn new(text: String, place: Placement) -> Self {
-        Self { text, place, space: USUAL_SPACE * place.size, is_added: false }
+        Self { text, place, space: USUAL_SPACE * place.size, is_added: false, drawn: 0 }
     }
 
     /// How much wider than a space the gap before `next` is.
     pub fn slack(&self, next: &Self) -> f32 {
         (next.place.span.start - self.place.span.end - self.space) / self.place.size.max(next.place.size)
+    }
+
+    /// Whether it ends in the line that a form leaves for a value.
+    pub fn is_blank(&self) -> bool {
+        ["__", "....", "……"].iter().any(|blank| self.text.ends_with(blank))
     }
 
     /// Whether it is a number, with any signs and marks.
@@ -49,7 +57,10 @@ pub fn lines_of(mut glyphs: Glyphs) -> Vec<Line> {
     glyphs.remove_overprints();
     glyphs.turn_stacks();
     let lines = glyphs.list.chunk_by_mut(|one, next| one.place.is_level_with(next.place, LINE_SHIFT));
-    lines.map(|line| words(line, &glyphs.text)).filter(|words| !words.is_empty()).collect()
+    let mut lines: Vec<_> =
+        lines.map(|line| words(line, &glyphs.text)).filter(|words| !words.is_empty()).collect();
+    lines.iter_mut().flatten().enumerate().for_each(|(drawn, word)| word.drawn = drawn);
+    lines
 }
 
 /// The direction of most of the text, among those along the page's edges.

@@ -1,10 +1,11 @@
-//! From glyphs to words and lines.
+//! From glyphs to words, lines and regions.
 
 mod glyphs;
 mod labels;
 mod lines;
 mod order;
 mod phrase;
+pub mod regions;
 mod scripts;
 
 pub use self::glyphs::Glyphs;

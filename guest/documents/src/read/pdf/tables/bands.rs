@@ -15,6 +15,7 @@ const PROSE_WORDS: usize = 6;
 /// Cells of different heights may be centred on each other.
 const SHIFT: f32 = 0.75;
 const RISE: f32 = 2.5;
+const WIDEST_LEADING: f32 = 3.0;
 
 #[derive(Clone)]
 pub struct Group {
@@ -29,14 +30,7 @@ pub struct Group {
 pub fn group(lines: &[Phrase<'_>]) -> Vec<Group> {
     let mut groups: Vec<Group> = Vec::new();
     for (index, line) in lines.iter().enumerate() {
-        let place = line.place;
-        let own = Group {
-            lines: index..index + 1,
-            first: place,
-            width: place.span,
-            baselines: Span::between(place.baseline, place.baseline),
-            most_words: line.words.len(),
-        };
+        let own = Group::new(index, line);
         let joined = groups.len() - joined_by(&groups, line);
         let group = groups.drain(joined..).rev().fold(own, |later, earlier| earlier.with(&later));
         groups.push(group);
@@ -71,11 +65,29 @@ fn joined_by(groups: &[Group], line: &Phrase<'_>) -> usize {
         CELL_LINES
     };
     let is_prose = left.most_words.min(line.words.len()) >= PROSE_WORDS;
-    let is_level = place.baseline <= left.baselines.end + RISE * place.size;
-    if count <= most_lines && is_level && !is_prose { count } else { 0 }
+    let is_level = place.baseline <= left.baselines.end + RISE * place.size.min(left.first.size);
+    let is_close = left.baselines.length() <= left.lines.len() as f32 * WIDEST_LEADING * left.first.size;
+    let goes_down = count == 1 || left.baselines.end <= left.first.baseline + RISE * left.first.size;
+    if count <= most_lines && goes_down && is_close && is_level && !is_prose { count } else { 0 }
 }
 
 impl Group {
+    pub fn new(index: usize, line: &Phrase<'_>) -> Self {
+        let place = line.place;
+        Self {
+            lines: index..index + 1,
+            first: place,
+            width: place.span,
+            baselines: Span::between(place.baseline, place.baseline),
+            most_words: line.words.len(),
+        }
+    }
+
+    /// The same group, once its lines have moved to `start`.
+    pub fn at(self, start: usize) -> Self {
+        Self { lines: start..start + self.lines.len(), ..self }
+    }
+
     fn with(self, later: &Self) -> Self {
         Self {
             lines: self.lines.start..later.lines.end,

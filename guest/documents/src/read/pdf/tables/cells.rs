@@ -32,7 +32,7 @@ pub fn of(line: Phrase<'_>) -> Vec<Phrase<'_>> {
 fn are_apart(left: &Word, right: &Word, stretch: f32) -> bool {
     let slack = left.slack(right);
     if slack < STEP_BACK {
-        return !left.is_added && !right.is_added;
+        return !left.is_added && !right.is_added && !left.is_blank();
     }
     // Accounts set a currency at the left edge of its cell.
     if matches!(&*left.text, "$" | "€" | "£" | "¥") && right.is_number() {

@@ -8,22 +8,34 @@ mod cells;
 mod columns;
 mod grid;
 mod layout;
+mod lines;
 mod merged;
 mod rows;
 mod ruled;
+mod sequence;
+mod spanning;
 
 use self::rows::Table;
+use super::geometry::Span;
 use super::headings::Headings;
-use super::layout::Phrase;
+use super::layout::{Line, Phrase};
 use super::page::PageText;
 
 const MAX_COLUMNS: usize = 100;
 
-pub enum Block<'a> {
-    Line(Phrase<'a>),
+pub enum Block {
+    Line(Line),
     Table(Table),
     /// A table whose columns are not sure, set with spaces as it is on the page.
     Layout(String),
+}
+
+/// What a page has once its tables with rules are found.
+enum Part<'a> {
+    /// As it is drawn.
+    Line(Phrase<'a>),
+    /// A table with the title and notes in its frame. `size` and `drawn` are those of its first text.
+    Ruled { blocks: Vec<Block>, area: [Span; 2], size: f32, drawn: usize },
 }
 
 /// A cell's text on one line.
@@ -40,23 +52,11 @@ type Level<T> = Vec<T>;
 /// Levels from the top, which rules or the order of drawing show to belong together. Mostly it is one row.
 type Band<T> = Vec<Level<T>>;
 
-pub fn find<'a>(page: &'a PageText, headings: &Headings) -> Vec<Block<'a>> {
-    let mut blocks: Vec<_> = page.lines.iter().map(|line| Block::Line(Phrase::new(line))).collect();
+/// The blocks of a page in reading order.
+pub fn find(page: &PageText, headings: &Headings) -> Vec<Block> {
+    let mut parts: Vec<_> = page.lines.iter().map(|line| Part::Line(Phrase::new(line))).collect();
     for grid in grid::find(&page.rules, page.direction) {
-        blocks = ruled::extract(blocks, &grid);
+        parts = ruled::extract(parts, &grid);
     }
-
-    let (mut found, mut lines) = (Vec::new(), Vec::new());
-    for block in blocks {
-        match block {
-            Block::Line(line) => lines.push(line),
-            table => {
-                aligned::find(&lines, headings, &mut found);
-                lines.clear();
-                found.push(table);
-            }
-        }
-    }
-    aligned::find(&lines, headings, &mut found);
-    found
+    sequence::blocks(parts, page.direction, headings)
 }

@@ -9,12 +9,12 @@ use crate::read::pdf::wrapping;
 use crate::read::problem::Outcome;
 
 /// The distance between the baselines of wrapped text, in font sizes.
-pub const WRAP_GAP: f32 = 1.4;
+const WRAP_GAP: f32 = 1.4;
 /// A band with more levels, and most of the table's, is a body that has no rules between its rows.
 const ROW_LEVELS: usize = 3;
 
 /// The phrases of a row, from the top and the left.
-type Row<'a> = Vec<Placed<'a>>;
+pub type Row<'a> = Vec<Placed<'a>>;
 
 pub struct Table {
     /// Those that have any text.

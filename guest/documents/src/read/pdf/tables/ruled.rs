@@ -4,51 +4,56 @@ use std::collections::BTreeSet;
 
 use super::grid::{Grid, space_at};
 use super::rows::{self, Table};
-use super::{Band, Block, Level, Placed, cells, columns, layout, merged};
+use super::{Band, Block, Level, Part, Placed, cells, columns, layout, merged};
 use crate::read::pdf::geometry::{Placement, Span};
 use crate::read::pdf::layout::{Phrase, Word};
 
 /// With more lines of text in one cell, the rules frame the columns of a page.
 const MAX_CELL_LINES: usize = 25;
+/// In points. Text and other tables may touch a frame.
+const FRAME_MARGIN: f32 = 4.0;
 const PROSE_WORDS: usize = 5;
 /// The boxes of a form make many narrow columns, which one in a few of its texts crosses.
 const FORM_COLUMNS: usize = 12;
 const FORM_CROSSINGS: usize = 4;
 
 /// Replaces the text within `grid` by a table, if it is one.
-pub fn extract<'a>(blocks: Vec<Block<'a>>, grid: &Grid) -> Vec<Block<'a>> {
+pub fn extract<'a>(page: Vec<Part<'a>>, grid: &Grid) -> Vec<Part<'a>> {
     let is_inside = |word: &Word| grid.contains(word.place.centre(grid.direction));
     let parts =
         |line: &Phrase<'a>| line.words.chunk_by(move |left, right| is_inside(left) == is_inside(right));
     let (mut inside, mut cut_lines) = (Vec::new(), 0);
-    for block in &blocks {
-        let Block::Line(line) = block else { continue };
+    for part in &page {
+        let Part::Line(line) = part else { continue };
         inside.extend(parts(line).filter(|words| is_inside(&words[0])).map(Phrase::new));
         cut_lines += usize::from(parts(line).nth(1).is_some());
     }
     // Rules around only some columns would part the values from their labels.
     if cut_lines * 2 > inside.len() {
-        return blocks;
+        return page;
     }
-    let Some(mut table) = fill(grid, &inside) else { return blocks };
+    let Some(blocks) = fill(grid, &inside) else { return page };
+    let area = [grid.width, grid.height].map(|span| span.widened(-FRAME_MARGIN));
+    let mut table =
+        Some(Part::Ruled { blocks, area, size: inside[0].place.size, drawn: inside[0].words[0].drawn });
     let mut rest = Vec::new();
-    for block in blocks {
-        let Block::Line(line) = block else {
-            rest.push(block);
+    for part in page {
+        let Part::Line(line) = part else {
+            rest.push(part);
             continue;
         };
         for words in parts(&line) {
             if is_inside(&words[0]) {
-                rest.append(&mut table);
+                rest.extend(table.take());
             } else {
-                rest.push(Block::Line(Phrase::new(words)));
+                rest.push(Part::Line(Phrase::new(words)));
             }
         }
     }
     rest
 }
 
-fn fill<'a>(grid: &Grid, lines: &[Phrase<'a>]) -> Option<Vec<Block<'a>>> {
+fn fill<'a>(grid: &Grid, lines: &[Phrase<'a>]) -> Option<Vec<Block>> {
     let mut phrases: Vec<_> = lines.iter().flat_map(|line| cut(grid, *line)).collect();
     merged::lift(grid, &mut phrases);
     let mut by_row = vec![Vec::new(); grid.horizontals.len()];
@@ -61,7 +66,7 @@ fn fill<'a>(grid: &Grid, lines: &[Phrase<'a>]) -> Option<Vec<Block<'a>>> {
     };
     let (first, last) = (bands.iter().position(is_row)?, bands.iter().rposition(is_row)?);
     let as_lines = |bands: &[Band<Phrase<'a>>]| {
-        bands.iter().flatten().flatten().copied().map(Block::Line).collect::<Vec<_>>()
+        bands.iter().flatten().flatten().map(|line| Block::Line(line.words.to_vec())).collect::<Vec<_>>()
     };
     let mut blocks = as_lines(&bands[..first]);
     blocks.push(table(grid, &bands[first..=last])?);
@@ -75,7 +80,7 @@ fn is_divided(grid: &Grid, phrase: &Phrase<'_>) -> bool {
     inner.iter().any(|edge| edge.is_drawn_at(phrase.place.centre(grid.direction).y))
 }
 
-fn table<'a>(grid: &Grid, bands: &[Band<Phrase<'a>>]) -> Option<Block<'a>> {
+fn table<'a>(grid: &Grid, bands: &[Band<Phrase<'a>>]) -> Option<Block> {
     let spans: Vec<_> = grid
         .verticals
         .array_windows()

@@ -77,6 +77,38 @@ fn a_merged_cell_is_its_first_row_and_column() {
     assert_eq!(plain(&content), "| Site | Count |  |\n| --- | --- | --- |\n| North | 1 | 2 |\n|  | 3 | 4 |");
 }
 
+/// A header and three rows, with one cell over all three in the last column.
+fn spanning_cell(lines: &str) -> String {
+    let frame = "0 120 300 80 re 100 200 m 100 120 l 200 200 m 200 120 l 0 180 m 300 180 l 0 160 m 200 160 l 0 140 m 200 140 l S ";
+    let first = cells(&[&["Term", "Rate", "Fee"], &["one", "4"]]);
+    plain(&[frame, &first, lines, &cells(&[&[], &[], &["two", "5"], &["three", "6"]])].concat())
+}
+
+#[test]
+fn a_cell_that_spans_rows_is_in_its_first_wherever_its_text_stands() {
+    let table = |fee| {
+        format!(
+            "| Term | Rate | Fee |\n| --- | --- | --- |\n| one | 4 | {fee} |\n| two | 5 |  |\n| three | 6 |  |"
+        )
+    };
+    assert_eq!(
+        spanning_cell(&[at(205, 152, "1.5%"), at(205, 140, "partial")].concat()),
+        table("1.5% partial")
+    );
+    assert_eq!(spanning_cell(&at(205, 145, "12")), table("12"));
+    assert_eq!(spanning_cell(&at(205, 125, "12")), table("12"));
+
+    let first = cells(&[&["Term", "Rate", "Fee"], &["one", "4"]]);
+    let unruled = [first, at(205, 145, "12"), cells(&[&[], &[], &["two", "5"], &["three", "6"]])];
+    assert_eq!(plain(&unruled.concat()), table("12"));
+}
+
+#[test]
+fn a_lone_value_that_is_drawn_with_its_row_stays_there() {
+    let rows: [&[&str]; 4] = [&["Term", "Rate", "Fee"], &["one", "4"], &["two", "5", "12"], &["three", "6"]];
+    assert!(plain(&cells(&rows)).contains("| one | 4 |  |\n| two | 5 | 12 |"));
+}
+
 #[test]
 fn unsure_columns_keep_their_layout() {
     let row = |y, label, one, other| [at(0, y, label), at(100, y, one), at(130, y, other)].concat();
