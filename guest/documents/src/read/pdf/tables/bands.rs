@@ -67,8 +67,11 @@ fn joined_by(groups: &[Group], line: &Phrase<'_>) -> usize {
     let is_prose = left.most_words.min(line.words.len()) >= PROSE_WORDS;
     let is_level = place.baseline <= left.baselines.end + RISE * place.size.min(left.first.size);
     let is_close = left.baselines.length() <= left.lines.len() as f32 * WIDEST_LEADING * left.first.size;
-    let goes_down = count == 1 || left.baselines.end <= left.first.baseline + RISE * left.first.size;
-    if count <= most_lines && goes_down && is_close && is_level && !is_prose { count } else { 0 }
+    let is_forward = groups[groups.len() - count..].array_windows().all(|[one, next]| {
+        next.first.baseline <= one.first.baseline + SHIFT * one.first.size
+            || next.width.start > one.width.start
+    });
+    if count <= most_lines && is_forward && is_close && is_level && !is_prose { count } else { 0 }
 }
 
 impl Group {

@@ -33,7 +33,9 @@ pub fn lift(mut rows: Vec<Row<'_>>) -> Vec<Row<'_>> {
     for [pass, next] in passes.array_windows() {
         let (home, below) = (first_row(pass), first_row(next));
         let cells: Vec<_> = pass.chunk_by(|one, next| one.column == next.column).collect();
-        if below <= home || cells.iter().filter(|cell| cell[0].row == home).count() < 2 {
+        // A row that is drawn from the right lends its last cell to the pass before it.
+        let is_next_a_row = next[0].column < next[next.len() - 1].column;
+        if !is_next_a_row || below <= home || cells.iter().filter(|cell| cell[0].row == home).count() < 2 {
             continue;
         }
         for cell in cells {

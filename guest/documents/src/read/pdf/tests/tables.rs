@@ -110,6 +110,14 @@ fn a_lone_value_that_is_drawn_with_its_row_stays_there() {
 }
 
 #[test]
+fn a_row_that_is_drawn_from_the_right_keeps_its_value() {
+    let above = cells(&[&["Term", "Rate", "Fee"], &["one", "4"]]);
+    let row = [at(205, 145, "12"), at(105, 145, "5"), at(5, 145, "two")].concat();
+    let text = plain(&[above, row, cells(&[&[], &[], &[], &["three", "6"]])].concat());
+    assert!(text.contains("| one | 4 |  |\n| two | 5 | 12 |"), "{text}");
+}
+
+#[test]
 fn unsure_columns_keep_their_layout() {
     let row = |y, label, one, other| [at(0, y, label), at(100, y, one), at(130, y, other)].concat();
     let content = [row(40, "a", "1", "2"), row(28, "b", "3", "4"), at(0, 16, "c"), at(100, 16, "5555555")];
