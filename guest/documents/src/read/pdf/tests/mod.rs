@@ -1,4 +1,5 @@
 mod fields;
+mod order;
 mod paging;
 mod tables;
 mod text;
