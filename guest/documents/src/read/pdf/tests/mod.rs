@@ -2,6 +2,7 @@ mod boxes;
 mod fields;
 mod fonts;
 mod marks;
+mod order;
 mod paging;
 mod tables;
 mod text;
