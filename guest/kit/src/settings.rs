@@ -13,6 +13,8 @@ pub struct Settings {
     pub page_bytes: Option<usize>,
     pub page_lines: Option<usize>,
     pub image_bytes: Option<usize>,
+    /// When the call began, in milliseconds since 1970.
+    pub now: Option<i64>,
     pub json: bool,
     pub read_only: bool,
     /// Whether a program makes the call, whose text is not judged for slips.
@@ -36,6 +38,7 @@ impl Default for Settings {
             page_bytes: None,
             page_lines: None,
             image_bytes: None,
+            now: None,
             json: false,
             read_only: false,
             as_is: false,
@@ -68,6 +71,7 @@ impl Settings {
                 "pageBytes" => settings.page_bytes = Some(count()?),
                 "pageLines" => settings.page_lines = Some(count()?),
                 "imageBytes" => settings.image_bytes = Some(count()?),
+                "now" => settings.now = Some(value.parse().map_err(|_| wrong("a whole number"))?),
                 "part" => settings.parts.push(value.clone()),
                 "json" => settings.json = flag()?,
                 "readOnly" => settings.read_only = flag()?,
