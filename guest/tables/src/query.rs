@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use crate::sql::{self, Heading, Report, Sink};
 use crate::{Env, values};
 
+const HEADER_LINES: usize = 2;
+
 arguments! {
     struct Arguments<'a> {
         sql: &'a str,
@@ -100,8 +102,6 @@ fn run(env: &Env, call: &Call<'_>) -> Result<Page> {
         &Position { offset, checksum: hasher.finalize(), stamp: report.stamp, now: position.now },
     ))
 }
-
-const HEADER_LINES: usize = 2;
 
 impl Window {
     /// Returns whether more is wanted.

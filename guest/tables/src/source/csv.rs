@@ -70,42 +70,40 @@ impl Dialect {
     /// Reads the row at the start of `text` into the empty `record`.
     pub fn split(self, text: &str, is_last: bool, record: &mut Record) -> Split {
         let bytes = text.as_bytes();
-        let is_end = |byte: u8| byte == self.delimiter || byte == b'\n' || byte == b'\r';
-        let skip_spaces = |mut at: usize| {
-            while bytes.get(at) == Some(&b' ') && self.delimiter != b' ' {
-                at += 1;
-            }
-            at
-        };
         let (mut at, mut lines, mut has_escapes) = (0, 1, false);
         loop {
-            let (start, mut field) = (skip_spaces(at), None);
-            if self.has_quotes && bytes.get(start) == Some(&b'"') {
-                let Some((close, has_doubled)) = closing_quote(bytes, start + 1) else {
-                    return if is_last { Split::OpenQuote } else { Split::NeedsMore };
-                };
-                let (after, breaks) = (skip_spaces(close + 1), line_breaks(&bytes[start..close]));
-                if bytes.get(after).is_none_or(|byte| is_end(*byte)) {
-                    field = Some(Field { start: start as u32 + 1, end: close as u32, form: Form::Quoted });
-                    (at, lines, has_escapes) = (after, lines + breaks, has_escapes || has_doubled);
-                } else if breaks > 0 {
-                    return Split::OpenQuote;
+            let mut quoted = None;
+            if let Some(b' ' | b'"' | b'\'' | b'=') = bytes.get(at) {
+                at = self.skip_spaces(bytes, at);
+                has_escapes |= matches!(bytes[at..], [b'\'' | b'=', ..] | [b'"', b'\'', ..]);
+                if self.has_quotes && bytes.get(at) == Some(&b'"') {
+                    let Some((close, breaks)) = closing_quote(bytes, at + 1, &mut has_escapes) else {
+                        return if is_last { Split::OpenQuote } else { Split::NeedsMore };
+                    };
+                    let after = self.skip_spaces(bytes, close + 1);
+                    if bytes.get(after).is_none_or(|byte| [self.delimiter, b'\n', b'\r'].contains(byte)) {
+                        quoted = Some((at + 1, close));
+                        (at, lines) = (after, lines + breaks);
+                    } else if breaks > 0 {
+                        return Split::OpenQuote;
+                    }
                 }
             }
-            record.fields.push(field.unwrap_or_else(|| {
-                at = start
-                    + bytes[start..].iter().position(|byte| is_end(*byte)).unwrap_or(bytes.len() - start);
-                has_escapes |= bytes.get(start) == Some(&b'=');
-                Field { start: start as u32, end: at as u32, form: Form::Bare }
-            }));
-            has_escapes |= matches!(bytes[start..], [b'\'', ..] | [b'"', b'\'', ..]);
-            let ending = match bytes[at..] {
-                [] | [b'\r'] if !is_last => return Split::NeedsMore,
-                [] => 0,
-                [b'\r', b'\n', ..] => 2,
-                [b'\r' | b'\n', ..] => 1,
-                _ if record.fields.len() > 10 * MAX_COLUMNS => return Split::TooWide,
-                _ => {
+            let (start, end, form) = match quoted {
+                Some((start, end)) => (start, end, Form::Quoted),
+                None => (at, find(bytes, at, self.delimiter), Form::Bare),
+            };
+            record.fields.push(Field { start: start as u32, end: end as u32, form });
+            at = at.max(end);
+            let ending = match bytes.get(at) {
+                Some(b'\n') => 1,
+                Some(b'\r') if at + 1 < bytes.len() || is_last => {
+                    1 + usize::from(bytes.get(at + 1) == Some(&b'\n'))
+                }
+                None if is_last => 0,
+                None | Some(b'\r') => return Split::NeedsMore,
+                Some(_) if record.fields.len() > 10 * MAX_COLUMNS => return Split::TooWide,
+                Some(_) => {
                     at += 1;
                     continue;
                 }
@@ -117,23 +115,50 @@ impl Dialect {
             return Split::Row { length: at + ending, lines };
         }
     }
-}
 
-/// The first quote from `at` on that is not doubled, and whether a doubled one came before it.
-fn closing_quote(bytes: &[u8], mut at: usize) -> Option<(usize, bool)> {
-    let mut has_doubled = false;
-    loop {
-        at += memchr::memchr(b'"', &bytes[at..])?;
-        if bytes.get(at + 1) != Some(&b'"') {
-            return Some((at, has_doubled));
+    #[inline]
+    fn skip_spaces(self, bytes: &[u8], mut at: usize) -> usize {
+        while bytes.get(at) == Some(&b' ') && self.delimiter != b' ' {
+            at += 1;
         }
-        (at, has_doubled) = (at + 2, true);
+        at
     }
 }
 
-fn line_breaks(bytes: &[u8]) -> u32 {
-    let is_break = |at: &usize| bytes[*at] == b'\n' || bytes.get(at + 1) != Some(&b'\n');
-    memchr::memchr2_iter(b'\n', b'\r', bytes).filter(is_break).count() as u32
+/// The first quote from `at` on that is not doubled, and the line breaks before it.
+#[inline]
+fn closing_quote(bytes: &[u8], mut at: usize, has_doubled: &mut bool) -> Option<(usize, u32)> {
+    let mut breaks = 0;
+    loop {
+        at = find(bytes, at, b'"');
+        match bytes[at..] {
+            [] => return None,
+            [b'"', b'"', ..] => (at, *has_doubled) = (at + 2, true),
+            [b'"', ..] => return Some((at, breaks)),
+            [b'\r', b'\n', ..] => at += 1,
+            _ => (at, breaks) = (at + 1, breaks + 1),
+        }
+    }
+}
+
+/// The first `wanted` or line break from `at` on, or else the end. Fields are too short for `memchr`'s set-up.
+#[inline(always)]
+fn find(bytes: &[u8], mut at: usize, wanted: u8) -> usize {
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+    while let Some(block) = bytes[at..].first_chunk() {
+        use std::arch::wasm32::{u8x16_bitmask, u8x16_eq, u8x16_splat, u64x2, v128_or};
+        let block = u128::from_le_bytes(*block);
+        let block = u64x2(block as u64, (block >> 64) as u64);
+        let equal = |byte| u8x16_eq(block, u8x16_splat(byte));
+        match u8x16_bitmask(v128_or(equal(wanted), v128_or(equal(b'\n'), equal(b'\r')))) {
+            0 => at += 16,
+            found => return at + found.trailing_zeros() as usize,
+        }
+    }
+    while bytes.get(at).is_some_and(|byte| ![wanted, b'\n', b'\r'].contains(byte)) {
+        at += 1;
+    }
+    at
 }
 
 /// Undoes doubled quotes, and the two ways of keeping text as text in a spreadsheet: `'=A1` and `="007"`.

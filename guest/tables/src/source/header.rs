@@ -132,14 +132,12 @@ fn is_data(first: &Record, below: &[Record]) -> bool {
             _ => return false,
         }
     }
-    let counts_up = |start| {
-        first
-            .texts()
-            .filter(|text| !text.is_empty())
-            .zip(start..)
-            .all(|(text, place): (_, u32)| text.parse() == Ok(place))
-    };
-    is_typed && !(first.fields.len() > 1 && counts_up(0))
+    // Numbers in even steps name columns: 0, 1, 2 or 10, 20, 30.
+    let numbers: Vec<i64> =
+        first.texts().filter_map(|text| text.parse::<i32>().ok().map(i64::from)).collect();
+    let steps: HashSet<_> = numbers.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    let is_series = steps.len() == 1 && (numbers == [0, 1] || (numbers.len() > 2 && numbers[1] > numbers[0]));
+    is_typed && !is_series
 }
 
 fn shape(text: &str) -> Shape {

@@ -135,7 +135,7 @@ impl Source {
         let encoding =
             file.and_then(|file| file.encoding.get()).filter(|encoding| **encoding != encoding_rs::UTF_8);
         let header = match &self.layout.header {
-            None if !self.is_json() => Some("no header".into()),
+            None if !self.is_json() => Some("no header (#header=ROW names one)".into()),
             Some(header) if header.row > 1 => Some(format!("header in row {}", header.row)),
             _ => None,
         };
@@ -166,7 +166,7 @@ impl Format {
         let Request { name, part, options, is_glob } = *request;
         let magic = tree.read_bytes(path, 0, 8)?.bytes;
         if magic.starts_with(b"PK\x03\x04") || magic.starts_with(b"\xD0\xCF\x11\xE0") {
-            return Sheet::load(tree, path, part).map(Self::Sheet);
+            return Sheet::load(tree, path, part, options.decimal).map(Self::Sheet);
         }
         let file = TextFile {
             path: path.into(),
@@ -182,9 +182,10 @@ impl Format {
         }
         let lower = path.to_ascii_lowercase();
         let ending = lower.trim_end_matches(".gz").rsplit('.').next().unwrap_or_default();
-        let is_lines = matches!(ending, "jsonl" | "ndjson");
+        let has_bracket = text.rest().bytes().take(200).any(|byte| matches!(byte, b'{' | b'['));
         let is_json =
-            starts_with(&["{\"", "[{"]) || ((is_lines || ending == "json") && starts_with(&["{", "["]));
+            starts_with(&["{\"", "[{"]) || (matches!(ending, "json" | "jsonl" | "ndjson") && has_bracket);
+        let is_lines = matches!(ending, "jsonl" | "ndjson") && !starts_with(&["[{"]);
         if !is_json || options.delimiter.is_some() {
             if let Some(part) = part {
                 let (path, part, options) = (excerpt(path), excerpt(part), Options::names());
@@ -221,6 +222,7 @@ impl Format {
 }
 
 impl Body<'_> {
+    #[inline]
     pub fn read(&mut self, record: &mut Record) -> Result<bool> {
         self.follows_gap = false;
         while self.records.read(record)? {

@@ -65,7 +65,7 @@ impl Record {
     }
 
     /// A field past the end is empty.
-    #[inline]
+    #[inline(always)]
     pub fn cell(&self, field: usize) -> Cell<'_> {
         let Field { start, end, form } = self.fields.get(field).copied().unwrap_or_default();
         let written = &self.text[start as usize..end as usize];
@@ -84,11 +84,16 @@ impl Record {
         self.texts().filter(|text| !text.is_empty()).count()
     }
 
+    #[inline]
     pub fn is_blank(&self) -> bool {
-        self.texts().all(str::is_empty)
+        let starts_filled = self.fields.first().is_some_and(|first| {
+            first.start < first.end && self.text.as_bytes()[first.start as usize].is_ascii_graphic()
+        });
+        !starts_filled && self.texts().all(str::is_empty)
     }
 }
 
+#[inline(never)]
 fn trimmed(text: &str) -> &str {
     text.trim_matches(|sign: char| sign <= ' ' || sign.is_whitespace() || sign == '\u{FEFF}')
 }

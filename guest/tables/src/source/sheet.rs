@@ -34,14 +34,12 @@ pub struct Rows<'a> {
 }
 
 impl Sheet {
-    pub fn load(tree: &dyn Tree, path: &str, part: Option<&str>) -> Result<Self> {
+    pub fn load(tree: &dyn Tree, path: &str, part: Option<&str>, mark: Option<Mark>) -> Result<Self> {
         let (mut blocks, mut block, mut record) = (Vec::new(), Block::default(), Record::default());
         let found = cells::read(tree, path, part, &mut |row, cells| {
             record.clear(row);
             for cell in cells {
-                // The reader writes stored numbers with a point and without groups.
-                let is_number = !cell.text.contains(',') && number::parse(&cell.text, Mark::Point).is_some();
-                let form = if is_number { Form::Number } else { Form::Quoted };
+                let form = if is_stored_number(&cell.text, mark) { Form::Number } else { Form::Quoted };
                 record.set(cell.column as usize - 1, &cell.text, form);
             }
             block.text += &record.text;
@@ -64,6 +62,17 @@ impl Sheet {
     pub fn rows(&self) -> Rows<'_> {
         Rows { blocks: &self.blocks, ..Rows::default() }
     }
+}
+
+/// The reader writes a stored number with a point, and without groups or trailing zeros. So can a person write
+/// `1.234` as text, for thousands, which a decimal comma as `mark` declares.
+fn is_stored_number(text: &str, mark: Option<Mark>) -> bool {
+    let [with_point, with_comma] = number::readings(text);
+    let could_be_group = with_comma.is_some() && text.contains('.');
+    let has_trailing_zero = || text.trim_end_matches(|sign: char| !sign.is_ascii_digit()).ends_with('0');
+    with_point.is_some()
+        && !text.contains(',')
+        && !(could_be_group && (mark == Some(Mark::Comma) || has_trailing_zero()))
 }
 
 impl Block {

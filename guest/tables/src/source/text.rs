@@ -116,7 +116,7 @@ impl Text<'_> {
 /// UTF-16 and binary files are, unlike text with a stray NUL.
 fn is_full_of_nul(chunk: &[u8]) -> bool {
     let head = &chunk[..chunk.len().min(1024)];
-    memchr::memchr_iter(0, head).count() * 10 > head.len()
+    head.iter().filter(|byte| **byte == 0).count() * 10 > head.len()
 }
 
 fn failure(error: io::Error, path: &str) -> Error {

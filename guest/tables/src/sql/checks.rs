@@ -141,7 +141,10 @@ impl<'a> Checker<'a> {
     /// Grouping by a doubtful column is how to look into it, but its order as text would mislead.
     fn key(&mut self, held: &Held) -> Result<()> {
         let Some(column) = self.column(held) else { return Ok(()) };
-        let words = self.sql.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
+        if column.doubt.is_none() && column.kind != Kind::Digits {
+            return Ok(());
+        }
+        let words = super::connection::words(self.sql);
         let Some((_, order)) = words.split_once("order by") else { return Ok(()) };
         let is_grouped = words.contains("group by") || words.contains("distinct");
         if !is_grouped || order.contains(&column.name.to_lowercase()) {

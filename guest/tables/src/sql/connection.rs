@@ -21,7 +21,7 @@ const LIMITS: [(Limit, i32); 4] = [
     (Limit::SQLITE_LIMIT_ATTACHED, 0),
 ];
 
-pub fn open(tables: &[Arc<Table>], seed: u64) -> rusqlite::Result<Connection> {
+pub fn open(tables: &[Arc<Table>], sql: &str, seed: u64) -> rusqlite::Result<Connection> {
     let mut connection = Connection::open_in_memory()?;
     connection.execute_batch(SETUP)?;
     for (limit, most) in LIMITS {
@@ -32,7 +32,7 @@ pub fn open(tables: &[Arc<Table>], seed: u64) -> rusqlite::Result<Connection> {
     functions::register(&connection, seed)?;
     rusqlite::vtab::series::load_module(&connection)?;
     for (number, table) in tables.iter().enumerate() {
-        module::register(&connection, number, table)?;
+        module::register(&connection, number, table, words(sql).contains("group by"))?;
     }
     connection.authorizer(Some(|context: AuthContext<'_>| match context.action {
         AuthAction::Function { function_name: "load_extension" } => Authorization::Deny,
@@ -43,6 +43,11 @@ pub fn open(tables: &[Arc<Table>], seed: u64) -> rusqlite::Result<Connection> {
         _ => Authorization::Deny,
     }))?;
     Ok(connection)
+}
+
+/// `sql` in lower case and with single spaces, to look for keywords in.
+pub fn words(sql: &str) -> String {
+    sql.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 pub fn message(error: &rusqlite::Error) -> String {

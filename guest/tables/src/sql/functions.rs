@@ -15,12 +15,14 @@ use crate::values::{quoted, text};
 
 const PURE: FunctionFlags = FunctionFlags::SQLITE_UTF8.union(FunctionFlags::SQLITE_DETERMINISTIC);
 
+type Function = fn(&mut Context<'_>) -> Result<Value>;
+
 /// `seed` makes `random()` give the same numbers for each page of an answer.
 pub fn register(connection: &Connection, seed: u64) -> Result<()> {
     for (name, sum) in [("sum", Sum::Sum), ("total", Sum::Total), ("avg", Sum::Average)] {
         connection.create_window_function(name, 1, PURE, sum)?;
     }
-    let functions: [(&str, &[i32], fn(&mut Context<'_>) -> Result<Value>); 6] = [
+    let functions: [(&str, &[i32], Function); 6] = [
         ("number", &[1, 2], number),
         ("date_of", &[1, 2], date_of),
         ("regexp", &[2], regexp),

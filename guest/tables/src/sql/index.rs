@@ -7,20 +7,13 @@ use std::sync::Arc;
 use rootbound_kit::{Code, Error, Result, excerpt};
 use rusqlite::types::ValueRef;
 
+use super::packing::{decode, encode, not_loaded};
 use crate::table::Table;
 use crate::table::rows::Rows;
 
 const MAX_SIZE: usize = 160 << 20;
 /// A row starts within this many bits of its block's start.
 const OFFSET_BITS: u32 = 16;
-
-/// A value's first byte. A higher one is the length of a short text, plus [`SHORT_TEXT`].
-const NULL: u8 = 0;
-const SMALL_INTEGER: u8 = 1;
-const INTEGER: u8 = 2;
-const REAL: u8 = 3;
-const LONG_TEXT: u8 = 4;
-const SHORT_TEXT: u8 = 5;
 
 pub struct Index {
     /// A row is its rowid and then its values.
@@ -29,6 +22,7 @@ pub struct Index {
     entries: Vec<(u32, u32)>,
 }
 
+#[derive(Clone)]
 pub struct Matches<'a> {
     index: Arc<Index>,
     used: &'a [usize],
@@ -114,45 +108,6 @@ fn hash(value: ValueRef<'_>, hasher: &mut DefaultHasher) {
     (number + 0.0).to_bits().hash(hasher);
 }
 
-fn encode(value: ValueRef<'_>, row: &mut Vec<u8>) {
-    let mut put = |tag: u8, bytes: &[u8]| {
-        row.push(tag);
-        row.extend(bytes);
-    };
-    match value {
-        ValueRef::Null => put(NULL, &[]),
-        ValueRef::Integer(number) => match i32::try_from(number) {
-            Ok(small) => put(SMALL_INTEGER, &small.to_le_bytes()),
-            Err(_) => put(INTEGER, &number.to_le_bytes()),
-        },
-        ValueRef::Real(number) => put(REAL, &number.to_le_bytes()),
-        ValueRef::Text(text) | ValueRef::Blob(text) => {
-            match u8::try_from(text.len() + usize::from(SHORT_TEXT)) {
-                Ok(tag) => put(tag, text),
-                Err(_) => put(LONG_TEXT, &[&(text.len() as u32).to_le_bytes(), text].concat()),
-            }
-        }
-    }
-}
-
-/// Takes a value off the start of `row`.
-fn decode<'a>(row: &mut &'a [u8]) -> Option<ValueRef<'a>> {
-    fn bytes<const N: usize>(row: &mut &[u8]) -> Option<[u8; N]> {
-        row.split_off(..N)?.try_into().ok()
-    }
-    Some(match *row.split_off_first()? {
-        NULL => ValueRef::Null,
-        SMALL_INTEGER => ValueRef::Integer(i32::from_le_bytes(bytes(row)?).into()),
-        INTEGER => ValueRef::Integer(i64::from_le_bytes(bytes(row)?)),
-        REAL => ValueRef::Real(f64::from_le_bytes(bytes(row)?)),
-        LONG_TEXT => {
-            let length = u32::from_le_bytes(bytes(row)?);
-            ValueRef::Text(row.split_off(..length as usize)?)
-        }
-        tag => ValueRef::Text(row.split_off(..usize::from(tag - SHORT_TEXT))?),
-    })
-}
-
 impl Matches<'_> {
     fn nth(&self, place: usize) -> Option<ValueRef<'_>> {
         let block = &self.index.blocks[(self.place >> OFFSET_BITS) as usize];
@@ -172,8 +127,6 @@ impl Rows for Matches<'_> {
 
     fn value(&mut self, column: usize) -> Result<ValueRef<'_>> {
         let value = self.used.binary_search(&column).ok().and_then(|place| self.nth(place + 1));
-        value.ok_or_else(|| {
-            Error::new(Code::IO, "a column of a join was not loaded. Name the columns in SELECT.")
-        })
+        value.ok_or_else(not_loaded)
     }
 }

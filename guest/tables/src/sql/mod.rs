@@ -6,8 +6,10 @@
 mod checks;
 mod connection;
 mod functions;
+mod groups;
 mod index;
 mod module;
+mod packing;
 mod program;
 mod sums;
 
@@ -59,7 +61,7 @@ pub fn run(tree: &Arc<dyn Tree>, sql: &str, now: Option<i64>, sink: &mut dyn Sin
     }
 
     let failed = |error| explain(&error, &tables);
-    let connection = connection::open(&tables, now.unwrap_or(0).cast_unsigned()).map_err(failed)?;
+    let connection = connection::open(&tables, sql, now.unwrap_or(0).cast_unsigned()).map_err(failed)?;
     let number_in = |table: usize, column: usize| match tables.get(table)?.columns.get(column)?.kind {
         Kind::Number { is_real: true, .. } => Some(Held::Real),
         Kind::Number { .. } | Kind::Truth => Some(Held::Integer),
@@ -94,12 +96,14 @@ pub fn run(tree: &Arc<dyn Tree>, sql: &str, now: Option<i64>, sink: &mut dyn Sin
     report(&tables, verdict.notes)
 }
 
-/// Also returns the columns that the query reads, each with the number of its table.
-fn open_tables(tree: &Arc<dyn Tree>, sql: &str) -> Result<(Vec<Arc<Table>>, BTreeSet<(usize, usize)>)> {
+/// The columns that a query reads, each after the number of its table.
+type Reads = BTreeSet<(usize, usize)>;
+
+fn open_tables(tree: &Arc<dyn Tree>, sql: &str) -> Result<(Vec<Arc<Table>>, Reads)> {
     let mut tables = Vec::<Arc<Table>>::new();
     loop {
         let failed = |error| explain(&error, &tables);
-        let connection = connection::open(&tables, 0).map_err(failed)?;
+        let connection = connection::open(&tables, sql, 0).map_err(failed)?;
         let error = match connection.prepare(sql) {
             Ok(statement)
                 if statement.readonly() && statement.is_explain() == 0 && statement.column_count() > 0 =>

@@ -11,8 +11,10 @@ use rusqlite::vtab::{
 };
 use rusqlite::{Connection, Error, Result};
 
+use super::groups::{self, Groups, Key};
 use super::index::Index;
 use crate::table::Table;
+use crate::table::column::{Column, Kind};
 use crate::table::rows::Rows;
 
 #[repr(C)]
@@ -21,6 +23,8 @@ struct Virtual {
     /// Its place among the query's tables.
     number: usize,
     table: Arc<Table>,
+    /// Whether the query has a GROUP BY. SQLite can ask for its order as it does for that of an ORDER BY.
+    is_grouped: bool,
     plans: RefCell<Vec<Plan>>,
 }
 
@@ -29,6 +33,8 @@ struct Virtual {
 struct Plan {
     /// The columns that must equal values from outer rows.
     keys: Vec<usize>,
+    /// The order in which rows were promised.
+    order: Vec<Key>,
     has_run: bool,
     index: Option<Arc<Index>>,
 }
@@ -45,14 +51,14 @@ struct Cursor<'a> {
 unsafe impl Send for Virtual {}
 
 /// A module is also a table of its own name, so no statement has to create one.
-pub fn register(connection: &Connection, number: usize, table: &Arc<Table>) -> Result<()> {
+pub fn register(connection: &Connection, number: usize, table: &Arc<Table>, is_grouped: bool) -> Result<()> {
     const MODULE: Module<Virtual> = Module::eponymous_only_module();
-    connection.create_module(&*table.name, &MODULE, Some((number, table.clone())))
+    connection.create_module(&*table.name, &MODULE, Some((number, table.clone(), is_grouped)))
 }
 
 #[allow(unsafe_code, reason = "SQLite takes the struct for its first field, which `repr(C)` puts first")]
 unsafe impl VTab for Virtual {
-    type Aux = (usize, Arc<Table>);
+    type Aux = (usize, Arc<Table>, bool);
     type Cursor<'a> = Cursor<'a>;
 
     fn connect(
@@ -63,11 +69,14 @@ unsafe impl VTab for Virtual {
         _: &str,
         _: &[&str],
     ) -> Result<(Cow<'static, CStr>, Self)> {
-        let (number, table) = aux.cloned().ok_or(Error::InvalidQuery)?;
+        let (number, table, is_grouped) = aux.cloned().ok_or(Error::InvalidQuery)?;
         let columns =
             table.columns.iter().map(|column| format!("{} {}", column.quoted_name(), column.declared_type()));
         let schema = CString::new(format!("CREATE TABLE x({})", columns.collect::<Vec<_>>().join(",")))?;
-        Ok((schema.into(), Self { base: sqlite3_vtab::default(), number, table, plans: RefCell::default() }))
+        Ok((
+            schema.into(),
+            Self { base: sqlite3_vtab::default(), number, table, is_grouped, plans: RefCell::default() },
+        ))
     }
 
     fn best_index(&self, info: &mut IndexInfo) -> Result<bool> {
@@ -92,11 +101,13 @@ unsafe impl VTab for Virtual {
         let rows = self.table.row_count() as f64 + 100.0;
         info.set_estimated_cost(rows * rows.sqrt() * if keys.is_empty() { 2.0 } else { 1.0 });
         info.set_estimated_rows(if keys.is_empty() { rows as i64 } else { 1 });
+        let order = self.order(info).filter(|_| keys.is_empty() && self.is_grouped).unwrap_or_default();
+        info.set_order_by_consumed(!order.is_empty());
         // `program` reads this from the bytecode.
         info.set_idx_str(&format!("table {}", self.number))?;
         let mut plans = self.plans.borrow_mut();
         info.set_idx_num(plans.len() as c_int);
-        plans.push(Plan { keys, has_run: false, index: None });
+        plans.push(Plan { keys, order, has_run: false, index: None });
         Ok(true)
     }
 
@@ -106,6 +117,18 @@ unsafe impl VTab for Virtual {
 }
 
 impl Virtual {
+    /// Columns whose order is in doubt are left to SQLite's sorter, where `checks` sees them.
+    fn order(&self, info: &IndexInfo) -> Option<Vec<Key>> {
+        let key = |term: rusqlite::vtab::OrderBy<'_>| {
+            let column = usize::try_from(term.column()).ok()?;
+            let Column { doubt, kind, .. } = &self.table.columns[column];
+            (doubt.is_none() && *kind != Kind::Digits)
+                .then_some(Key { column, is_descending: term.is_order_by_desc() })
+        };
+        let keys: Vec<_> = info.order_bys().map(key).collect::<Option<_>>()?;
+        let groups = keys.iter().map(|key| self.table.variety(key.column)).fold(1, u64::saturating_mul);
+        (groups.min(self.table.row_count()) <= groups::MAX_GROUPS).then_some(keys)
+    }
     #[cold]
     fn fail(&self, error: rootbound_kit::Error) -> Error {
         Error::ModuleError(self.table.failure.get_or_init(|| error).message.clone())
@@ -120,9 +143,11 @@ unsafe impl VTabCursor for Cursor<'_> {
         if std::mem::replace(&mut plan.has_run, true) && plan.index.is_none() {
             plan.index = Some(Arc::new(Index::load(table, &plan.keys).map_err(|error| owner.fail(error))?));
         }
-        *self.rows.get_mut() = Some(match &plan.index {
-            Some(index) => Box::new(index.find(&table.used, values.iter())),
-            None => table.rows(),
+        let matches = plan.index.as_ref().map(|index| index.find(&table.used, values.iter()));
+        let scan = move || matches.clone().map_or_else(|| table.rows(), |matches| Box::new(matches));
+        *self.rows.get_mut() = Some(match &plan.order[..] {
+            [] => scan(),
+            order => Box::new(Groups::new(Box::new(scan), &table.used, order.into(), groups::MAX_SIZE)),
         });
         self.next()
     }

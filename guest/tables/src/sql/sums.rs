@@ -32,6 +32,7 @@ pub struct Addends {
 
 impl Addends {
     /// `sign` is -1 when a value leaves a window.
+    #[inline]
     fn add(&mut self, value: ValueRef<'_>, sign: i64) -> Result<()> {
         match value {
             ValueRef::Null => return Ok(()),

@@ -7,7 +7,7 @@ use rusqlite::types::ValueRef;
 
 use crate::source::record::{Cell, Form};
 use crate::values::date::{self, Order};
-use crate::values::number::{self, END_OF_EXACT, Mark};
+use crate::values::number::{self, Mark};
 use crate::values::{composed, truth};
 
 #[derive(Clone, Default)]
@@ -115,7 +115,7 @@ impl Column {
             Kind::Number { mark, is_real } => {
                 let mark = if cell.form == Form::Number { Mark::Point } else { mark };
                 number::parse(cell.text, mark).map(|number| match number.whole {
-                    Some(whole) if !is_real || number.real.abs() >= END_OF_EXACT => ValueRef::Integer(whole),
+                    Some(whole) if !is_real => ValueRef::Integer(whole),
                     _ => ValueRef::Real(number.real),
                 })
             }

@@ -10,7 +10,7 @@ mod survey;
 mod totals;
 mod typing;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use rootbound_kit::{Code, Error, Result, excerpt};
@@ -41,6 +41,8 @@ pub struct Table {
     fields: Vec<Vec<Option<u16>>>,
     /// Only `files` has these, and no sources.
     entries: Option<Vec<Entry>>,
+    /// For the columns of the first source whose first rows repeat themselves: how many values those have.
+    varieties: HashMap<usize, u64>,
     habits: Habits,
     findings: Findings,
     notes: Vec<String>,
@@ -62,6 +64,7 @@ impl Table {
             sources: Vec::new(),
             fields: Vec::new(),
             entries: None,
+            varieties: HashMap::new(),
             habits: Habits::default(),
             findings: Findings::default(),
             notes: Vec::new(),
@@ -96,6 +99,12 @@ impl Table {
                 });
                 fields.resize(names.len(), None);
                 fields[column] = Some(*field as u16);
+                if self.sources.is_empty() {
+                    let variety =
+                        sample.iter().map(|record| record.cell(*field).text).collect::<HashSet<_>>().len();
+                    self.varieties
+                        .extend((variety * 10 < sample.len() * 9).then_some((column, variety as u64)));
+                }
                 for record in &sample {
                     profiles[column].add(
                         record.cell(*field),
@@ -158,6 +167,11 @@ impl Table {
 
     pub fn row_count(&self) -> u64 {
         self.findings.rows
+    }
+
+    /// A guess at how many different values a column has.
+    pub fn variety(&self, column: usize) -> u64 {
+        self.varieties.get(&column).copied().unwrap_or(self.row_count())
     }
 
     /// Adds the files' sizes and times to `hasher`, or fails if they changed while they were read.

@@ -35,7 +35,7 @@ pub struct Profile {
     pub padded: First,
     /// How many of the values are JSON strings.
     pub strings: u64,
-    pub truths: Fit,
+    pub truths: u64,
     pub numbers: Numbers,
     pub dates: Dates,
     is_text: bool,
@@ -54,6 +54,8 @@ pub struct Numbers {
     /// A stored number that would have two readings as text.
     pub stored_like_group: First,
     pub has_codes: bool,
+    /// Whether a whole number has more digits than a float holds.
+    pub has_long: bool,
     pub unit: Option<String>,
     pub other_unit: First,
     pub percent: First,
@@ -74,8 +76,13 @@ impl First {
     #[inline]
     pub fn offer(&mut self, rowid: i64, text: &str) {
         if self.0.is_none() {
-            self.0 = Some(Example { rowid, text: text[..text.floor_char_boundary(100)].into() });
+            self.keep(rowid, text);
         }
+    }
+
+    #[cold]
+    fn keep(&mut self, rowid: i64, text: &str) {
+        self.0 = Some(Example { rowid, text: text[..text.floor_char_boundary(100)].into() });
     }
 }
 
@@ -94,6 +101,7 @@ impl Fit {
 
 impl Profile {
     /// With `order`, dates are read in no other.
+    #[inline]
     pub fn add(&mut self, cell: Cell<'_>, rowid: i64, order: Option<Order>) {
         let Cell { text, written, form } = cell;
         if text.is_empty() {
@@ -104,8 +112,18 @@ impl Profile {
         }
         if self.is_text {
             self.values += 1;
-            return;
+        } else if let Some((number, scale @ (0..=2 | 4..))) = number::parse_short(text, Mark::Point) {
+            // This usual case gets code of its own, in which most of `count` falls away.
+            let with_comma = (scale == 0 || form == Form::Number).then_some(number);
+            self.count(cell, rowid, &[Some(number), with_comma], &[None; 2]);
+        } else {
+            self.add_any(cell, rowid, order);
         }
+    }
+
+    #[inline(never)]
+    fn add_any(&mut self, cell: Cell<'_>, rowid: i64, order: Option<Order>) {
+        let Cell { text, form, .. } = cell;
         let mut numbers = number::readings(text);
         if form == Form::Number {
             if numbers[1].is_some()
@@ -126,15 +144,27 @@ impl Profile {
             self.missing += 1;
             return self.first_missing.offer(rowid, text);
         }
-        self.values += 1;
-        self.strings += u64::from(form == Form::String);
-        self.truths.add((is_word && truth(text).is_some()).then_some(false), rowid, text);
-        self.numbers.add(&numbers, cell, rowid);
-        self.dates.add(&dates, text, rowid);
+        self.truths += u64::from(is_word && truth(text).is_some());
+        self.count(cell, rowid, &numbers, &dates);
         if is_word && self.values >= ENOUGH {
-            let fits = self.numbers.fits.iter().chain(&self.dates.fits).chain([&self.truths]);
-            self.is_text = fits.map(|fit| fit.count).all(|count| count * 10 < self.values);
+            let fits = self.numbers.fits.iter().chain(&self.dates.fits);
+            self.is_text =
+                fits.map(|fit| fit.count).chain([self.truths]).all(|count| count * 10 < self.values);
         }
+    }
+
+    #[inline(always)]
+    fn count(
+        &mut self,
+        cell: Cell<'_>,
+        rowid: i64,
+        numbers: &[Option<Number<'_>>; 2],
+        dates: &[Option<date::Moment<'_>>; 2],
+    ) {
+        self.values += 1;
+        self.strings += u64::from(cell.form == Form::String);
+        self.numbers.add(numbers, cell, rowid);
+        self.dates.add(dates, cell.text, rowid);
     }
 
     /// The decimal mark that this column proves.
@@ -152,6 +182,7 @@ fn proven<T: Copy>(fits: &[Fit; 2], values: u64, choices: [T; 2]) -> Option<T> {
 }
 
 impl Numbers {
+    #[inline(always)]
     fn add(&mut self, readings: &[Option<Number<'_>>; 2], Cell { text, form, .. }: Cell<'_>, rowid: i64) {
         for (index, reading) in readings.iter().enumerate() {
             self.fits[index].add(reading.map(|number| number.is_plain), rowid, text);
@@ -166,6 +197,7 @@ impl Numbers {
             self.has_unclear_comma |= text.contains(',');
         }
         self.has_codes |= number.is_code;
+        self.has_long |= number.whole.is_some() && number.real.abs() >= number::END_OF_EXACT;
         match number.unit {
             // A stored 0.5 and a stored 50% are the same number.
             "" | "%" if form == Form::Number => {}
@@ -183,6 +215,7 @@ impl Numbers {
 }
 
 impl Dates {
+    #[inline(always)]
     fn add(&mut self, readings: &[Option<date::Moment<'_>>; 2], text: &str, rowid: i64) {
         let is_plain = |moment: date::Moment<'_>| date::is_canonical(text, moment.has_time());
         for (fit, reading) in self.fits.iter_mut().zip(readings) {

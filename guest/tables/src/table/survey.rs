@@ -62,6 +62,7 @@ pub fn survey(
     let judges = judges && !source.is_json();
     let drops_rows = judges && !table.options.keeps_all_rows;
     let first_field = layout.columns.first().map_or(0, |column| column.1);
+    let first_name = layout.header.as_ref().map(|header| header.cell(first_field).text);
     let mut unnamed = vec![true; layout.width];
     layout.columns.iter().for_each(|column| unnamed[column.1] = false);
     let unnamed: Vec<_> = (0..layout.width).filter(|field| unnamed[*field]).collect();
@@ -83,7 +84,7 @@ pub fn survey(
         }
         let is_short = source.is_csv() && record.fields.len() < layout.width;
         if drops_rows {
-            if is_header(source, &record, first_field) && left_out.len() < MAX_ROWS {
+            if is_header(source, &record, first_field, first_name) && left_out.len() < MAX_ROWS {
                 findings.headers.add(rowid, &record.text);
                 left_out.push(record.row);
                 continue;
@@ -95,13 +96,15 @@ pub fn survey(
             {
                 footer.push(record.clone());
             } else {
-                for kept in
-                    footer.drain(..).filter(|kept| source.is_csv() && kept.fields.len() < layout.width)
-                {
+                for kept in footer.iter().filter(|kept| source.is_csv() && kept.fields.len() < layout.width) {
                     findings.short.add(super::rowid(index, kept.row), &kept.text);
                 }
-                suspects
-                    .extend(Suspect::of(&record, first_field, false).filter(|_| suspects.len() < MAX_ROWS));
+                footer.clear();
+                if let Some(suspect) = Suspect::of(&record, first_field, false)
+                    && suspects.len() < MAX_ROWS
+                {
+                    suspects.push(suspect);
+                }
             }
         }
         if judges && is_short && footer.is_empty() {
@@ -135,12 +138,11 @@ pub fn survey(
 }
 
 /// Files that were joined end to end repeat their header.
-fn is_header(source: &Source, record: &Record, first_field: usize) -> bool {
-    source.layout.header.as_ref().is_some_and(|header| {
-        header.cell(first_field).text == record.cell(first_field).text
-            && source.layout.columns.len() > 1
-            && header.texts().eq(record.texts())
-    })
+#[inline]
+fn is_header(source: &Source, record: &Record, first_field: usize, first_name: Option<&str>) -> bool {
+    first_name == Some(record.cell(first_field).text)
+        && source.layout.columns.len() > 1
+        && source.layout.header.as_ref().is_some_and(|header| header.texts().eq(record.texts()))
 }
 
 /// Whether this could be a line below the table, such as `Source: our own survey`.

@@ -7,7 +7,7 @@ use super::{Table, rowid};
 use crate::source::record::Record;
 use crate::values::number;
 
-const WORDS: [&str; 22] = [
+const WORDS: [&str; 21] = [
     "total",
     "totals",
     "subtotal",
@@ -23,7 +23,6 @@ const WORDS: [&str; 22] = [
     "totalt",
     "suma",
     "somme",
-    "razem",
     "Итого",
     "Всего",
     "合計",
@@ -31,7 +30,7 @@ const WORDS: [&str; 22] = [
     "总计",
     "합계",
 ];
-/// Only the last row is searched further for its name.
+/// How many fields are searched for a name, except in the last row.
 const NAMED_FIELDS: usize = 3;
 /// A total of rounded amounts can be off by a cent.
 const ROUNDING: f64 = 0.011;
@@ -61,9 +60,16 @@ struct Sums {
 }
 
 impl Suspect {
+    #[inline]
     pub fn of(record: &Record, first_field: usize, is_last: bool) -> Option<Self> {
         let end = if is_last { record.fields.len() } else { first_field + NAMED_FIELDS };
-        let mut texts = (first_field..end).map(|field| record.cell(field).text);
+        let starts_with_digit = |field: &usize| {
+            let first =
+                record.fields.get(*field).and_then(|field| record.text.as_bytes().get(field.start as usize));
+            first.is_none_or(u8::is_ascii_digit)
+        };
+        let mut texts =
+            (first_field..end).filter(|field| !starts_with_digit(field)).map(|field| record.cell(field).text);
         let named = texts.find_map(|text| Some((text, name_of(text)?)));
         let unnamed = (is_last && record.cell(first_field).text.is_empty()).then_some(("", Name::None));
         let (text, name) = named.or(unnamed)?;
@@ -73,12 +79,14 @@ impl Suspect {
 
 #[inline]
 fn name_of(text: &str) -> Option<Name> {
-    if !(3..=60).contains(&text.len()) || text.as_bytes()[0].is_ascii_digit() {
+    if !(3..=60).contains(&text.len()) {
         return None;
     }
     let is_word = |word: &[u8]| {
         let word = word.strip_suffix(b":").unwrap_or(word);
-        WORDS.iter().any(|known| known.as_bytes().eq_ignore_ascii_case(word))
+        // Every row is searched, so most words must fail early.
+        matches!(word.first().map(u8::to_ascii_lowercase), Some(b'g' | b'i' | b's' | b't' | b'z' | 0xD0..))
+            && WORDS.iter().any(|known| known.as_bytes().eq_ignore_ascii_case(word))
     };
     let mut words = text.as_bytes().split(|byte| *byte == b' ');
     match (words.next()?, words.next_back()) {

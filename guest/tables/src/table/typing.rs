@@ -48,7 +48,7 @@ pub fn decide(table: &Table, name: &str, profile: &Profile) -> Column {
         judge.numbers();
     } else if is_usual(dates) {
         judge.dates();
-    } else if profile.truths.count == profile.values && profile.values > 0 {
+    } else if profile.truths == profile.values && profile.values > 0 {
         judge.column.kind = Kind::Truth;
     }
     judge.finish()
@@ -61,21 +61,21 @@ impl Judge<'_> {
         let own = if comma.count > point.count { Mark::Comma } else { Mark::Point };
         let mut mark = self.table.options.decimal.unwrap_or(own);
         let is_open = self.table.options.decimal.is_none();
-        if numbers.has_codes || (self.profile.strings == values && is_open) {
+        let would_lose_digits = numbers.has_long && numbers.has_fraction[mark as usize];
+        if numbers.has_codes || would_lose_digits || (self.profile.strings == values && is_open) {
             if point.count == values && !point.needs_converting {
                 self.column.kind = Kind::Digits;
             }
             return;
         }
-        let unclear = match mark {
-            _ if !is_open => None,
-            _ if point.count == comma.count => numbers.two_readings.0.as_ref(),
-            Mark::Comma => numbers.stored_like_group.0.as_ref(),
-            Mark::Point => None,
-        };
-        if let Some(example) = unclear {
+        // In a workbook that has decimal commas as text, `1.234` may be text too.
+        let has_commas = mark == Mark::Comma || self.table.habits.mark == Some(Mark::Comma);
+        let could_be_text = has_commas && comma.count == values && !self.table.sources[0].is_json();
+        let stored = numbers.stored_like_group.0.as_ref().filter(|_| could_be_text);
+        let unclear = stored.or(numbers.two_readings.0.as_ref().filter(|_| point.count == comma.count));
+        if let Some(example) = unclear.filter(|_| is_open) {
             let choices = format!("{} or {}", self.option("decimal=."), self.option("decimal=,"));
-            let Some(likely) = self.likely_mark().filter(|_| point.count == comma.count) else {
+            let Some(likely) = self.likely_mark().filter(|_| stored.is_none()) else {
                 let way_out = format!("Name the decimal mark: {choices}.");
                 return self.doubt(
                     Code::AMBIGUOUS,
@@ -115,12 +115,9 @@ impl Judge<'_> {
         let has_semicolons = self.table.sources.iter().any(|source| source.delimiter() == Some(b';'));
         let is_english = matches!(numbers.unit.as_deref(), Some("$" | "£")) && numbers.has_unclear_comma;
         let is_plain = !numbers.fits[0].needs_converting && !has_semicolons;
-        // Programs write points in one column and commas in another, but no groups without quotes or fractions.
-        let habit = self
-            .table
-            .habits
-            .mark
-            .filter(|mark| *mark == Mark::Comma || !has_semicolons || !numbers.has_unclear_comma);
+        // Semicolons speak for decimal commas, so points in other columns do not settle it.
+        let is_mixed = has_semicolons && numbers.has_unclear_comma;
+        let habit = self.table.habits.mark.filter(|mark| *mark == Mark::Comma || !is_mixed);
         habit.or((is_english || is_plain).then_some(Mark::Point))
     }
 

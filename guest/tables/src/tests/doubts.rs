@@ -63,6 +63,16 @@ fn a_number_with_two_readings_needs_its_mark() {
 }
 
 #[test]
+fn a_workbook_s_text_can_have_two_readings_too() {
+    let folder = file("");
+    let sql = "SELECT '2,5' AS price, '1.200' AS zeros, '1.234' AS n";
+    folder.call("write_table", &serde_json::json!({"path": "a.xlsx", "sql": sql})).unwrap();
+    folder.notes("SELECT zeros FROM 'a.xlsx'", "1200", &["decimal comma"]);
+    folder.refuses("SELECT sum(n) FROM 'a.xlsx'", &["ambiguous"]);
+    assert_eq!(folder.rows("SELECT sum(n) FROM 'a.xlsx#decimal=,'"), "1234");
+}
+
+#[test]
 fn a_date_with_two_readings_needs_its_order() {
     let table = file("day,n\n01/02/2026,1\n02/01/2026,2\n");
     for sql in [

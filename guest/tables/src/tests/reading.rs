@@ -52,6 +52,7 @@ fn the_note_says_how_a_table_was_read() {
 
 #[test]
 fn codes_and_long_ids_keep_every_digit() {
+    assert_eq!(file("id\n9007199254740993\n0.5\n").rows("SELECT id FROM 't'"), "9007199254740993;0.5");
     let table = file(
         "zip,id,long,phone\n02134,9007199254740993,123456789012345678901234,+4930123456\n=\"7\",1,2,3\n",
     );
@@ -67,7 +68,8 @@ fn missing_and_repeated_names_are_made_up() {
         (",a,A,a_2,\"two\nlines\"\n0,1,2,3,4\n", "column1,a,A_2_,a_2,two lines", "1"),
         ("x,1\ny,2\n", "column1,column2", "2"),
         ("land,2025,2026\nx,1.5,2\n", "land,2025,2026", "1"),
-        ("a,b,,\n1,2,3,4\n5,6,7,8\n", "a,b,column3,column4", "2"),
+        ("team,5,10,15\nx,0.5,0.6,0.7\n", "team,5,10,15", "1"),
+        ("a,b,,\n1,2,3,9\n5,6,7,8\n", "a,b,column3,column4", "2"),
         ("amount\n1,5\n2,25\n", "amount", "2"),
         ("a,b\n", "a,b", "0"),
     ] {
@@ -118,6 +120,7 @@ fn json_keeps_its_types_and_nesting() {
     assert_eq!(table.rows("SELECT a, value FROM 't#y', 't#z.deep'"), "2,3;2,4");
     assert_eq!(table.rows("SELECT z FROM 't#'"), r#"{"deep":[3,4]}"#);
     file("{\"a\":1}\n{\"a\":}\n").refuses("SELECT * FROM 't'", &["not valid JSON", "row 2"]);
+    file("").with("a.json", "// mine\n[{}]").refuses("SELECT * FROM 'a.json'", &["not valid JSON"]);
     file("[{\"a\":1}").refuses("SELECT * FROM 't'", &["not valid JSON"]);
 }
 

@@ -53,6 +53,22 @@ fn a_join_reads_each_file_a_fixed_number_of_times() {
 }
 
 #[test]
+fn groups_come_as_from_the_sorter() {
+    let table = file("k,x,n\nb,1.5,1\n,-0.0,2\né,20,3\nB,,4\nb,0,5\n,1.5,6\n");
+    for sql in [
+        "SELECT k, sum(n), min(rowid) FROM 't' GROUP BY KEY k",
+        "SELECT x, k, count(*) FROM 't' WHERE n > 1 GROUP BY KEY x, k ORDER BY KEY x DESC, k",
+        "SELECT count(*) FROM 't' GROUP BY KEY x",
+        "SELECT k, count(*) FROM 't' GROUP BY KEY k COLLATE NOCASE",
+        "SELECT k FROM 't' GROUP BY KEY k ORDER BY KEY k NULLS LAST",
+        "SELECT (SELECT max(c) FROM (SELECT count(*) c FROM 't' b WHERE b.n <= a.n GROUP BY KEY k)) FROM 't' a",
+        "SELECT a.k, sum(b.n) FROM 't' a FULL JOIN 't' b ON a.n = b.n + 1 GROUP BY KEY a.k",
+    ] {
+        assert_eq!(table.rows(&sql.replace("KEY ", "")), table.rows(&sql.replace("KEY ", "+")), "{sql}");
+    }
+}
+
+#[test]
 fn sums_are_exact() {
     let table = file("n,big\n0.1,9223372036854775807\n0.2,1\n-0.3,-2\n");
     assert_eq!(table.rows("SELECT sum(n), sum(n) = 0, sum(big) FROM 't'"), "0,1,9223372036854775806");

@@ -100,7 +100,8 @@ pub fn parse(text: &str, order: Order) -> Option<Moment<'_>> {
     if !(6..=64).contains(&text.len()) {
         return None;
     }
-    let (date, time) = match text.bytes().position(|byte| byte == b':') {
+    let colon = if is_canonical(text, false) { None } else { text.bytes().position(|byte| byte == b':') };
+    let (date, time) = match colon {
         Some(colon) => {
             let hours =
                 text.as_bytes()[..colon].iter().rev().take_while(|byte| byte.is_ascii_digit()).count();

@@ -22,6 +22,7 @@ pub fn truth(text: &str) -> Option<bool> {
 }
 
 /// Joins letters and their accents, which macOS stores apart, so that equal words compare as equal.
+#[inline]
 pub fn composed(text: &str) -> Cow<'_, str> {
     if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect::<String>().into() }
 }

@@ -50,6 +50,7 @@ impl Mark {
     }
 }
 
+#[inline(always)]
 pub fn parse(text: &str, mark: Mark) -> Option<Number<'_>> {
     parse_short(text, mark).map(|(number, _)| number).or_else(|| parse_any(text, mark))
 }
@@ -62,13 +63,16 @@ pub fn readings(text: &str) -> [Option<Number<'_>>; 2] {
         Some((number, 1 | 2 | 4..)) => [Some(number), None],
         _ => match parse_short(text, Mark::Comma) {
             Some((number, 1 | 2 | 4..)) => [None, Some(number)],
+            // A date has two dashes, and is common enough to be told quickly.
+            _ if matches!(text.as_bytes(), [b'0'..=b'9', _, _, _, b'-', _, _, b'-', ..]) => [None; 2],
             _ => Mark::BOTH.map(|mark| parse(text, mark)),
         },
     }
 }
 
 /// The usual case, and the digits in its fraction: up to 15 digits, so that one division is exact.
-fn parse_short(text: &str, mark: Mark) -> Option<(Number<'static>, usize)> {
+#[inline(always)]
+pub fn parse_short(text: &str, mark: Mark) -> Option<(Number<'static>, usize)> {
     let digits = text.as_bytes().strip_prefix(b"-").unwrap_or(text.as_bytes());
     if !(1..POWERS.len()).contains(&digits.len()) {
         return None;
@@ -92,6 +96,7 @@ fn parse_short(text: &str, mark: Mark) -> Option<(Number<'static>, usize)> {
     Some((number, scale))
 }
 
+#[inline(never)]
 fn parse_any(text: &str, mark: Mark) -> Option<Number<'_>> {
     if text.len() > MAX_LENGTH {
         return None;
@@ -110,14 +115,19 @@ fn parse_any(text: &str, mark: Mark) -> Option<Number<'_>> {
         return None;
     }
     let exponent = exponent.map(str::parse::<i16>).transpose().ok()?;
-    let mut plain = String::from(if is_negative { "-" } else { "" });
+    let mut plain = String::with_capacity(core.len() + 8);
+    plain += if is_negative { "-" } else { "" };
     plain.extend(integer.chars().filter(char::is_ascii_digit));
     let is_whole = fraction.is_empty() && exponent.is_none() && unit != "%";
     let whole = plain.parse().ok().filter(|_| is_whole);
     let exponent = i32::from(exponent.unwrap_or(0)) - if unit == "%" { 2 } else { 0 };
-    let real = format!("{plain}.{fraction}e{exponent}").parse().ok().filter(|real: &f64| real.is_finite())?;
-    let is_padded = text.len() > 1 && text.starts_with('0');
     let is_telephone = text.starts_with('+') && plain.len() >= TELEPHONE_DIGITS;
+    plain.extend([".", fraction]);
+    if exponent != 0 {
+        plain += &format!("e{exponent}");
+    }
+    let real = plain.parse().ok().filter(|real: &f64| real.is_finite())?;
+    let is_padded = text.len() > 1 && text.starts_with('0');
     let is_code = is_whole && (whole.is_none() || is_padded || is_telephone);
     Some(Number { real, whole, unit, is_plain: text.parse::<f64>().is_ok(), is_code })
 }
