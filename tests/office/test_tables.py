@@ -14,7 +14,7 @@ import openpyxl
 import pytest
 
 COLUMNS = ["id", "region", "day", "units", "price", "zip", "remark"]
-TYPES = "BIGINT, VARCHAR, DATE, BIGINT, DOUBLE, VARCHAR, VARCHAR".split(", ")
+TYPES = ["BIGINT", "VARCHAR", "DATE", "BIGINT", "DOUBLE", "VARCHAR", "VARCHAR"]
 REGIONS = ["North", "South, far", "Zürich", 'The "Hub"', "東京"]
 
 # Both programs take these as they are. Each orders its rows fully.
@@ -25,8 +25,10 @@ QUERIES = [
     "SELECT id FROM {t} WHERE price > {n} AND day >= '2025-06-01' OR region IN ('Zürich', 'x') ORDER BY id",
     "SELECT region, count(*), sum(units * price) FROM {t} GROUP BY region HAVING count(*) > 3 ORDER BY region",
     "SELECT day, id FROM {t} WHERE units BETWEEN -5 AND {n} ORDER BY day DESC, id LIMIT 20",
-    "SELECT id, sum(price) OVER (PARTITION BY region ORDER BY id ROWS 2 PRECEDING), "
-    "rank() OVER (ORDER BY day), lag(zip) OVER (ORDER BY id) FROM {t} ORDER BY id",
+    (
+        "SELECT id, sum(price) OVER (PARTITION BY region ORDER BY id ROWS 2 PRECEDING), "
+        "rank() OVER (ORDER BY day), lag(zip) OVER (ORDER BY id) FROM {t} ORDER BY id"
+    ),
     "SELECT upper(region), length(remark) FROM {t} WHERE zip LIKE '0%' ORDER BY id",
     "SELECT a.id, b.manager FROM {t} a JOIN 'regions.csv' b USING (region) ORDER BY a.id",
     "SELECT b.region, sum(a.units) FROM 'regions.csv' b LEFT JOIN {t} a ON a.region = b.region GROUP BY 1 ORDER BY 1",
@@ -147,7 +149,17 @@ def is_same(cell, value):
     return cell == ("NULL" if value is None else str(value))
 
 
-FILES = "plain.csv plain.csv.gz american.tsv german.csv a.json a.jsonl book.xlsx book.xls book.ods".split()
+FILES = [
+    "plain.csv",
+    "plain.csv.gz",
+    "american.tsv",
+    "german.csv",
+    "a.json",
+    "a.jsonl",
+    "book.xlsx",
+    "book.xls",
+    "book.ods",
+]
 
 
 @pytest.mark.parametrize(("seed", "name"), list(enumerate(FILES)))

@@ -19,7 +19,7 @@ type Function = fn(&mut Context<'_>) -> Result<Value>;
 
 /// `seed` makes `random()` give the same numbers for each page of an answer.
 pub fn register(connection: &Connection, seed: u64) -> Result<()> {
-    for (name, sum) in [("sum", Sum::Sum), ("total", Sum::Total), ("avg", Sum::Average)] {
+    for (name, sum) in [("sum", Sum::Plain), ("total", Sum::Total), ("avg", Sum::Average)] {
         connection.create_window_function(name, 1, PURE, sum)?;
     }
     let functions: [(&str, &[i32], Function); 6] = [

@@ -15,7 +15,7 @@ const END_OF_MILLIONTHS: f64 = 4e9;
 
 #[derive(Clone, Copy)]
 pub enum Sum {
-    Sum,
+    Plain,
     Total,
     Average,
 }
@@ -90,7 +90,7 @@ impl WindowAggregate<Addends, Value> for Sum {
             (Self::Total, None) => Value::Real(0.0),
             (_, None) => Value::Null,
             (Self::Average, Some(addends)) => Value::Real(addends.real() / addends.count as f64),
-            (Self::Sum, Some(addends)) if addends.reals == 0 => {
+            (Self::Plain, Some(addends)) if addends.reals == 0 => {
                 let whole = i64::try_from(addends.millionths / MILLION as i128);
                 Value::Integer(whole.map_err(|_| {
                     failure("a sum is too large for an integer. total() gives a real.".into())

@@ -24,7 +24,7 @@ pub struct Listing<'a> {
 
 pub fn columns() -> Vec<Column> {
     let integer = Kind::Number { mark: Mark::Point, is_real: false };
-    let mut modified = Column::new("modified", Kind::Date { order: Order::YearFirst, has_time: true });
+    let mut modified = Column::new("modified", Kind::Date { order: Order::Ymd, has_time: true });
     modified.manner.push("UTC".into());
     let mut kind = Column::new("kind", Kind::Text);
     kind.manner.push("file, dir, link or other".into());

@@ -173,7 +173,7 @@ impl Profile {
     }
 
     pub fn proven_order(&self) -> Option<Order> {
-        proven(&self.dates.fits, self.values, [Order::DayFirst, Order::MonthFirst])
+        proven(&self.dates.fits, self.values, [Order::Dmy, Order::Mdy])
     }
 }
 

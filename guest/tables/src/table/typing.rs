@@ -124,7 +124,7 @@ impl Judge<'_> {
     fn dates(&mut self) {
         let dates = &self.profile.dates;
         let [day_first, month_first] = &dates.fits;
-        let own = if month_first.count > day_first.count { Order::MonthFirst } else { Order::DayFirst };
+        let own = if month_first.count > day_first.count { Order::Mdy } else { Order::Dmy };
         let mut order = self.table.options.dates.unwrap_or(own);
         let unclear = dates.two_readings.0.as_ref().filter(|_| day_first.count == month_first.count);
         if let Some(example) = unclear {
@@ -137,12 +137,12 @@ impl Judge<'_> {
             self.note(example, &format!("read in the order of the other columns; {choices} sets it."));
         }
         let (letters, words) = match order {
-            Order::DayFirst => ("dmy", "day first"),
-            Order::MonthFirst => ("mdy", "month first"),
-            Order::YearFirst => ("ymd", "year first"),
+            Order::Dmy => ("dmy", "day first"),
+            Order::Mdy => ("mdy", "month first"),
+            Order::Ymd => ("ymd", "year first"),
         };
         let function = format!("date_of({}, '{letters}')", self.column.identifier());
-        if !self.accepts(&dates.fits[usize::from(order == Order::MonthFirst)], "date", &function) {
+        if !self.accepts(&dates.fits[usize::from(order == Order::Mdy)], "date", &function) {
             return;
         }
         self.column.kind = Kind::Date { order, has_time: dates.has_time };

@@ -24,9 +24,9 @@ const SECONDS_IN_DAY: i64 = 86_400;
 /// How to read a date of three numbers that does not start with a year of four digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
-    DayFirst,
-    MonthFirst,
-    YearFirst,
+    Dmy,
+    Mdy,
+    Ymd,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,9 +42,9 @@ pub struct Moment<'a> {
 impl Order {
     pub fn named(name: &str) -> Option<Self> {
         match &*name.to_ascii_lowercase() {
-            "dmy" => Some(Self::DayFirst),
-            "mdy" => Some(Self::MonthFirst),
-            "ymd" => Some(Self::YearFirst),
+            "dmy" => Some(Self::Dmy),
+            "mdy" => Some(Self::Mdy),
+            "ymd" => Some(Self::Ymd),
             _ => None,
         }
     }
@@ -91,9 +91,9 @@ pub fn is_canonical(text: &str, with_time: bool) -> bool {
 
 /// The readings with the day first and with the month first.
 pub fn readings(text: &str) -> [Option<Moment<'_>>; 2] {
-    let day_first = parse(text, Order::DayFirst);
+    let day_first = parse(text, Order::Dmy);
     let is_iso = text.as_bytes().get(4) == Some(&b'-') && digits(&text.as_bytes()[..4]).is_some();
-    [day_first, if is_iso { day_first } else { parse(text, Order::MonthFirst) }]
+    [day_first, if is_iso { day_first } else { parse(text, Order::Mdy) }]
 }
 
 pub fn parse(text: &str, order: Order) -> Option<Moment<'_>> {
@@ -141,9 +141,9 @@ fn calendar(date: &str, order: Order) -> Option<([u32; 3], bool)> {
     let [year, month, day] = match order {
         _ if is_word(a) => [c, a, b],
         _ if a.len() == 4 && digits(a.as_bytes()).is_some() => [a, b, c],
-        Order::YearFirst if c.len() < 4 => [a, b, c],
+        Order::Ymd if c.len() < 4 => [a, b, c],
         // Nobody writes the month first with points.
-        Order::MonthFirst if !has_name && separator != Some('.') => [c, a, b],
+        Order::Mdy if !has_name && separator != Some('.') => [c, a, b],
         _ => [c, b, a],
     };
     let is_short = year.len() == 2;

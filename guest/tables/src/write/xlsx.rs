@@ -184,7 +184,7 @@ fn as_date(text: &str) -> Option<(Style, f64)> {
         _ => return None,
     };
     let seconds =
-        date::parse(whole, Order::YearFirst)?.seconds as f64 + format!("0.{fraction}").parse::<f64>().ok()?;
+        date::parse(whole, Order::Ymd)?.seconds as f64 + format!("0.{fraction}").parse::<f64>().ok()?;
     Some((style, seconds / 86_400.0 + DAY_OF_1970)).filter(|(_, days)| *days >= FIRST_DAY)
 }
 

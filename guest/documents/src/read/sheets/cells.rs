@@ -57,7 +57,7 @@ fn read_any(file: &Content<'_>, sheet: Option<&str>, sink: Sink<'_>) -> Outcome<
         if package.root_name(main)? == "workbook" {
             return read_book(xlsx::Xlsx::new(&mut package, main)?, sheet, sink);
         }
-    } else if odf::could_be(&mut package) && matches!(odf::Kind::of(&mut package)?, odf::Kind::Sheets) {
+    } else if odf::could_be(&package) && matches!(odf::Kind::of(&mut package)?, odf::Kind::Sheets) {
         return read_book(ods::Ods::new(&mut package), sheet, sink);
     }
     Err(Problem::NoSuchPart("is no workbook. Use read_document to see what it holds.".into()))
