@@ -1,7 +1,7 @@
 //! Rootbound beside its peers, over real MCP stdio: `cargo bench`, or `cargo bench -- SECTION...`.
 //!
 //! The sections are `peers`, `first-start`, `deny`, `scaling`, `quota`, `history`, `many`, `documents`,
-//! `tenants` and `memory`. Every answer is checked.
+//! `tables`, `tenants` and `memory`. Every answer is checked.
 
 mod comparison;
 mod corpus;
@@ -16,6 +16,7 @@ mod scaling;
 mod server;
 #[path = "../../tests/support/sources.rs"]
 mod sources;
+mod tables;
 mod tenants;
 
 use anyhow::Result;
@@ -24,7 +25,7 @@ use crate::corpus::Corpus;
 
 type Section = (&'static str, fn(&Corpus) -> Result<()>);
 
-const SECTIONS: [Section; 10] = [
+const SECTIONS: [Section; 11] = [
     ("peers", comparison::peers),
     ("first-start", comparison::first_start),
     ("deny", comparison::deny),
@@ -33,6 +34,7 @@ const SECTIONS: [Section; 10] = [
     ("history", history::run),
     ("many", many::run),
     ("documents", documents::run),
+    ("tables", tables::run),
     ("tenants", tenants::run),
     ("memory", memory::run),
 ];

@@ -29,7 +29,7 @@ pub struct Server {
     requests: u64,
 }
 
-fn peers_folder() -> Result<PathBuf> {
+pub fn peers_folder() -> Result<PathBuf> {
     let variable = |name| std::env::var_os(name).map(PathBuf::from);
     let caches = variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
     let builds = variable("ROOTBOUND_BUILD_CACHE").or(caches.map(|caches| caches.join("rootbound-build")));

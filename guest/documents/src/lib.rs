@@ -3,6 +3,9 @@
 //! Converters follow links and parsers have bugs, so this component imports no filesystem and no
 //! network. All that it can reach is the `Files` trait.
 
+#![cfg_attr(not(feature = "component"), allow(unused, reason = "only the component searches"))]
+
+#[cfg(feature = "component")]
 #[allow(unsafe_code, reason = "the generated bindings cross the component boundary")]
 mod bindings;
 mod direction;
@@ -17,6 +20,7 @@ use std::cell::OnceCell;
 
 use rootbound_kit::{Output, Result, Settings, Toolbox};
 
+pub use self::read::cells;
 #[cfg(fuzzing)]
 pub use self::read::is_readable;
 

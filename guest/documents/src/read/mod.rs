@@ -38,6 +38,7 @@ pub use self::extract::{Extract, Passage, extract};
 use self::paging::Position;
 use self::problem::Problem;
 use self::selection::Selection;
+pub use self::sheets::cells;
 use self::stamp::Stamp;
 use crate::Env;
 

@@ -163,7 +163,7 @@ fn state_before<Book: Workbook>(sheet: usize, title: &str) -> StateOf<Book> {
 }
 
 /// A name wins over a number, since sheets are often named after years.
-fn find(tabs: &[Tab], wanted: &str) -> Outcome<usize> {
+pub fn find(tabs: &[Tab], wanted: &str) -> Outcome<usize> {
     let folded = |name: &str| name.trim().to_lowercase();
     let folded_wanted = folded(wanted);
     let exactly = tabs.iter().position(|tab| tab.name == wanted);

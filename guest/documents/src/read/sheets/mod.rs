@@ -4,6 +4,7 @@
 //! libraries load whole sheets, and so could not go on from a bookmark.
 
 mod book;
+pub mod cells;
 mod format;
 mod model;
 mod numbers;
