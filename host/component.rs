@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Component {
-    /// The file tools and the document tools.
+    /// The tools for files, documents and tables.
     Full,
     /// The file tools alone.
     Files,
@@ -22,6 +22,7 @@ pub enum Part {
     Files,
     Documents,
     Renderer,
+    Tables,
 }
 
 /// The parts' tools, one JSON object a line.
@@ -34,6 +35,7 @@ static ADAPTER: &[u8] = include_bytes!("components/adapter.wasm");
 static FILES: &[u8] = include_bytes!("components/files.wasm");
 static DOCUMENTS: &[u8] = include_bytes!("components/documents.wasm");
 static RENDERER: &[u8] = include_bytes!("components/renderer.wasm");
+static TABLES: &[u8] = include_bytes!("components/tables.wasm");
 static FLAT: &[u8] = include_bytes!("components/flat.wasm");
 
 macro_rules! composed {
@@ -47,7 +49,7 @@ impl Component {
     /// The component in its binary format.
     pub fn bytes(self) -> &'static [u8] {
         match self {
-            Self::Full => composed!("components/full.wiring", ADAPTER, FILES, RENDERER, DOCUMENTS),
+            Self::Full => composed!("components/full.wiring", ADAPTER, FILES, RENDERER, DOCUMENTS, TABLES),
             Self::Files => composed!("components/files.wiring", ADAPTER, FILES),
             Self::Flat => composed!("components/flat.wiring", ADAPTER, FILES, FLAT),
         }
@@ -56,18 +58,18 @@ impl Component {
 
 #[allow(missing_docs, reason = "only the binary sees it")]
 impl Part {
-    pub const ALL: [Self; 3] = [Self::Files, Self::Documents, Self::Renderer];
+    pub const ALL: [Self; 4] = [Self::Files, Self::Documents, Self::Renderer, Self::Tables];
 
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|part| part.name() == name)
     }
 
     pub fn name(self) -> &'static str {
-        ["files", "documents", "renderer"][self as usize]
+        ["files", "documents", "renderer", "tables"][self as usize]
     }
 
     pub fn wasm(self) -> &'static [u8] {
-        [FILES, DOCUMENTS, RENDERER][self as usize]
+        [FILES, DOCUMENTS, RENDERER, TABLES][self as usize]
     }
 
     /// The SHA-256 of [`Self::wasm`], in hex.
@@ -76,6 +78,7 @@ impl Part {
             Self::Files => include_str!("components/files.sha256"),
             Self::Documents => include_str!("components/documents.sha256"),
             Self::Renderer => include_str!("components/renderer.sha256"),
+            Self::Tables => include_str!("components/tables.sha256"),
         }
     }
 

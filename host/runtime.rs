@@ -55,7 +55,7 @@ pub(crate) struct Embedded {
 
 impl Runtime {
     /// Loads the embedded component. The first time for a user, this compiles it, which takes seconds, and so
-    /// does the first call that reads a document or draws a page.
+    /// does the first call that reads a document, draws a page or runs a query.
     pub fn new() -> Result<Self, SetupError> {
         Self::builder().build()
     }

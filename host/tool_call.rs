@@ -1,5 +1,7 @@
 //! One call of a tool, as the component's exports take it.
 
+use std::time::UNIX_EPOCH;
+
 use wasmtime::component::Instance;
 use wasmtime::{AsContextMut, Store};
 
@@ -26,12 +28,17 @@ impl ToolCall<'_> {
             Err(error) => return Ok(Err(error)),
         };
         match loaded.tools.iter().find(|tool| tool.name == needed).and_then(|tool| tool.part) {
-            Some(layer) => embedded.layers.call_tool(
-                store.as_context_mut(),
-                *instance,
-                layer,
-                (settings, name, arguments),
-            ),
+            Some(layer) => {
+                // No part has a clock, and SQL has a word for the present.
+                let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
+                let settings = [&settings[..], &[("now".into(), now.to_string())]].concat();
+                embedded.layers.call_tool(
+                    store.as_context_mut(),
+                    *instance,
+                    layer,
+                    (&settings, name, arguments),
+                )
+            }
             // A cursor can name any tool.
             None => self.without_layers(store, instance),
         }

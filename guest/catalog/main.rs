@@ -8,6 +8,7 @@ fn main() {
     let parts = [
         ("files", rootbound_files::definitions(settings)),
         ("documents", rootbound_documents::definitions(settings)),
+        ("tables", rootbound_tables::definitions(settings)),
     ];
     for (part, tools) in parts {
         for Definition { name, description, input_schema, hints, .. } in tools {

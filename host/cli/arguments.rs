@@ -194,7 +194,7 @@ pub enum Moment {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Which {
-    /// The file tools and the document tools
+    /// The tools for files, documents and tables
     Full,
     /// The file tools alone
     Files,

@@ -79,6 +79,8 @@ fn linker(engine: &Engine) -> Result<Linker<State>> {
         "locate": Path => Answer<read::Location>,
         "stat": Path => Answer<read::Metadata>,
         "inspect": Path => Answer<read::Details>,
+        "list-dir": (Settings, String, u32, bool, Option<String>) => Answer<(Vec<read::Entry>, read::PageEnd)>,
+        "glob": (Settings, String, String, bool, Option<String>) => Answer<(Vec<String>, read::PageEnd)>,
         "read-packed": (Settings, String, u64, u64) => Answer<read::PackedChunk>,
     });
     join!(Files "batch" {

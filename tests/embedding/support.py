@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 EXAMPLES = Path(__file__).parents[2] / "host/examples"
-DOCUMENT_TOOLS = {"read_document", "edit_document", "write_report", "unpack"}
+LAYERS_TOOLS = {"read_document", "edit_document", "write_report", "unpack", "query", "write_table"}
 SECRET = "the outside secret"
 
 
@@ -35,7 +35,7 @@ def schemas(root: Path, component: str = "full", *flags) -> dict[str, dict]:
     if component == "full":
         return offered
     del offered["grep"]["properties"]["documents"]
-    return {name: schema for name, schema in offered.items() if name not in DOCUMENT_TOOLS}
+    return {name: schema for name, schema in offered.items() if name not in LAYERS_TOOLS}
 
 
 def tree(folder: Path) -> dict[str, object]:

@@ -46,7 +46,10 @@ fn the_shipped_components_import_only_the_filesystem() {
 fn the_parsers_import_only_our_interfaces() {
     let ours = |names: &[&str]| names.iter().map(|name| format!("rootbound:files/{name}@0.1.0")).collect();
     let documents: Vec<_> = ours(&["batch", "pages", "read", "search", "tools", "types", "write"]);
-    for (part, expected) in [(Part::Documents, documents), (Part::Renderer, Vec::new())] {
+    let tables = ours(&["batch", "read", "tools", "types", "write"]);
+    for (part, expected) in
+        [(Part::Documents, documents), (Part::Tables, tables), (Part::Renderer, Vec::new())]
+    {
         let mut imports = imports(part.wasm()).0;
         imports.sort();
         assert_eq!(imports, expected, "{part:?}");

@@ -42,6 +42,7 @@ use self::paging::Position;
 pub use self::pictures::{Image, Render};
 use self::problem::Problem;
 use self::selection::Selection;
+pub use self::sheets::cells;
 use self::stamp::Stamp;
 use crate::Env;
 
@@ -101,7 +102,8 @@ fn run(env: &Env, call: &Call<'_>) -> Result<Page> {
     };
     let first = Position::first(document.checksum);
     let position = resumed.as_ref().unwrap_or(&first);
-    let (page, pictures) = paging::page(&document.converted, position, request).map_err(|problem| problem.about(path))?;
+    let (page, pictures) =
+        paging::page(&document.converted, position, request).map_err(|problem| problem.about(path))?;
     pictures.attach(page, env, path, call.settings)
 }
 

@@ -74,7 +74,9 @@ pub fn page(converted: &Converted, position: &Position, request: Request<'_>) ->
         return cut(converted, position, request, notes);
     }
     notes.extend(findings.remarks.iter().cloned());
-    if request.selection.images == Some(true) && !findings.sections.iter().any(|it| it.label.starts_with("page ")) {
+    if request.selection.images == Some(true)
+        && !findings.sections.iter().any(|it| it.label.starts_with("page "))
+    {
         notes.push("Only a PDF's pages can be shown as images.".into());
     }
     let Some(wanted) = &request.selection.section else {
@@ -90,7 +92,10 @@ pub fn page(converted: &Converted, position: &Position, request: Request<'_>) ->
     }
     notes.extend(flaws_within(converted, &chosen.ranges));
     notes.extend((request.selection.images == Some(true)).then(|| "For images, choose one section.".into()));
-    Ok((Page::new(chosen.text(converted)).with_note(remarks(notes.into_iter().map(Some))), Pictures::default()))
+    Ok((
+        Page::new(chosen.text(converted)).with_note(remarks(notes.into_iter().map(Some))),
+        Pictures::default(),
+    ))
 }
 
 fn cut(

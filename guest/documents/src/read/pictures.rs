@@ -40,7 +40,8 @@ impl Pictures {
             true => pages.partition_point(|(marker, _)| *marker <= part.start).saturating_sub(1),
             false => pages.partition_point(|(marker, _)| *marker < part.start),
         };
-        let wanted = pages[first..].iter().filter(|(_, number)| selection.images.unwrap_or_else(|| is_scan(*number)));
+        let wanted =
+            pages[first..].iter().filter(|(_, number)| selection.images.unwrap_or_else(|| is_scan(*number)));
         let wanted = wanted.map(|(marker, number)| (marker.saturating_sub(part.start), *number as u32));
         Self(wanted.take(PER_RESULT + 1).collect())
     }
