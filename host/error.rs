@@ -64,6 +64,8 @@ codes! {
     Quota = "quota",
     /// The call passed one of the [`Limits`](crate::Limits), or was cancelled.
     Limit = "limit",
+    /// The change waits for a person to [approve](crate::Sandbox::approve) it.
+    Held = "held",
     /// Anything else.
     Io = "io",
 }

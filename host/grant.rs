@@ -19,6 +19,7 @@ pub struct Grant {
     pub(crate) max_chars: Option<u64>,
     pub(crate) deny: Vec<String>,
     pub(crate) deny_write: Vec<String>,
+    pub(crate) ask: Vec<String>,
     pub(crate) allow: Vec<String>,
     pub(crate) quota: Option<u64>,
     pub(crate) tools: Option<Vec<String>>,
@@ -128,6 +129,13 @@ impl Grant {
     /// matched as in [`Self::deny`], and adds to earlier patterns.
     pub fn deny_write(mut self, pattern: impl Into<String>) -> Self {
         self.deny_write.push(pattern.into());
+        self
+    }
+
+    /// Has a change to a path that matches `pattern` wait until a person [approves](crate::Sandbox::approve) it, as one to
+    /// a file that runs unasked does. Without a [history](Self::history), it is refused. It is matched as in [`Self::deny`].
+    pub fn ask(mut self, pattern: impl Into<String>) -> Self {
+        self.ask.push(pattern.into());
         self
     }
 

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 pub use crate::cache::Cache;
 pub use crate::component::Part;
 use crate::history::catalog::{self, About, Home};
-use crate::history::{self, Store, Stores};
+use crate::history::{self, HeldStore, Store, Stores};
 use crate::stop::{Cancel, Stop};
 use crate::sys::{self, Disk};
 pub use crate::wall::Shape;
@@ -262,10 +262,15 @@ pub fn measure_history(folder: &Path) -> Result<Option<Measure>, String> {
     let measure = |store: Store| {
         // Each write reads these two, so damage to them stops all recording.
         let (_, newest) = (store.oldest()?, store.newest_before(i64::MAX)?);
+        let held = HeldStore::open(folder)?;
+        let mut waiting = held.as_ref().map(HeldStore::list).transpose()?.unwrap_or_default();
+        waiting.retain(|held| held.is_waiting());
+        let sizes = held.iter().flat_map(|store| waiting.iter().map(|held| store.size_of(held)));
+        let last_held = waiting.last().map(|held| held.to_entry().time);
         Ok(Measure {
-            entries: store.count()?,
-            bytes: store.size()?,
-            last_change: newest.map(|newest| newest.system_time()),
+            entries: store.count()? + waiting.len() as u32,
+            bytes: store.size()? + sizes.sum::<u64>(),
+            last_change: newest.map(|newest| newest.system_time()).max(last_held),
         })
     };
     Store::open_unchanged(folder)

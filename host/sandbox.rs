@@ -11,11 +11,11 @@ use crate::audit::{self, Record};
 use crate::bindings::Settings;
 use crate::commit::{Caller, Recorder};
 use crate::error::bounded;
-use crate::history::{Stores, random_id};
+use crate::history::{GrantHolder, Stores, random_id};
 use crate::stop::{Cancel, Limit};
 use crate::tool_call::ToolCall;
 use crate::wall::{
-    self, Activity, Answer, Bounds, Changes, Helpers, Offer, Outcome, Session, State, plain_name,
+    self, Activity, Answer, Bounds, Changes, Helpers, Holder, Offer, Outcome, Session, State, plain_name,
 };
 use crate::{Code, Error, Grant, Limits, Output, Runtime, SetupError, Tool};
 
@@ -52,6 +52,7 @@ pub(crate) struct Shared {
     pub grant: Grant,
     pub bounds: Arc<Bounds>,
     pub history: Option<Arc<Stores>>,
+    holder: Option<Arc<dyn Holder>>,
     pub is_read_only: bool,
 }
 
@@ -85,7 +86,8 @@ impl Sandbox {
         let settings = Arc::new(settings(&grant, &bounds));
         let history =
             grant.history.as_ref().map(|history| Arc::new(Stores::new(history, &bounds, grant.is_trial)));
-        let shared = Arc::new(Shared { runtime, grant, bounds, history, is_read_only });
+        let holder = history.as_ref().map(|stores| Arc::new(GrantHolder::new(stores, &grant, &bounds)) as _);
+        let shared = Arc::new(Shared { runtime, grant, bounds, history, holder, is_read_only });
         let session = Some(Arc::new(Session::new(random_id())));
         let sandbox = Self { shared, settings, cancel: Cancel::default(), session, client: None };
         if !sandbox.shared.grant.is_trial {
@@ -185,6 +187,7 @@ impl Sandbox {
             session: self.session.as_ref().map(|session| session.id.clone()),
             client: self.client.as_deref().map(String::from),
             is_undo: false,
+            approved_as: None,
         }
     }
 
@@ -241,6 +244,7 @@ impl Sandbox {
             is_typed: request.is_typed,
             session: self.session.clone(),
             caller: self.caller(request.name),
+            holder: self.shared.holder.clone(),
         };
         let Outcome { result, activity } = match admitted {
             Ok(()) => loaded.wall.run(bounds, &wanted, call),

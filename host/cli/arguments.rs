@@ -134,6 +134,20 @@ pub enum HistoryCommand {
         #[command(flatten)]
         grant: GrantFlags,
     },
+    /// Make a held change, just as `rootbound diff ID` shows it
+    Approve {
+        #[command(flatten)]
+        held: HeldFlags,
+        #[command(flatten)]
+        grant: GrantFlags,
+    },
+    /// Drop a held change
+    Reject {
+        #[command(flatten)]
+        held: HeldFlags,
+        #[command(flatten)]
+        grant: GrantFlags,
+    },
     /// List every history with its folder, size and last change, or delete one
     #[command(mut_args = |flag| flag.global(true))]
     History {
@@ -162,6 +176,16 @@ pub struct Folders {
 }
 
 #[derive(Args)]
+pub struct HeldFlags {
+    /// The id that `rootbound log` shows, after a folder [default: the nearest from here up that has a history]
+    #[arg(value_name = "DIR|ID", value_parser = path(), required = true, num_args = 1..=2)]
+    pub targets: Vec<PathBuf>,
+    /// The tenant who replaces {tenant} in the grant's paths
+    #[arg(long, value_name = "ID")]
+    pub tenant: Option<String>,
+}
+
+#[derive(Args, Default)]
 pub struct SelectFlags {
     /// A folder [default: the nearest from here up that has a history], and ids that `rootbound log` shows
     #[arg(value_name = "DIR|ID", value_parser = path(), value_hint = ValueHint::DirPath)]
@@ -249,6 +273,9 @@ pub struct GrantFlags {
     /// Let paths that match this pattern be read, but not made, changed, moved or removed; repeatable
     #[arg(long, value_name = "GLOB")]
     pub deny_write: Vec<String>,
+    /// Hold a change to a path that matches this pattern until a person approves it; repeatable
+    #[arg(long, value_name = "GLOB")]
+    pub ask: Vec<String>,
     /// Lift the built-in guards and the ignore files for paths that match, or with '*' for all; repeatable
     #[arg(long, value_name = "GLOB")]
     pub allow: Vec<String>,
@@ -279,7 +306,7 @@ pub struct GrantFlags {
     /// Run this component instead of the embedded one, under the same grant
     #[arg(long, value_name = "FILE", value_parser = path())]
     pub component: Option<PathBuf>,
-    /// Read the grant from YAML or JSON; flags win, but cannot undo readOnly, deny or denyWrite
+    /// Read the grant from YAML or JSON; flags win, but cannot undo readOnly, deny, denyWrite or ask
     #[arg(long, value_name = "FILE", value_parser = path())]
     pub config: Option<PathBuf>,
     /// A config's keys as JSON, with no variable filled in. The packages start the binary this way
@@ -292,6 +319,8 @@ impl HistoryCommand {
         let (Self::Log { grant, .. }
         | Self::Diff { grant, .. }
         | Self::Undo { grant, .. }
+        | Self::Approve { grant, .. }
+        | Self::Reject { grant, .. }
         | Self::History { grant, .. }) = self;
         grant
     }

@@ -106,6 +106,11 @@ pub enum Failure {
 }
 
 impl Content {
+    /// The bytes, if they are one piece in memory, as those of a guest's transaction are.
+    pub fn in_memory(&self) -> Option<&[u8]> {
+        if let [Piece::Bytes(bytes)] = &self.0[..] { Some(bytes) } else { None }
+    }
+
     pub fn size(&self) -> u64 {
         let length = |piece: &Piece| match piece {
             Piece::Bytes(bytes) => bytes.len() as u64,

@@ -33,7 +33,7 @@ pub struct Receipt {
 }
 
 /// Serde's form of this is a part of the history's format.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Caller {
     pub tool: String,
@@ -45,6 +45,16 @@ pub struct Caller {
     pub client: Option<String>,
     /// The host says so, since any component can call a tool `undo`.
     pub is_undo: bool,
+    /// The id under which the call waited for a person's approval, which its entry keeps.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approved_as: Option<String>,
+}
+
+impl Caller {
+    /// Tenants can share a mount, and with it a history. A call without a tenant is anyone's.
+    pub fn may_be_of(&self, tenant: Option<&str>) -> bool {
+        self.tenant.as_deref().zip(tenant).is_none_or(|(own, other)| own == other)
+    }
 }
 
 /// A step of an entry in the history. Serde's form of this is a part of the format too.

@@ -36,7 +36,7 @@ pub struct UndoOptions {
     pub(crate) is_forced: bool,
 }
 
-/// One call that changed something.
+/// One call that changed something, or waits to.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct HistoryEntry {
@@ -60,6 +60,8 @@ pub struct HistoryEntry {
     pub is_undone: bool,
     /// Whether the history has all the content that undoing them takes.
     pub is_restorable: bool,
+    /// Whether it was held, and a person approved it.
+    pub is_approved: bool,
     /// If it is an undo, the ids of the entries that it undid.
     pub undoes: Vec<String>,
 }
@@ -80,6 +82,8 @@ pub enum Status {
     Incomplete,
     /// It also changed a folder that this grant lacks, and its changes are recorded there.
     Elsewhere,
+    /// It waits for a person to [approve](crate::Sandbox::approve) it, and has changed nothing.
+    Held,
 }
 
 /// The net change to one file or link.
@@ -93,6 +97,9 @@ pub struct FileDiff {
     /// This is false if a version is over 16 MiB or was not kept. The patch then only says that the two
     /// differ, and cannot be applied.
     pub is_complete: bool,
+    /// The file before and after, if the diff is [to keep them](crate::Diff::keep_versions). A document is its text, where the
+    /// patch is.
+    pub versions: [Option<Vec<u8>>; 2],
 }
 
 /// What an undo did, or in a dry run would do.
@@ -234,6 +241,7 @@ impl Status {
             Self::Unfinished => "unfinished",
             Self::Incomplete => "incomplete",
             Self::Elsewhere => "elsewhere",
+            Self::Held => "held",
         }
     }
 }

@@ -89,6 +89,11 @@ impl Entries {
         self.undone.contains(&entry.step_id(step))
     }
 
+    /// The time of the entry that comes next.
+    pub fn next_time(&self) -> Option<SystemTime> {
+        self.sources.iter().filter_map(|source| Some(source.next.as_ref()?.system_time())).max()
+    }
+
     pub fn next(&mut self) -> Result<Option<Recorded>> {
         loop {
             let sequence = |source: &&mut Source| {

@@ -9,6 +9,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::catalog::{self, About};
+use super::held::HeldStore;
 use super::model::{Header, microseconds, system_time};
 use super::store::{Durability, MISSED, Result, Store};
 
@@ -48,7 +49,11 @@ fn expire_folder(folder: &Path) -> Result<()> {
     }
     store.upgrade()?;
     store.expire(about.as_ref().map_or(UNKNOWN_KEEP, About::keep))?;
-    if store.oldest()?.is_none() && about.is_some_and(|about| !Path::new(&about.path).exists()) {
+    let waiting = HeldStore::open(folder)?.map(|held| held.tidy()).transpose()?.unwrap_or_default();
+    if store.oldest()?.is_none()
+        && waiting.is_empty()
+        && about.is_some_and(|about| !Path::new(&about.path).exists())
+    {
         drop(store);
         std::fs::remove_dir_all(folder)?;
     }

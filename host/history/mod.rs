@@ -9,6 +9,7 @@ mod chunks;
 mod contents;
 mod entries;
 mod expiry;
+mod held;
 mod keeper;
 mod model;
 mod node;
@@ -23,8 +24,9 @@ mod undo;
 pub use self::api::{
     Conflict, FileDiff, HistoryEntry, HistoryError, Overlap, Selection, Status, UndoOptions, Undone,
 };
+pub(crate) use self::held::GrantHolder;
 pub(crate) use self::model::random_id;
 pub use self::review::{Diff, Log};
 pub(crate) use self::stores::Stores;
 #[cfg(feature = "cli")]
-pub(crate) use self::{expiry::expire_all, model::is_id, store::Store};
+pub(crate) use self::{expiry::expire_all, held::HeldStore, model::is_id, store::Store};

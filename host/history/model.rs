@@ -97,11 +97,6 @@ pub struct Location {
 }
 
 impl Header {
-    /// Tenants can share a mount, and with it a history. A call without a tenant is anyone's.
-    pub fn may_be_of(&self, tenant: Option<&str>) -> bool {
-        self.caller.tenant.as_deref().zip(tenant).is_none_or(|(own, other)| own == other)
-    }
-
     pub fn system_time(&self) -> SystemTime {
         system_time(self.time)
     }
@@ -137,7 +132,6 @@ pub fn random_id() -> String {
     bytes[..ID_LENGTH].iter().map(|byte| char::from(b'k' + byte % 16)).collect()
 }
 
-#[cfg(feature = "cli")]
 pub fn is_id(text: &str) -> bool {
     text.len() == ID_LENGTH && text.bytes().all(|letter| (b'k'..=b'z').contains(&letter))
 }

@@ -182,7 +182,7 @@ fn other_roots(call: &Record<'_>) -> BTreeSet<usize> {
 fn new_header(store: &Store, call: &Record<'_>) -> Result<Header> {
     let Label { caller, time, .. } = call.label.clone();
     let sequence = store.newest_before(i64::MAX)?.map_or(time, |newest| time.max(newest.sequence + 1));
-    let mut id = random_id();
+    let mut id = caller.approved_as.clone().unwrap_or_else(random_id);
     while store.find(&id)?.is_some() {
         id = random_id();
     }

@@ -4,8 +4,9 @@
 use serde_json::{Map, Value, json};
 
 use super::api::{HistoryError, Selection, UndoOptions};
+use super::held::Found;
 use super::review::Diff;
-use super::undo::Comparison;
+use super::undo::{Comparison, Selected};
 use crate::error::{bounded, joined};
 use crate::stop::Stop;
 use crate::wall::for_undo::Resolver;
@@ -16,6 +17,7 @@ const LIST: &str = "list_changes";
 const UNDO: &str = "undo_changes";
 /// So many changed paths are named before any diff is shown.
 const MAX_NAMED: usize = 100;
+const MAX_NAMED_HELD: usize = 3;
 
 /// Clients add these to every call. They are written without case or separators.
 #[rustfmt::skip]
@@ -97,6 +99,7 @@ impl Sandbox {
             count => format!("{count} files changed:"),
         });
         page.add_changes(&paths);
+        self.list_held(selection, is_visible, page)?;
         for file in Diff::new(comparison) {
             let patch = String::from_utf8_lossy(&file.patch);
             let text = patch.split_once("\nindex ").filter(|_| file.change.lines.is_none());
@@ -109,6 +112,27 @@ impl Sandbox {
         }
         // With a path, this would tell whether a hidden file has that name.
         Ok((hidden > 0 && selection.paths.is_empty()).then(|| "Hidden files are left out.".into()))
+    }
+
+    /// Says what became of each call of this session that needed approval.
+    fn list_held(
+        &self,
+        selection: &Selection,
+        is_visible: &dyn Fn(&str) -> bool,
+        page: &mut Page,
+    ) -> Result<(), HistoryError> {
+        let selected = Selected::new(self.stores()?, &self.shared.bounds, selection)?;
+        for Found { held, .. } in self.held()? {
+            let mut entry = held.to_entry();
+            entry
+                .changes
+                .retain(|change| is_visible(&change.path) && change.to.as_deref().is_none_or(is_visible));
+            if selected.includes_held(&entry) {
+                page.add(&format!("Held {} {}: {}", entry.tool, entry.id, held.state().as_str()));
+                page.add_changes(&entry.changes[..entry.changes.len().min(MAX_NAMED_HELD)]);
+            }
+        }
+        Ok(())
     }
 
     fn undo_changes(

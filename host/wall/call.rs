@@ -165,7 +165,7 @@ impl Call {
     pub fn pass(&mut self, steps: &[Filled<'_>], is_dry_run: bool, is_whole: bool) -> Verdict {
         let gate = gate::require(&mut self.gate).map_err(|fault| (0, fault))?;
         let verdict = match is_dry_run {
-            true => gate.check(&mut self.resolver, steps),
+            true => gate.check(&mut self.resolver, steps, is_whole),
             false => gate.commit(&mut self.resolver, steps, is_whole, &mut self.activity),
         };
         if let Err((number, fault)) = &verdict {
@@ -200,7 +200,14 @@ impl Call {
     fn note_refusal(&mut self, at: &Location, fault: &Fault) {
         let view = self.resolver.view();
         match (fault, at.base.place()) {
-            (Fault::Refused(Refusal::WriteDenied(path) | Refusal::Guarded { path: Some(path), .. }), _) => {
+            (
+                Fault::Refused(
+                    Refusal::WriteDenied(path)
+                    | Refusal::MustAsk(path)
+                    | Refusal::Guarded { path: Some(path), .. },
+                ),
+                _,
+            ) => {
                 self.activity.refuse(|| path.clone());
             }
             (

@@ -30,6 +30,17 @@ pub fn trap(error: &wasmtime::Error, limits: &Limits) -> Error {
     ended.unwrap_or_else(|| Error::new(Code::Io, crashed())).followed_by(advice)
 }
 
+/// `question` says what needs approval. A dry run has no `id`.
+pub fn held(question: &str, id: Option<&str>) -> Error {
+    let rest = id.map_or("The real call would wait for it. This dry run stored nothing.".into(), |id| {
+        format!(
+            "The whole call waits as {id}, and nothing is changed until then. Do not repeat it or work around it: go on \
+             with other work, and tell the person to run `rootbound review` or `rootbound approve {id}`."
+        )
+    });
+    Error::new(Code::Held, format!("{question}. {rest}"))
+}
+
 /// The note of a report. `fallbacks` is how many more files than planned were rewritten in place.
 pub fn note(planned: &Planned, fallbacks: usize) -> Option<String> {
     let hidden = |start, count| match count {

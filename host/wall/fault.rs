@@ -28,6 +28,11 @@ pub enum Refusal {
     Denied,
     #[error("The grant lets {0:?} be read, but not made, changed, moved or removed.")]
     WriteDenied(String),
+    #[error(
+        "A change to {0:?} needs a person's approval, and this one cannot wait for it: that takes a history, which the \
+         person can turn on with --history, and a tool that makes its change in one transaction."
+    )]
+    MustAsk(String),
     /// It has no path if it is about something that the guest cannot see.
     #[error("{}", guarded(*.guard, .path.as_deref()))]
     Guarded { guard: Guard, path: Option<String> },
@@ -139,12 +144,29 @@ impl Fault {
 }
 
 impl Refusal {
+    /// If a person's approval lifts this refusal, a clause that says what needs it.
+    pub fn question(&self) -> Option<String> {
+        match self {
+            Self::MustAsk(path) => Some(format!("a change to {path:?} needs a person's approval")),
+            Self::Guarded { guard, path } if guard.yields_to_approval() => {
+                let subject =
+                    path.as_ref().map_or("something in that folder".into(), |path| format!("{path:?}"));
+                Some(format!(
+                    "a change to {subject} needs a person's approval, by {guard}, which --allow lifts"
+                ))
+            }
+            _ => None,
+        }
+    }
+
     pub fn code(&self) -> Code {
         match self {
             Self::Denied | Self::Link | Self::Reserved | Self::HardLinked | Self::Attributes => Code::Denied,
-            Self::WriteDenied(_) | Self::WiderThanSource | Self::WriteProtected | Self::Unremovable(_) => {
-                Code::ReadOnly
-            }
+            Self::WriteDenied(_)
+            | Self::MustAsk(_)
+            | Self::WiderThanSource
+            | Self::WriteProtected
+            | Self::Unremovable(_) => Code::ReadOnly,
             Self::Guarded { guard, .. } if !guard.hides() => Code::ReadOnly,
             Self::Guarded { .. }
             | Self::HoldsKept(_)
@@ -172,6 +194,10 @@ impl Refusal {
 }
 
 impl Guard {
+    pub fn yields_to_approval(self) -> bool {
+        matches!(self, Self::RunsUnasked(_))
+    }
+
     pub fn hides(self) -> bool {
         matches!(self, Self::Secret(_) | Self::Listed(_))
     }

@@ -8,6 +8,7 @@ use super::activity::{Activity, Changes};
 use super::explain;
 use super::fault::{Fault, Refusal, Result};
 use super::plan::{Plan, Planned};
+use super::proposal::{Holder, Proposal};
 use super::resolve::{Resolver, View};
 use super::rules::{DenyWrite, Quota};
 use super::session::Session;
@@ -26,6 +27,8 @@ pub struct Gate {
     session: Option<(Arc<Session>, bool)>,
     /// The files that were replaced whole without that check.
     unchecked: Vec<Place>,
+    /// Where a call waits for approval. Without one, such a call is refused.
+    holder: Option<Arc<dyn Holder>>,
     hidden_deleted: u64,
     has_refused: bool,
 }
@@ -52,6 +55,7 @@ impl Gate {
             quota: Quota::new(tallies),
             session: None,
             unchecked: Vec::new(),
+            holder: None,
             hidden_deleted: 0,
             has_refused: false,
         }
@@ -61,9 +65,16 @@ impl Gate {
         Self { session: session.map(|session| (session, is_checked)), ..self }
     }
 
+    pub fn holding_in(self, holder: Option<Arc<dyn Holder>>) -> Self {
+        Self { holder, ..self }
+    }
+
     /// The dry run: all of [`Self::commit`] up to its first change.
-    pub fn check(&mut self, resolver: &mut Resolver, steps: &[Filled<'_>]) -> Verdict {
-        let planned = self.plan(resolver, steps).inspect_err(|_| self.has_refused = true)?;
+    pub fn check(&mut self, resolver: &mut Resolver, steps: &[Filled<'_>], is_whole: bool) -> Verdict {
+        // A tool asks whether a file is guarded with an append of nothing, and must hear the answer.
+        let is_probe =
+            matches!(steps, [(Step { action: Action::Append, .. }, content)] if content.size() == 0);
+        let planned = self.plan_or_hold(resolver, steps, is_whole && !is_probe, true)?;
         self.transaction.foresee(&planned.changes).map_err(|limit| (0, limit.into()))?;
         Ok(explain::note(&planned, 0))
     }
@@ -76,7 +87,7 @@ impl Gate {
         is_whole: bool,
         activity: &mut Activity,
     ) -> Verdict {
-        let planned = self.plan(resolver, steps).inspect_err(|_| self.has_refused = true)?;
+        let planned = self.plan_or_hold(resolver, steps, is_whole, false)?;
         let fallbacks = self.apply(resolver.view(), &planned, is_whole, activity)?;
         let is_unchecked = |number: usize| {
             let Step { old, action, .. } = steps[number].0;
@@ -119,6 +130,32 @@ impl Gate {
             self.apply(resolver.view(), &planned, next == steps.len(), activity)?;
         }
         Ok(None)
+    }
+
+    /// Steps that lack only a person's approval end the call with `held`, if they are all that it does.
+    fn plan_or_hold(
+        &mut self,
+        resolver: &mut Resolver,
+        steps: &[Filled<'_>],
+        is_whole: bool,
+        is_dry_run: bool,
+    ) -> std::result::Result<Planned, (usize, Fault)> {
+        let planned = self.plan(resolver, steps).inspect_err(|_| self.has_refused = true);
+        let Err((number, Fault::Refused(refusal))) = &planned else { return planned };
+        let holder = self.holder.clone().filter(|_| is_whole && !self.transaction.has_changes());
+        let Some((holder, question)) = holder.zip(refusal.question()) else { return planned };
+        let proposal = resolver.supposing_approval(|resolver| {
+            let planned = self.plan(resolver, steps)?;
+            self.transaction.foresee(&planned.changes).map_err(|limit| (0, limit.into()))?;
+            let proposal = Proposal::new(resolver, steps, &planned).map_err(|fault| (*number, fault))?;
+            // A save since the plan would otherwise pass for what the steps were based on.
+            self.plan(resolver, steps).map(|_| proposal)
+        })?;
+        let contents: Vec<_> =
+            steps.iter().map(|(_, content)| content.in_memory().unwrap_or_default()).collect();
+        let id = (!is_dry_run).then(|| holder.hold(&self.transaction.label.caller, proposal, &contents));
+        let error = id.transpose().map_or_else(|error| error, |id| explain::held(&question, id.as_deref()));
+        Err((*number, Fault::Ended(error.into())))
     }
 
     fn begin_plan<'a>(&'a mut self, resolver: &'a mut Resolver) -> Plan<'a> {

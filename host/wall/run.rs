@@ -15,6 +15,7 @@ use super::gate::Gate;
 use super::instances::Instances;
 use super::parts::Helpers;
 use super::permits::{Admission, Permits};
+use super::proposal::Holder;
 use super::session::Session;
 use super::step::Author;
 use super::ticker::{Running, Ticker};
@@ -48,6 +49,7 @@ pub struct Request {
     /// Where the call is recorded, if it writes, and as what.
     pub history: Option<Arc<dyn Recorder>>,
     pub caller: Caller,
+    pub holder: Option<Arc<dyn Holder>>,
 }
 
 pub struct Outcome<T> {
@@ -154,6 +156,7 @@ fn open_gate(bounds: &Bounds, lock: &WriteLock, request: &Request) -> Gate {
         Transaction::begin(lock.locks(), bounds.folders(), request.history.clone(), request.caller.clone());
     Gate::new(Author::Guest, transaction, lock.tallies())
         .in_session(request.session.clone(), !request.is_typed)
+        .holding_in(request.holder.clone())
 }
 
 /// Ends a call that was killed in these roots. If the lock is taken, its holder has done that.

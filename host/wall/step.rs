@@ -1,5 +1,7 @@
 //! What a guest or an undo asks for, before anything is known of its paths.
 
+use serde::{Deserialize, Serialize};
+
 use super::resolve::Location;
 use crate::commit::StepId;
 use crate::sys::{Attributes, Kind, Permissions, Stat, Time};
@@ -60,7 +62,8 @@ pub enum Action {
     Restore(Restored),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Removal {
     /// Anything but a folder.
     File,

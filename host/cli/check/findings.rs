@@ -24,6 +24,7 @@ const RUN_BY: &[(&str, &[&str])] = &[
 
 pub struct Findings {
     deny: Patterns,
+    /// What needs approval is as safe.
     deny_write: Patterns,
     may_be_secrets: Patterns,
     /// What is installed there is not the project's own, and would drown the rest.
@@ -50,7 +51,12 @@ struct Runnable {
 impl Findings {
     pub fn gather(config: &Config, sandbox: &Sandbox) -> Result<Self> {
         let mut idle = Vec::new();
-        let flags = [("deny", &config.deny), ("deny-write", &config.deny_write), ("allow", &config.allow)];
+        let flags = [
+            ("deny", &config.deny),
+            ("deny-write", &config.deny_write),
+            ("ask", &config.ask),
+            ("allow", &config.allow),
+        ];
         for (flag, patterns) in flags {
             let items = patterns.iter().flat_map(|pattern| Patterns::items(pattern));
             for item in items.filter(|item| !item.starts_with('!')) {
@@ -62,7 +68,7 @@ impl Findings {
         let may_be_secrets: Vec<_> = MAY_BE_SECRETS.iter().map(ToString::to_string).chain(samples).collect();
         let mut findings = Self {
             deny: Patterns::new(sandbox, &config.deny)?,
-            deny_write: Patterns::new(sandbox, &config.deny_write)?,
+            deny_write: Patterns::new(sandbox, &[&config.deny_write[..], &config.ask].concat())?,
             may_be_secrets: Patterns::new(sandbox, &may_be_secrets)?,
             installed: Patterns::new(sandbox, INSTALLED)?,
             idle,

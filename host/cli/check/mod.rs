@@ -65,6 +65,7 @@ pub fn run(mut config: Config, token_file: Option<PathBuf>) -> Result<ExitCode> 
         ("roots", sandbox.roots().iter().map(describe).collect()),
         ("deny", config.deny.clone()),
         ("denyWrite", config.deny_write.clone()),
+        ("ask", config.ask.clone()),
         ("guards", guards::describe(config.json)),
         ("allow", config.allow.clone()),
         ("hidden", findings.hidden.clone()),

@@ -15,7 +15,7 @@ const PACK_TOOLS: [&str; 4] = ["read_file", "list_dir", "write_file", "delete_fi
 const HARNESS_KEYS: [&str; 6] =
     ["capabilities", "schemaVersion", "agent", "agents", "runtimes", "mcpServers"];
 /// Ignoring one of these at the top of a harness file would grant more than its writer meant.
-const NARROWING_KEYS: [&str; 4] = ["readOnly", "deny", "denyWrite", "quota"];
+const NARROWING_KEYS: [&str; 5] = ["readOnly", "deny", "denyWrite", "ask", "quota"];
 
 #[derive(Default)]
 pub struct File {

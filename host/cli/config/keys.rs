@@ -20,6 +20,7 @@ pub struct Keys {
     pub mounts: BTreeMap<MountName, MountKeys>,
     pub deny: Vec<Text>,
     pub deny_write: Vec<Text>,
+    pub ask: Vec<Text>,
     pub allow: Vec<Text>,
     pub tools: Option<Vec<Text>>,
     pub audit: Option<AbsolutePath>,

@@ -33,6 +33,7 @@ pub struct Config {
     pub json: bool,
     pub deny: Vec<String>,
     pub deny_write: Vec<String>,
+    pub ask: Vec<String>,
     pub allow: Vec<String>,
     pub terms: Terms,
     pub tenants: BTreeMap<String, Terms>,
@@ -89,6 +90,7 @@ impl Config {
                 "--deny-write",
                 "denyWrite",
             )?,
+            ask: merge_patterns(texts(keys.ask), flags.ask, "--ask", "ask")?,
             allow: [texts(keys.allow), flags.allow].concat(),
             terms: configured.with(flagged),
             tenants,
@@ -161,6 +163,11 @@ impl Config {
         if self.keeps_history() && self.history.folder().is_none() {
             warnings.push(format!("nothing can be undone, because {NO_HISTORY_FOLDER}"));
         }
+        if !self.ask.is_empty() && !self.keeps_history() && !self.terms.read_only.0 {
+            warnings.push(
+                "without a history no change can be held, so those that match `ask` are refused".into(),
+            );
+        }
         let shared_root = self.folders.get(ROOT).is_some_and(|root| !root.is_per_tenant());
         if has_tokens && !self.has_tenants() {
             warnings.push(format!(
@@ -214,6 +221,7 @@ impl Config {
         }
         grant = self.deny.iter().fold(grant, Grant::deny);
         grant = self.deny_write.iter().fold(grant, Grant::deny_write);
+        grant = self.ask.iter().fold(grant, Grant::ask);
         grant = self.allow.iter().fold(grant, Grant::allow);
         grant = self.protected.iter().fold(grant, Grant::protect);
         if let Some(Size(bytes)) = terms.max_bytes {

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 use rootbound::internal::{self, KnownHistory};
-use rootbound::{HistoryError, Sandbox, Selection};
+use rootbound::{HistoryError, Sandbox, Selection, Status};
 
 use crate::terminal::printable_path;
 
@@ -67,7 +67,9 @@ fn last_change(history: &Path) -> Option<SystemTime> {
 /// When the call was made that a plain `undo` would take back.
 pub fn latest_call(sandbox: &Sandbox) -> Option<SystemTime> {
     let mut entries = sandbox.log(&Selection::new()).ok()?.map_while(Result::ok);
-    entries.find(|entry| entry.undoes.is_empty() && !entry.is_undone).map(|entry| entry.time)
+    entries
+        .find(|entry| entry.undoes.is_empty() && !entry.is_undone && entry.status != Status::Held)
+        .map(|entry| entry.time)
 }
 
 pub fn of_another_folder(real: &Path, history: &KnownHistory) -> HistoryError {

@@ -84,12 +84,14 @@ fn heading(entry: &HistoryEntry, painter: Painter) -> Result<String> {
         Status::Failed => Some("failed, and these changes stand"),
         Status::CutShort => Some("cut short, and these changes stand"),
         Status::Incomplete => Some("not all recorded"),
+        Status::Held => Some("held: approve or reject it"),
         Status::Elsewhere => Some("recorded with a folder that this grant lacks"),
         other => Some(other.as_str()),
     };
     let is_lost = !entry.is_restorable && !entry.is_undone && entry.status != Status::Elsewhere;
     let remarks = [
         status,
+        entry.is_approved.then_some("approved"),
         entry.is_undone.then_some("undone"),
         is_lost.then_some("cannot be undone: content not kept"),
     ];
@@ -108,6 +110,7 @@ fn to_json(entry: &HistoryEntry) -> Value {
         "session": entry.session,
         "client": entry.client,
         "status": entry.status.as_str(),
+        "approved": entry.is_approved,
         "undone": entry.is_undone,
         "restorable": entry.is_restorable,
         "undoes": entry.undoes,

@@ -1,8 +1,9 @@
-//! `rootbound log`, `diff`, `undo` and `history`.
+//! `rootbound log`, `diff`, `undo`, `approve`, `reject` and `history`.
 
 mod changes;
 mod diff;
 mod find;
+mod held;
 mod list;
 mod log;
 mod select;
@@ -17,7 +18,7 @@ use rootbound::{HistoryError, Runtime, Sandbox, Selection, UndoOptions, internal
 use serde_json::json;
 
 use self::find::Histories;
-use crate::arguments::{GrantFlags, HistoriesCommand, HistoryCommand, SelectFlags};
+use crate::arguments::{GrantFlags, HeldFlags, HistoriesCommand, HistoryCommand, SelectFlags};
 use crate::config::{Config, DEFAULT_ROOT};
 use crate::sys::second_wall::Reach;
 use crate::terminal::{printable_json, printable_path};
@@ -91,11 +92,32 @@ fn try_run(command: HistoryCommand) -> Result<()> {
             let undone = sandbox.undo(&selection, UndoOptions::new().dry_run(dry_run).force(select.force))?;
             undo::print(&undone, dry_run, as_json)
         }
+        HistoryCommand::Approve { held, grant } => {
+            let (Opened { sandbox, as_json, .. }, id) = open_held(grant, held)?;
+            held::print_approved(&sandbox.approve(&id)?, as_json)
+        }
+        HistoryCommand::Reject { held, grant } => {
+            let (Opened { sandbox, as_json, .. }, id) = open_held(grant, held)?;
+            sandbox.reject(&id)?;
+            held::print_rejected(&id, as_json)
+        }
         HistoryCommand::History { action: None, grant } => list::print(&Config::new(grant)?),
         HistoryCommand::History { action: Some(HistoriesCommand::Forget { dir }), grant } => {
             list::forget(&Config::new(grant)?, &dir)
         }
     }
+}
+
+/// Also raises the second wall, and returns the held change's id.
+fn open_held(flags: GrantFlags, HeldFlags { targets, tenant }: HeldFlags) -> Result<(Opened, String)> {
+    let select = SelectFlags { targets, tenant, ..SelectFlags::default() };
+    let Ok([id]) = <[String; 1]>::try_from(select.targets(flags.grant.is_none())?.1) else {
+        bail!("give one id, as `rootbound log` shows it");
+    };
+    let opened = open(flags, &select, Purpose::Undo)?;
+    let mut reach = Reach::of_sandbox(&opened.sandbox.roots(), &internal::histories(&opened.sandbox))?;
+    reach.add_system_files();
+    reach.raise().map(|_| (opened, id))
 }
 
 /// Unlike a server, this makes no folder.

@@ -37,10 +37,7 @@ pub fn raise(tenants: &Tenants, token_file: Option<&Path>) -> Result<Status> {
     if let Some(cache) = compiler::prepare(&tenants.runtime, None) {
         reach.add(&cache, Right::Read)?;
     }
-    for path in internal::SYSTEM_FILES {
-        // The library does without those that this system lacks.
-        let _ = reach.add(Path::new(path), Right::ReadKnownFiles);
-    }
+    reach.add_system_files();
     if let Err(error) = sockets::forbid() {
         tracing::warn!(%error, "this system cannot keep the server from making sockets");
     }

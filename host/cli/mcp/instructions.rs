@@ -8,7 +8,7 @@ use crate::config::Config;
 
 const MAX_PATTERNS: usize = 30;
 const GUARDS: &str = "Guards hide secrets and what agents' ignore files list, so no listing or search shows those. \
-    What git, editors, agents and shells run by themselves cannot be changed.";
+    What git, editors, agents and shells run by themselves is never changed without a person's approval.";
 
 pub fn instructions(config: &Config, sandbox: &Sandbox) -> String {
     let roots = sandbox.roots();
@@ -42,7 +42,13 @@ pub fn instructions(config: &Config, sandbox: &Sandbox) -> String {
         lines.push(GUARDS.into());
     }
     if roots.iter().any(|root| root.writable) {
-        lines.extend(protected_paths(config, sandbox));
+        lines.extend(protected_paths(config, sandbox, &config.deny_write, "can be read but not changed"));
+        lines.extend(protected_paths(
+            config,
+            sandbox,
+            &config.ask,
+            "are changed only with a person's approval",
+        ));
     }
     lines.push(
         "A long result is cut and ends with a cursor. Pass it, unchanged, to fetch_full_result for the rest."
@@ -51,18 +57,22 @@ pub fn instructions(config: &Config, sandbox: &Sandbox) -> String {
     lines.join("\n")
 }
 
-fn protected_paths(config: &Config, sandbox: &Sandbox) -> Option<String> {
+fn protected_paths(
+    config: &Config,
+    sandbox: &Sandbox,
+    patterns: &[String],
+    predicate: &str,
+) -> Option<String> {
     let deny = Patterns::new(sandbox, &config.deny).ok()?;
     let is_hidden =
         |pattern: &str| deny.covers(pattern.trim_start_matches(['!', '/']).trim_end_matches('/'), false);
-    let shown = config.deny_write.iter().filter(|pattern| !is_hidden(pattern));
+    let shown = patterns.iter().filter(|pattern| !is_hidden(pattern));
     let mut patterns: Vec<_> = shown.map(|pattern| quoted(pattern)).collect();
     if patterns.len() > MAX_PATTERNS {
         patterns.splice(MAX_PATTERNS.., ["and more".into()]);
     }
     let list = patterns.join(", ");
-    (!list.is_empty())
-        .then(|| format!("Paths that match these gitignore patterns can be read but not changed: {list}."))
+    (!list.is_empty()).then(|| format!("Paths that match these gitignore patterns {predicate}: {list}."))
 }
 
 fn quoted(text: &str) -> String {

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use rootbound::Root;
-use rootbound::internal::RootHistory;
+use rootbound::internal::{RootHistory, SYSTEM_FILES};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Status {
@@ -49,6 +49,11 @@ impl Reach {
             let _ = reach.add(&history.folder, Right::KeepHistory);
         }
         Ok(reach)
+    }
+
+    /// For a process that opens roots later. The library does without those that this system lacks.
+    pub fn add_system_files(&mut self) {
+        SYSTEM_FILES.iter().for_each(|path| _ = self.add(Path::new(path), Right::ReadKnownFiles));
     }
 
     pub fn of_roots(roots: &[Root]) -> io::Result<Self> {

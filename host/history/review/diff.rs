@@ -1,10 +1,15 @@
 //! From the versions of a file before and after to its patch.
 
+use std::sync::Arc;
+
 use super::documents;
 use super::patch::{self, Side};
+use crate::history::held::{Found, HeldFiles, HeldSide};
 use crate::history::node::MAX_TEXT;
+use crate::history::stores::Stores;
 use crate::history::undo::{Comparison, Difference, Version};
-use crate::{FileDiff, Runtime};
+use crate::wall::Bounds;
+use crate::{Action, FileDiff, HistoryError, PathChange, Runtime};
 
 /// The files of [`Sandbox::diff`](crate::Sandbox::diff).
 pub struct Diff {
@@ -12,12 +17,15 @@ pub struct Diff {
     /// What reads documents, if they are shown as text.
     reader: Option<Runtime>,
     /// The second half of a change that git takes only as a removal and a creation.
-    held: Option<Difference>,
+    second_half: Option<Difference>,
+    /// The files of a held change, which then stand in for the comparison's.
+    held: Option<HeldFiles>,
+    keeps_versions: bool,
 }
 
 impl Diff {
     pub(in crate::history) fn new(comparison: Comparison) -> Self {
-        Self { comparison, reader: None, held: None }
+        Self { comparison, reader: None, second_half: None, held: None, keeps_versions: false }
     }
 
     /// Compares documents such as DOCX, XLSX and PDF by their text, as `read_document` gives it in a sandbox of
@@ -26,7 +34,33 @@ impl Diff {
         self.reader = Some(runtime.clone());
     }
 
-    /// What is wrong with the history.
+    /// Has each file come with its [versions](FileDiff::versions).
+    pub fn keep_versions(&mut self) {
+        self.keeps_versions = true;
+    }
+
+    pub(super) fn show_held(
+        &mut self,
+        found: &Found,
+        stores: &Stores,
+        bounds: &Arc<Bounds>,
+    ) -> Result<(), HistoryError> {
+        self.forget_held();
+        let files = HeldFiles::new(found, stores, bounds)?;
+        let outdated = format!(
+            "the files of {} have changed since it was held, so it cannot be approved",
+            found.held.id
+        );
+        self.comparison.warnings.extend(files.is_outdated.then_some(outdated));
+        self.held = Some(files);
+        Ok(())
+    }
+
+    pub(super) fn forget_held(&mut self) {
+        self.held = None;
+    }
+
+    /// What is wrong with the history, or that a held change can no longer be approved.
     pub fn warnings(&self) -> &[String] {
         &self.comparison.warnings
     }
@@ -34,12 +68,35 @@ impl Diff {
     /// Returns `None` if a patch has nothing to say of it.
     fn describe(&mut self, difference: &Difference) -> Option<FileDiff> {
         let is_same = difference.has_same_content();
-        let mut change = difference.change()?;
-        let mut old = difference.old.as_ref().map(|version| self.side(version, is_same));
-        let mut new = difference.new.as_ref().map(|version| self.side(version, is_same));
+        let change = difference.change()?;
+        let old = difference.old.as_ref().map(|version| self.side(version, is_same));
+        let new = difference.new.as_ref().map(|version| self.side(version, is_same));
         if old == new && old.as_ref().is_some_and(|old| old.bytes.is_some()) {
             return None;
         }
+        Some(self.compare(change, old, new))
+    }
+
+    fn describe_held(&self, mut sides: [Option<HeldSide>; 2]) -> Option<FileDiff> {
+        let [old, new] = sides.each_mut().map(|side| {
+            let HeldSide { path, is_link, mode, bytes } = side.as_mut()?;
+            Some(Side { path, mode: patch::mode(*is_link, *mode), bytes: bytes.take() })
+        });
+        let (action, side) = match (&old, &new) {
+            (Some(_), Some(new)) => (Action::Modified, new),
+            (Some(old), None) => (Action::Removed, old),
+            (None, new) => (Action::Created, new.as_ref()?),
+        };
+        Some(self.compare(PathChange::new(action, side.path.into(), false), old, new))
+    }
+
+    fn compare<'a>(
+        &self,
+        mut change: PathChange,
+        mut old: Option<Side<'a>>,
+        mut new: Option<Side<'a>>,
+    ) -> FileDiff {
+        let is_same = old.as_ref().zip(new.as_ref()).is_some_and(|(old, new)| old.bytes == new.bytes);
         if let Some(runtime) = self.reader.as_ref().filter(|_| !is_same) {
             let text = |side: &Side<'_>| documents::text(runtime, side.path, side.bytes.as_ref()?);
             let texts = old.iter().chain(&new).map(text).collect::<Option<Vec<_>>>();
@@ -51,7 +108,9 @@ impl Diff {
         let is_complete = old.iter().chain(&new).all(|side| side.bytes.is_some());
         let (patch, lines) = patch::write(old.as_ref(), new.as_ref());
         change.lines = lines;
-        Some(FileDiff { change, patch, is_complete })
+        let versions = [old.and_then(|old| old.bytes), new.and_then(|new| new.bytes)]
+            .map(|bytes| bytes.filter(|_| self.keeps_versions));
+        FileDiff { change, patch, is_complete, versions }
     }
 
     /// Content that is the same on both sides is not read, and both stand as empty.
@@ -70,14 +129,17 @@ impl Iterator for Diff {
     type Item = FileDiff;
 
     fn next(&mut self) -> Option<FileDiff> {
+        if let Some(files) = &mut self.held {
+            return files.next().and_then(|sides| self.describe_held(sides));
+        }
         loop {
-            let mut difference = self.held.take().or_else(|| self.comparison.next())?;
+            let mut difference = self.second_half.take().or_else(|| self.comparison.next())?;
             let is_link = |version: &Version| version.node.target.is_some();
             let both = difference.old.as_ref().zip(difference.new.as_ref());
             if both.is_some_and(|(old, new)| {
                 is_link(old) != is_link(new) || (is_link(old) && old.path != new.path)
             }) {
-                self.held = Some(Difference { old: None, new: difference.new.take() });
+                self.second_half = Some(Difference { old: None, new: difference.new.take() });
             }
             if let Some(file) = self.describe(&difference) {
                 return Some(file);

@@ -7,8 +7,10 @@ use std::time::Duration;
 use super::diff::Diff;
 use super::lines::LineDiff;
 use crate::history::entries::Recorded;
-use crate::history::model::{Put, Step, StepKind};
+use crate::history::held::Found;
+use crate::history::model::{Put, Step, StepKind, system_time};
 use crate::history::node::Node;
+use crate::history::stores::Stores;
 use crate::history::undo::{Comparison, Selected};
 use crate::wall::Bounds;
 use crate::{HistoryEntry, HistoryError, Lines, PathChange, Status};
@@ -18,14 +20,22 @@ const PATIENCE: Duration = Duration::from_millis(200);
 /// The entries of [`Sandbox::log`](crate::Sandbox::log).
 pub struct Log {
     selected: Selected,
+    /// The held changes that have not been given out, oldest first.
+    held: Vec<Found>,
+    stores: Arc<Stores>,
     bounds: Arc<Bounds>,
     diff: Option<Diff>,
     has_ended: bool,
 }
 
 impl Log {
-    pub(super) fn new(selected: Selected, bounds: Arc<Bounds>) -> Self {
-        Self { selected, bounds, diff: None, has_ended: false }
+    pub(super) fn new(
+        selected: Selected,
+        held: Vec<Found>,
+        stores: Arc<Stores>,
+        bounds: Arc<Bounds>,
+    ) -> Self {
+        Self { selected, held, stores, bounds, diff: None, has_ended: false }
     }
 
     /// The files of the entry that was given out last. Call it once before the first entry too, since a log that is
@@ -40,7 +50,14 @@ impl Log {
     }
 
     fn try_next(&mut self) -> Result<Option<HistoryEntry>, HistoryError> {
-        while let Some(entry) = self.selected.next()? {
+        loop {
+            let next_time = self.selected.entries.next_time();
+            if let Some(found) = self.held.pop_if(|found| next_time < Some(system_time(found.held.time))) {
+                return self.describe_held(&found);
+            }
+            let Some(entry) = self.selected.next()? else {
+                return self.held.pop().map_or(Ok(None), |found| self.describe_held(&found));
+            };
             let all = entry.steps()?;
             let mut steps: Vec<_> =
                 all.iter().rev().filter(|step| self.selected.matches(&entry, step)).cloned().collect();
@@ -48,13 +65,21 @@ impl Log {
             let is_shown =
                 self.selected.includes(&entry) && (!steps.is_empty() || entry.status() == Status::Elsewhere);
             if let Some(diff) = &mut self.diff {
+                diff.forget_held();
                 diff.comparison.step_back(&self.selected, &entry, &all, is_shown);
             }
             if is_shown {
                 return Ok(Some(self.describe(&entry, steps)));
             }
         }
-        Ok(None)
+    }
+
+    fn describe_held(&mut self, found: &Found) -> Result<Option<HistoryEntry>, HistoryError> {
+        if let Some(diff) = &mut self.diff {
+            // The entry is still listed, and a diff of it alone says what is wrong.
+            let _ = diff.show_held(found, &self.stores, &self.bounds);
+        }
+        Ok(Some(found.held.to_entry()))
     }
 
     fn describe(&self, entry: &Recorded, steps: Vec<Step>) -> HistoryEntry {
@@ -73,6 +98,7 @@ impl Log {
             is_undone: !steps.is_empty()
                 && steps.iter().all(|step| self.selected.entries.is_undone(entry, step)),
             is_restorable: !steps.is_empty() && steps.iter().all(|step| is_restorable(entry, step)),
+            is_approved: entry.header.caller.approved_as.is_some(),
             undoes,
             changes: merged(steps).iter().filter_map(|step| change(entry, step)).collect(),
         }

@@ -14,9 +14,8 @@ impl Guarded {
     /// Refuses a change to what is at `place`, or putting something back anywhere else.
     pub fn require_open(&self, place: &Place, kind: Kind) -> Result<(), HistoryError> {
         let view = self.0.view();
-        view.hiding(place, kind.into())
-            .or_else(|| view.protecting(place, kind.into()))
-            .map_or(Ok(()), |_| Err(refusal()))
+        let guard = view.hiding(place, kind.into()).or_else(|| view.protecting(place, kind.into()));
+        if guard.is_some() || view.must_ask(place, kind) { Err(refusal()) } else { Ok(()) }
     }
 
     /// `tree` has what the folder will hold by then, which `unguarded` can see.
@@ -32,6 +31,9 @@ impl Guarded {
             let Some(item) = tree.get(unguarded, &place).map_err(|_| refusal())? else { continue };
             let new = to.join(place.below(from).unwrap_or("."));
             check_guarded_move(self.0.view(), Some(&place), &new, item.node.kind).map_err(|_| refusal())?;
+            if [&place, &new].iter().any(|place| self.0.view().must_ask(place, item.node.kind)) {
+                return Err(refusal());
+            }
             unvisited.extend(tree.children(unguarded, &place).map_err(|_| refusal())?.places);
         }
         Ok(())
@@ -39,6 +41,6 @@ impl Guarded {
 }
 
 fn refusal() -> HistoryError {
-    let why = "this would change, move or show something that a guard covers. Nothing was changed. The person can use `rootbound undo`.";
+    let why = "this would change, move or show something that is guarded or needs approval. Nothing was changed. The person can use `rootbound undo`.";
     Error::new(Code::Denied, why).into()
 }

@@ -61,6 +61,15 @@ impl Undo<'_> {
                 .without_guards();
         let mut selected = Selected::new(self.stores, self.bounds, selection)?;
         let cast = selected.cast()?;
+        let is_taken = |(_, steps): &&Cast| steps.iter().any(|(_, role)| *role == Role::Taken);
+        let approved =
+            cast.iter().filter(is_taken).find_map(|(entry, _)| entry.header.caller.approved_as.as_ref());
+        if let Some(id) = approved.filter(|_| self.agent.is_some()) {
+            let why = format!(
+                "the person approved {id}, so only they can undo it. Nothing was changed. Give a `path` to reach an earlier call."
+            );
+            return Err(Error::new(Code::Denied, why).into());
+        }
         let guarded =
             self.agent.as_ref().map(|_| Guarded(Resolver::new(self.bounds.clone(), Stop::never(), None)));
         let mut plan = Plan::new(&mut resolver, guarded, Runs::of(&cast));
@@ -80,7 +89,6 @@ impl Undo<'_> {
                 let _ = store.give_back(std::slice::from_ref(name));
             }
         }
-        let is_taken = |(_, steps): &&Cast| steps.iter().any(|(_, role)| *role == Role::Taken);
         Ok(Undone {
             id: activity.changes.entry.clone(),
             entries: cast.iter().filter(is_taken).map(|(entry, _)| entry.header.id.clone()).collect(),

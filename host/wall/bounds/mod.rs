@@ -17,8 +17,8 @@ pub use self::patterns::{Patterns, Shape};
 #[cfg(feature = "cli")]
 pub use self::readings::list_items;
 pub use self::root::Root;
-pub use self::root::real_as_far_as_it_exists;
 use self::root::{Made, lexical};
+pub use self::root::{real_as_far_as_it_exists, shown};
 use crate::commit::{RootFolder, WriteLock, names};
 use crate::error::{Error, SetupError};
 use crate::grant::{Grant, Limits};
@@ -32,6 +32,7 @@ pub struct Bounds {
     pub warnings: Vec<String>,
     pub(super) deny: Patterns,
     pub(super) deny_write: Patterns,
+    pub(super) ask: Patterns,
     allow: Arc<Patterns>,
     /// Whether `allow` lifts every guard, so that none needs to be asked.
     pub(super) allows_all: bool,
@@ -52,6 +53,7 @@ impl Bounds {
         let mut warnings = Vec::new();
         let mut deny = Patterns::new("deny", &grant.deny, &roots, &mut warnings)?;
         let deny_write = Patterns::new("deny-write", &grant.deny_write, &roots, &mut warnings)?;
+        let ask = Patterns::new("ask", &grant.ask, &roots, &mut warnings)?;
         let allow = Arc::new(Patterns::new("allow", &grant.allow, &roots, &mut warnings)?);
         for root in &roots {
             check_name(&root.name, &deny)?;
@@ -73,7 +75,7 @@ impl Bounds {
         made.keep();
         warnings.extend(roots.iter().filter_map(|root| root.settle_sharing(grant.is_trial)));
         let (limits, allows_all) = (grant.limits_in_force(), grant.allow == ["*"]);
-        Ok(Self { roots, limits, warnings, deny, deny_write, allow, allows_all, quota: grant.quota })
+        Ok(Self { roots, limits, warnings, deny, deny_write, ask, allow, allows_all, quota: grant.quota })
     }
 
     pub fn folders(&self) -> Vec<Arc<RootFolder>> {

@@ -71,7 +71,21 @@ impl Resolver {
     /// The same for a person, whom the guards do not bind.
     pub fn without_guards(mut self) -> Self {
         self.view.guards.clear();
+        self.approved()
+    }
+
+    /// The same for a change that a person has approved.
+    pub fn approved(mut self) -> Self {
+        self.view.is_approved = true;
         self
+    }
+
+    /// Does `work` as if a person had approved.
+    pub(super) fn supposing_approval<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let was_approved = std::mem::replace(&mut self.view.is_approved, true);
+        let done = work(self);
+        self.view.is_approved = was_approved;
+        done
     }
 
     pub fn view(&self) -> &View {

@@ -9,7 +9,7 @@ use super::entry::Folder;
 use crate::commit::{Locks, Place, names};
 use crate::stop::{Limit, Stop};
 use crate::sys::{self, Disk, Id, Kind, Stat};
-use crate::wall::bounds::{Bounds, Guards, Shape};
+use crate::wall::bounds::{Bounds, Guards, Patterns, Shape};
 use crate::wall::fault::{Guard, Refusal, Result};
 
 pub struct View {
@@ -19,6 +19,8 @@ pub struct View {
     pub(super) locks: Option<Locks>,
     /// Each root's guards, as they were when the call first came there. A person's undo has none.
     pub(super) guards: Vec<OnceLock<Arc<Guards>>>,
+    /// Whether a person has approved the change, or makes it. Nothing then needs to be asked.
+    pub(in crate::wall) is_approved: bool,
     /// A shared disk below a root, once a writing call has come to one. Its caches may be outdated too.
     inner_disk: Cell<Option<Disk>>,
 }
@@ -26,7 +28,7 @@ pub struct View {
 impl View {
     pub(super) fn new(bounds: Arc<Bounds>, stop: Stop, locks: Option<Locks>) -> Self {
         let guards = vec![OnceLock::new(); if bounds.allows_all { 0 } else { bounds.roots.len() }];
-        Self { bounds, stop, locks, guards, inner_disk: Cell::new(None) }
+        Self { bounds, stop, locks, guards, is_approved: false, inner_disk: Cell::new(None) }
     }
 
     /// The path as the agent sees it.
@@ -78,7 +80,8 @@ impl View {
 
     /// The guard that protects this place or a folder above it from change.
     pub fn protecting(&self, place: &Place, shape: Shape) -> Option<Guard> {
-        self.guards(place.root)?.protecting(&place.path, shape)
+        let guard = self.guards(place.root)?.protecting(&place.path, shape);
+        guard.filter(|guard| !(self.is_approved && guard.yields_to_approval()))
     }
 
     /// Refuses a history's folder, and a place that a deny pattern matches.
@@ -112,7 +115,19 @@ impl View {
 
     /// Whether a deny-write pattern matches this place or a folder above it.
     pub fn is_write_denied(&self, place: &Place, kind: Kind) -> bool {
-        let patterns = &self.bounds.deny_write;
+        self.is_covered(&self.bounds.deny_write, place, kind)
+    }
+
+    /// Whether a change here has yet to be approved, because of an `ask` pattern.
+    pub fn must_ask(&self, place: &Place, kind: Kind) -> bool {
+        !self.is_approved && self.is_covered(&self.bounds.ask, place, kind)
+    }
+
+    fn is_covered(&self, patterns: &Patterns, place: &Place, kind: Kind) -> bool {
+        // A link above a match decides which file has the matching name.
+        if kind == Kind::Link && patterns.is_above_match(&self.shown(place)) {
+            return true;
+        }
         // The root has no name that a pattern could match.
         let is_top = place.path.is_empty() && self.bounds.roots[place.root].name == ".";
         !patterns.is_empty() && !is_top && patterns.covers(&self.shown(place), kind.into())

@@ -1,4 +1,5 @@
-//! Paths that can be read, but not made, changed, moved or removed: by `denyWrite`, or by a guard.
+//! Paths that can be read, but not made, changed, moved or removed: by `denyWrite`, by a guard, or until a person
+//! approves.
 
 use super::guards;
 use crate::commit::Place;
@@ -28,7 +29,7 @@ impl DenyWrite {
             check_patterns(view, place, kind)?;
             guards::check_guards(view, place, kind)?;
         }
-        self.check_link_ends(entry.place())
+        self.check_link_ends(view, entry.place())
     }
 
     /// Refuses a temporary file at `entry`. Only its folder counts, since a pattern such as `.*` must not stop every write.
@@ -40,31 +41,31 @@ impl DenyWrite {
     }
 
     pub fn note_link(&mut self, view: &View, link: &Entry, end: &Entry) {
-        let refusal = link.places().find_map(|place| {
-            let path = view.shown(place);
-            if view.is_write_denied(place, Kind::Link) {
-                return Some(Refusal::WriteDenied(path));
-            }
-            Some(Refusal::Guarded { guard: view.protecting(place, Shape::Either)?, path: Some(path) })
-        });
-        if let Some(refusal) = refusal.filter(|_| self.link_ends.len() < MAX_LINK_ENDS) {
-            self.link_ends.push(LinkEnd { refusal, end: end.place().clone() });
+        for place in link.places() {
+            // One refusal that an approval lifts must not hide another that it does not.
+            let guarded = view.protecting(place, Shape::Either);
+            let guarded = guarded.map(|guard| Refusal::Guarded { guard, path: Some(view.shown(place)) });
+            let refusals = by_patterns(view, place, Kind::Link).into_iter().chain(guarded);
+            let room = MAX_LINK_ENDS - self.link_ends.len();
+            self.link_ends
+                .extend(refusals.take(room).map(|refusal| LinkEnd { refusal, end: end.place().clone() }));
         }
     }
 
-    fn check_link_ends(&self, place: &Place) -> Result<()> {
-        match self.link_ends.iter().find(|link| link.end == *place) {
-            Some(link) => Err(link.refusal.clone().into()),
-            None => Ok(()),
-        }
+    fn check_link_ends(&self, view: &View, place: &Place) -> Result<()> {
+        let mut refusals = self.link_ends.iter().filter(|link| link.end == *place).map(|link| &link.refusal);
+        let standing = refusals.find(|refusal| !view.is_approved || refusal.question().is_none());
+        standing.map_or(Ok(()), |refusal| Err(refusal.clone().into()))
     }
 }
 
 pub fn check_patterns(view: &View, place: &Place, kind: Kind) -> Result<()> {
-    // A link above a match decides which file has the matching name.
-    let redirects = kind == Kind::Link && view.bounds.deny_write.is_above_match(&view.shown(place));
-    if redirects || view.is_write_denied(place, kind) {
-        return Err(Refusal::WriteDenied(view.shown(place)).into());
+    by_patterns(view, place, kind).map_or(Ok(()), |refusal| Err(refusal.into()))
+}
+
+fn by_patterns(view: &View, place: &Place, kind: Kind) -> Option<Refusal> {
+    if view.is_write_denied(place, kind) {
+        return Some(Refusal::WriteDenied(view.shown(place)));
     }
-    Ok(())
+    view.must_ask(place, kind).then(|| Refusal::MustAsk(view.shown(place)))
 }

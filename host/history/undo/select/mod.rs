@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 
 pub use self::cast::{Cast, Role};
 use super::paths::Paths;
-use crate::history::api::{HistoryError, Moment, Selection, Status};
+use crate::history::api::{HistoryEntry, HistoryError, Moment, Selection, Status};
 use crate::history::entries::{Entries, Recorded, unavailable};
 use crate::history::model::{Step, StepKind};
 use crate::history::store::Store;
@@ -64,7 +64,21 @@ impl Selected {
         self.ranges[entry.root].contains(&header.sequence)
             && (ids.is_empty() || ids.contains(&header.id))
             && (session.is_none() || header.caller.session == *session)
-            && header.may_be_of(tenant.as_deref())
+            && header.caller.may_be_of(tenant.as_deref())
+    }
+
+    /// Whether the session, the times and the paths of the selection include a held change.
+    pub fn includes_held(&self, held: &HistoryEntry) -> bool {
+        let time = |moment: &Option<Moment>| match moment.as_ref()? {
+            Moment::Time(time) => Some(*time),
+            Moment::Entry(id) => Some(self.entries.find(id).ok()??.system_time()),
+        };
+        let Selection { session, since, until, .. } = &self.selection;
+        let mut paths = held.changes.iter().flat_map(|change| [&change.path].into_iter().chain(&change.to));
+        (session.is_none() || held.session == *session)
+            && time(since).is_none_or(|since| since <= held.time)
+            && time(until).is_none_or(|until| held.time <= until)
+            && paths.any(|path| self.matches_path(path.trim_end_matches('/')))
     }
 
     /// How many of the latest calls a diff or an undo takes, unless it takes all that are included.
@@ -163,7 +177,8 @@ fn sequence_of(entries: &Entries, id: &str) -> Result<i64> {
 
 fn last_session(mut entries: Entries, tenant: Option<&str>) -> Result<String> {
     while let Some(entry) = entries.next()? {
-        if let Some(session) = entry.header.caller.session.as_ref().filter(|_| entry.header.may_be_of(tenant))
+        if let Some(session) =
+            entry.header.caller.session.as_ref().filter(|_| entry.header.caller.may_be_of(tenant))
         {
             return Ok(session.clone());
         }
