@@ -8,6 +8,7 @@ mod disks;
 mod expiry;
 mod finding;
 mod format;
+mod held;
 mod merging;
 mod model;
 mod patches;

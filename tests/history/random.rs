@@ -32,10 +32,17 @@ pub fn call(world: &World, probe: &Probe, random: &mut Rng, snapshot: &Snapshot)
         let calls = raw_calls(random, snapshot);
         return format!("{calls}: {:?}", probe.attempt("change", calls.clone()));
     }
+    let (tool, arguments) = tool_call(random, snapshot);
+    let result = world.files.ask(tool, arguments.clone()).map(|output| output.text);
+    assert!(!format!("{result:?}").contains("there is no tool"), "{result:?}");
+    format!("{tool} {arguments}: {result:?}")
+}
+
+pub fn tool_call(random: &mut Rng, snapshot: &Snapshot) -> (&'static str, Value) {
     let (one, other) = (path(random, snapshot), path(random, snapshot));
     let text = format!("line {}\n", random.u16(..)).repeat(random.usize(..4));
     let both = json!({"source": one, "destination": other, "overwrite": random.bool()});
-    let (tool, arguments) = match random.u8(..15) {
+    match random.u8(..15) {
         11 => ("delete_tree", json!({"path": one})),
         12 => ("replace_text", json!({"pattern": "[e1]", "replacement": "E1"})),
         13 | 14 => ("apply_patch", json!({"patch": patch(random, snapshot)})),
@@ -48,10 +55,7 @@ pub fn call(world: &World, probe: &Probe, random: &mut Rng, snapshot: &Snapshot)
         7 => ("remove_dir", json!({"path": one})),
         8 if snapshot.len() < 40 => ("copy_file", both),
         _ => ("move_file", both),
-    };
-    let result = world.files.ask(tool, arguments.clone()).map(|output| output.text);
-    assert!(!format!("{result:?}").contains("there is no tool"), "{result:?}");
-    format!("{tool} {arguments}: {result:?}")
+    }
 }
 
 fn patch(random: &mut Rng, snapshot: &Snapshot) -> String {

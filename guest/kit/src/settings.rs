@@ -4,7 +4,8 @@ use crate::{Error, Result, excerpt};
 
 /// These keys of a grant narrow what a call may do, or promise a record of it. Only Rootbound's host can see
 /// to that, and it passes none of them on.
-const OF_THE_WALL: [&str; 8] = ["deny", "denywrite", "quota", "limits", "audit", "history", "root", "mounts"];
+const OF_THE_WALL: [&str; 9] =
+    ["deny", "denywrite", "ask", "quota", "limits", "audit", "history", "root", "mounts"];
 
 #[derive(Clone, Debug)]
 pub struct Settings {

@@ -148,6 +148,18 @@ test("a change is listed, shown and undone by its entry", async (t) => {
   await assert.rejects(open(t, { root }).log(), { name: "SandboxError", message: /history off/ });
 });
 
+test("a held change is approved or rejected", async (t) => {
+  const root = folder();
+  const files = open(t, { root, ask: ["*.md"], history: { dir: folder() } });
+  for (const name of ["a.md", "b.md"]) await assert.rejects(files.writeText(name, "text"), { code: "held" });
+  const [second, first] = (await files.log()).filter(({ status }) => status === "held");
+  await files.approve(first.id);
+  await files.reject(second.id);
+  await assert.rejects(files.approve(second.id), { code: "not-found" });
+  assert.equal(readFileSync(join(root, "a.md"), "utf8"), "text");
+  await assert.rejects(files.readText("b.md"), { code: "not-found" });
+});
+
 test("there is a history only on request", async (t) => {
   const root = folder({ a: "first" });
   const log = () =>

@@ -96,6 +96,17 @@ def test_a_change_is_listed_shown_and_undone_by_its_entry(files, root, tmp_path)
         files.log()
 
 
+def test_a_held_change_is_approved_or_rejected(root, tmp_path):
+    with Sandbox(root, ask=["*.md"], history={"dir": tmp_path / "history"}) as files:
+        assert [code_of(files.write_text, name, "text") for name in ["a.md", "b.md"]] == ["held", "held"]
+        second, first = (entry.id for entry in files.log() if entry.status == "held")
+        assert "+text" in files.diff(first)
+        files.approve(first)
+        files.reject(second)
+        assert code_of(files.approve, second) == "not-found"
+    assert (root / "a.md").read_text() == "text" and not (root / "b.md").exists()
+
+
 def test_there_is_no_history_unless_it_is_asked_for(root, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     with Sandbox(root) as files:

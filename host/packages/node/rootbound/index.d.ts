@@ -41,6 +41,8 @@ export interface SandboxOptions {
   deny?: readonly string[];
   /** Gitignore patterns for what can be read but not changed. */
   denyWrite?: readonly string[];
+  /** Gitignore patterns for what is changed only with a person's approval. This needs a history. */
+  ask?: readonly string[];
   /** Gitignore patterns that lift the built-in guards, but never `deny` or `denyWrite`. `["*"]` lifts all. */
   allow?: readonly string[];
   /** The most that the writable folders may hold. */
@@ -135,14 +137,14 @@ export interface Change {
   removed?: number;
 }
 
-/** One call that changed something. */
+/** One call that changed something, or waits to. */
 export interface Entry {
   id: string;
   time: Date;
   tool: string;
   session: string | null;
   client: string | null;
-  /** Such as `"done"` or `"cut-short"`. */
+  /** Such as `"done"`, `"held"` or `"cut-short"`. */
   status: string;
   undone: boolean;
   /** If it is an undo, the ids of the entries that it took back. */
@@ -184,6 +186,10 @@ export class Sandbox {
   undo(): Promise<Undone>;
   /** Takes back the selected calls. */
   undo(wanted: string | UndoOptions): Promise<Undone>;
+  /** Makes a held change, as `diff` shows it. If its files have changed since, this fails with `changed`. */
+  approve(id: string): Promise<void>;
+  /** Drops a held change. */
+  reject(id: string): Promise<void>;
   /** Waits for the calls that were made, and then for the child to end. */
   close(): Promise<void>;
   [Symbol.asyncDispose](): Promise<void>;

@@ -33,7 +33,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Entry:
-    """One call that changed something."""
+    """One call that changed something, or waits to."""
 
     id: str
     time: datetime
@@ -41,7 +41,7 @@ class Entry:
     session: str | None
     client: str | None
     status: str
-    """Such as `done` or `cut-short`."""
+    """Such as `done`, `held` or `cut-short`."""
     undone: bool
     undoes: tuple[str, ...]
     """If it is an undo, the ids of the entries that it took back."""

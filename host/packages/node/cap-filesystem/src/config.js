@@ -13,6 +13,7 @@ const KEYS = [
   "maxBytes",
   "deny",
   "denyWrite",
+  "ask",
   "allow",
   "quota",
   "audit",

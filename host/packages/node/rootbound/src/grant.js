@@ -14,6 +14,7 @@ const KNOWN = {
   readOnly: true,
   deny: true,
   denyWrite: true,
+  ask: true,
   allow: true,
   quota: true,
   maxBytes: true,

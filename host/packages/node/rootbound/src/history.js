@@ -9,7 +9,7 @@ import { SandboxError, ToolError, invalid } from "./errors.js";
 /** @import * as Api from "../index.js" */
 
 const FAILED = 1;
-const OWN_OPTIONS = { log: ["limit"], diff: ["text"], undo: ["dryRun", "force"] };
+const OWN_OPTIONS = { log: ["limit"], diff: ["text"], undo: ["dryRun", "force"], approve: [], reject: [] };
 
 /**
  * No value can pass for a flag or a folder.

@@ -112,6 +112,16 @@ export class Sandbox {
     return JSON.parse(await this.#connection.run("undo", given[0] ?? {}));
   }
 
+  /** @param {string} id */
+  async approve(id) {
+    await this.#connection.run("approve", String(id));
+  }
+
+  /** @param {string} id */
+  async reject(id) {
+    await this.#connection.run("reject", String(id));
+  }
+
   async close() {
     if (this.#reads.size > 0) await Promise.allSettled(this.#reads);
     await this.#connection.close();
