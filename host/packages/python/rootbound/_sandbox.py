@@ -161,6 +161,14 @@ class Sandbox:
         flags = [flag for flag, is_set in [("--dry-run", dry_run), ("--force", force)] if is_set]
         return undone_of(self._server.run("undo", *flags, *selection(ids, since, until, session, paths)))
 
+    def approve(self, entry: str) -> None:
+        """Makes a held change, as `diff` shows it. If its files have changed since, this raises `changed`."""
+        self._server.run("approve", *selection([entry], None, None, None, ()))
+
+    def reject(self, entry: str) -> None:
+        """Drops a held change."""
+        self._server.run("reject", *selection([entry], None, None, None, ()))
+
     def close(self) -> None:
         """Lets the calls in flight finish, and waits until the child has ended."""
         self._server.close()
