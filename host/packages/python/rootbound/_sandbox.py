@@ -42,6 +42,7 @@ class Sandbox:
         read_only: bool = False,
         deny: Sequence[StrPath] | None = None,
         deny_write: Sequence[StrPath] | None = None,
+        ask: Sequence[StrPath] | None = None,
         allow: Sequence[StrPath] | None = None,
         quota: Size | None = None,
         max_bytes: Size | None = None,
@@ -63,6 +64,7 @@ class Sandbox:
                 "read_only": read_only,
                 "deny": deny,
                 "deny_write": deny_write,
+                "ask": ask,
                 "allow": allow,
                 "quota": quota,
                 "max_bytes": max_bytes,
@@ -158,6 +160,14 @@ class Sandbox:
         """Takes back the selected calls, or the latest. A conflict raises a `ToolError` with the code `changed`."""
         flags = [flag for flag, is_set in [("--dry-run", dry_run), ("--force", force)] if is_set]
         return undone_of(self._server.run("undo", *flags, *selection(ids, since, until, session, paths)))
+
+    def approve(self, entry: str) -> None:
+        """Makes a held change, as `diff` shows it. If its files have changed since, this raises `changed`."""
+        self._server.run("approve", *selection([entry], None, None, None, ()))
+
+    def reject(self, entry: str) -> None:
+        """Drops a held change."""
+        self._server.run("reject", *selection([entry], None, None, None, ()))
 
     def close(self) -> None:
         """Lets the calls in flight finish, and waits until the child has ended."""
