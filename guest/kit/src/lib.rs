@@ -11,7 +11,7 @@ pub mod slips;
 mod tool;
 mod toolbox;
 
-pub use arguments::{Argument, Label, OneOrMore, Param, Positive, Record, Type, Value};
+pub use arguments::{Argument, Keyed, Label, OneOrMore, Param, Positive, Record, Type, Value};
 pub use cursor::{FETCH, decode_token, encode_token};
 pub use error::{Code, Error, Result, excerpt};
 pub use output::Output;

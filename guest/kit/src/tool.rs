@@ -90,12 +90,15 @@ impl<'a> Call<'a> {
 impl Param {
     fn schema(&self) -> Value {
         let mut schema = match self.kind {
-            Type::Text | Type::Label | Type::OneOrMore => json!({"type": "string"}),
+            Type::Text | Type::Label | Type::OneOrMore | Type::Scalar => json!({"type": "string"}),
             Type::Flag => json!({"type": "boolean"}),
             Type::Count(_) => json!({"type": "integer"}),
+            Type::Number => json!({"type": "number"}),
             Type::Choice(choices) => json!({"type": "string", "enum": choices}),
             Type::Texts => json!({"type": "array", "items": {"type": "string"}}),
-            Type::Records(fields) => json!({"type": "array", "items": object_schema(fields)}),
+            Type::Records(fields) | Type::Keyed(fields) => {
+                json!({"type": "array", "items": object_schema(fields)})
+            }
         };
         if !self.description.is_empty() {
             schema["description"] = self.description.into();

@@ -11,7 +11,7 @@ use serde_json::Map;
 pub use serde_json::Value;
 
 pub(crate) use self::names::suggestion;
-pub use self::typed::{Argument, Label, OneOrMore, Param, Positive, Record, Type};
+pub use self::typed::{Argument, Keyed, Label, OneOrMore, Param, Positive, Record, Type};
 use self::values::{coerce, describe, is_blank};
 use crate::{Error, Result};
 
@@ -44,7 +44,9 @@ impl Arguments {
                 )));
             }
         };
-        gather_record(params, &mut given)?;
+        for list in params {
+            gather_record(params, list, &mut given)?;
+        }
         let mut checked = Map::new();
         let mut options_written = 0;
         for (name, value) in given {
@@ -76,10 +78,8 @@ impl Arguments {
 }
 
 /// Where a tool takes a list of records, the fields of one record may stand at the top instead.
-fn gather_record(params: &[Param], given: &mut Map<String, Value>) -> Result<()> {
-    let with_fields =
-        |param: &Param| if let Type::Records(fields) = param.kind { Some((*param, fields)) } else { None };
-    let Some((list, fields)) = params.iter().find_map(with_fields) else { return Ok(()) };
+fn gather_record(params: &[Param], list: &Param, given: &mut Map<String, Value>) -> Result<()> {
+    let (Type::Records(fields) | Type::Keyed(fields)) = list.kind else { return Ok(()) };
     let is_field = |name: &String| names::find(params, name).is_none() && names::find(fields, name).is_some();
     let (record, rest): (Map<_, _>, Map<_, _>) =
         std::mem::take(given).into_iter().partition(|(name, _)| is_field(name));
@@ -137,6 +137,43 @@ mod tests {
         assert!(example.dry_run);
         assert_eq!(example.mode, Some(Mode::Append));
         assert_eq!(example.edits.unwrap()[0].old_text, "x");
+    }
+
+    crate::arguments! {
+        struct Sheet<'a> {
+            cells: Keyed<Cell<'a>>,
+        }
+    }
+
+    crate::arguments! {
+        struct Cell<'a> {
+            cell: &'a str,
+            number: Option<f64>,
+            value: Option<&'a Value>,
+        }
+    }
+
+    #[test]
+    fn keyed_records_come_as_an_object_or_a_list_and_keep_zero_and_false() {
+        let checked = |json| Arguments::parse(Sheet::PARAMS, json).map(|parsed| parsed.checked);
+        let list = r#"{"cells": [{"cell": "A1", "number": 0}, {"cell": "B1", "value": false},
+                                 {"cell": "C1", "value": "5"}, {"cell": "D1"}]}"#;
+        let object =
+            checked(r#"{"cells": {"A1": {"number": "0"}, "B1": false, "C1": "5", "D1": null}}"#).unwrap();
+        assert_eq!(object, serde_json::from_str::<Value>(list).unwrap());
+        assert_eq!(object, checked(list).unwrap());
+        for one in [r#"{"cell": "A1", "number": -1.5}"#, r#"{"cells": {"cell": "A1", "number": -1.5}}"#] {
+            let checked = checked(one).unwrap();
+            let Cell { cell, number, value } = Sheet::from_checked(&checked).cells.0.remove(0);
+            assert_eq!((cell, number, value), ("A1", Some(-1.5), None));
+        }
+        for (json, cause) in [
+            (r#"{"cells": {"A1": []}}"#, "a string, a number, true or false"),
+            (r#"{"cells": {"A1": {"number": "five"}}}"#, "must be a number"),
+            (r#"{"cells": {"A1": {"cell": "B1"}}}"#, "given twice"),
+        ] {
+            assert!(checked(json).unwrap_err().message.contains(cause), "{json}");
+        }
     }
 
     #[test]

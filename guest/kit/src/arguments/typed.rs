@@ -21,11 +21,18 @@ pub enum Type {
     Flag,
     /// A whole number from this minimum up.
     Count(u64),
+    /// Any number. Zero is a value, and never stands for an absent argument.
+    Number,
+    /// A string, number or flag, taken as it is. A schema cannot say that, so it is for unlisted arguments.
+    Scalar,
     Choice(&'static [&'static str]),
     Texts,
     /// The schema says text, and a list of texts is taken too.
     OneOrMore,
     Records(&'static [Param]),
+    /// The schema says records, since strict providers take no free-form object. An object is taken too: each
+    /// key is a record's first field, and its value is the other fields, or else the last one.
+    Keyed(&'static [Param]),
 }
 
 /// A type that an argument can have.
@@ -54,6 +61,9 @@ pub struct Label<'a>(pub &'a str);
 
 /// One text, or a list of them.
 pub struct OneOrMore<'a>(pub Vec<&'a str>);
+
+/// A list of records, or an object with an entry for each.
+pub struct Keyed<R>(pub Vec<R>);
 
 /// Defines a tool's arguments. A field's doc comment is its description in the schema. A field is
 /// optional if it is an `Option` or a `bool`, and may be marked `#[unlisted]`.
@@ -153,6 +163,22 @@ impl Argument<'_> for u64 {
     }
 }
 
+impl Argument<'_> for f64 {
+    const TYPE: Type = Type::Number;
+
+    fn from_checked(value: &Value) -> Self {
+        value.as_f64().unwrap_or_default()
+    }
+}
+
+impl<'a> Argument<'a> for &'a Value {
+    const TYPE: Type = Type::Scalar;
+
+    fn from_checked(value: &'a Value) -> Self {
+        value
+    }
+}
+
 impl Argument<'_> for Positive {
     const TYPE: Type = Type::Count(1);
 
@@ -182,6 +208,14 @@ impl<'a, R: Record<'a>> Argument<'a> for Vec<R> {
 
     fn from_checked(value: &'a Value) -> Self {
         items(value).iter().map(R::from_checked).collect()
+    }
+}
+
+impl<'a, R: Record<'a>> Argument<'a> for Keyed<R> {
+    const TYPE: Type = Type::Keyed(R::PARAMS);
+
+    fn from_checked(value: &'a Value) -> Self {
+        Self(Argument::from_checked(value))
     }
 }
 

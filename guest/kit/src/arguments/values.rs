@@ -1,6 +1,6 @@
 //! One argument's value, in the type that its parameter has.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{Arguments, Param, Type, names};
 use crate::{Error, Result, excerpt};
@@ -21,7 +21,7 @@ pub fn is_blank(value: &Value) -> bool {
 pub fn coerce(param: &Param, value: Value) -> Result<Option<Value>> {
     // Models often send a number, flag or list as JSON inside a string.
     let value = match (param.kind, value) {
-        (Type::Text | Type::Label | Type::Choice(_), value) => value,
+        (Type::Text | Type::Label | Type::Scalar | Type::Choice(_), value) => value,
         (Type::OneOrMore | Type::Texts, Value::String(text)) => {
             serde_json::from_str::<Vec<String>>(&text).map_or(Value::String(text), Value::from)
         }
@@ -29,13 +29,17 @@ pub fn coerce(param: &Param, value: Value) -> Result<Option<Value>> {
         (_, Value::String(text)) => from_json(text),
         (_, value) => value,
     };
-    let is_meant_zero = matches!(param.kind, Type::Count(0)) && value.is_number();
-    if !param.required && is_blank(&value) && !is_meant_zero {
+    let is_meant = match param.kind {
+        Type::Count(0) | Type::Number => value.is_number(),
+        kind => matches!(kind, Type::Scalar),
+    };
+    if !param.required && is_blank(&value) && !is_meant {
         return Ok(None);
     }
     let coerced = match (param.kind, value) {
-        (Type::Text | Type::Label | Type::OneOrMore, value @ Value::String(_))
-        | (Type::Flag, value @ Value::Bool(_)) => value,
+        (Type::Text | Type::Label | Type::OneOrMore | Type::Scalar, value @ Value::String(_))
+        | (Type::Flag | Type::Scalar, value @ Value::Bool(_))
+        | (Type::Number | Type::Scalar, value @ Value::Number(_)) => value,
         (Type::Label, value) => {
             whole_number(&value).ok_or_else(|| mistyped(param, &value))?.to_string().into()
         }
@@ -50,8 +54,16 @@ pub fn coerce(param: &Param, value: Value) -> Result<Option<Value>> {
         (Type::Texts | Type::OneOrMore, Value::Array(items)) if items.iter().all(Value::is_string) => {
             items.into()
         }
-        (Type::Records(fields), Value::Array(items)) => records(param, fields, items)?,
-        (Type::Records(fields), one @ Value::Object(_)) => records(param, fields, vec![one])?,
+        (Type::Keyed(fields @ [key, .., last]), Value::Object(entries))
+            if !entries.contains_key(key.name) =>
+        {
+            let items = entries.into_iter().map(|(name, value)| keyed_record(key, last, name, value));
+            records(param, fields, items.collect::<Result<_>>()?)?
+        }
+        (Type::Records(fields) | Type::Keyed(fields), Value::Array(items)) => records(param, fields, items)?,
+        (Type::Records(fields) | Type::Keyed(fields), one @ Value::Object(_)) => {
+            records(param, fields, vec![one])?
+        }
         (_, value) => return Err(mistyped(param, &value)),
     };
     Ok(Some(coerced))
@@ -84,6 +96,19 @@ fn records(param: &Param, fields: &[Param], items: Vec<Value>) -> Result<Value> 
     (1..).zip(items).map(check).collect()
 }
 
+fn keyed_record(key: &Param, last: &Param, name: String, value: Value) -> Result<Value> {
+    let mut record = match value {
+        Value::Object(fields) => fields,
+        bare => Map::from_iter([(last.name.into(), bare)]),
+    };
+    match record.insert(key.name.into(), name.as_str().into()) {
+        Some(other) if other != name => {
+            Err(Error::invalid(format!("`{}` is given twice for {}", key.name, excerpt(&name))))
+        }
+        _ => Ok(record.into()),
+    }
+}
+
 fn whole_number(value: &Value) -> Option<u64> {
     let from_float = || value.as_f64().filter(|float| *float >= 0.0 && float.fract() == 0.0);
     value.as_u64().or_else(|| from_float().map(|float| float as u64))
@@ -94,9 +119,13 @@ fn mistyped(param: &Param, value: &Value) -> Error {
         Type::Text | Type::Label | Type::OneOrMore => "a string".into(),
         Type::Flag => "true or false".into(),
         Type::Count(least) => format!("a whole number from {least} up"),
+        Type::Number => "a number".into(),
+        Type::Scalar => "a string, a number, true or false".into(),
         Type::Choice(choices) => format!("one of {}", choices.join(", ")),
         Type::Texts => "a list of strings".into(),
-        Type::Records(fields) => format!("a list of objects with {}", names::listed(fields)),
+        Type::Records(fields) | Type::Keyed(fields) => {
+            format!("a list of objects with {}", names::listed(fields))
+        }
     };
     Error::invalid(format!("`{}` must be {wanted}, not {}", param.name, describe(value)))
 }
