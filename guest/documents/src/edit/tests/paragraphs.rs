@@ -1,0 +1,91 @@
+//! Adding, removing, splitting and joining paragraphs.
+
+use super::*;
+
+const STYLES: &str = r#"<styles><style styleId="H"><name val="heading 1"/></style>
+    <style styleId="L"><pPr><numPr><numId val="1"/></numPr></pPr></style></styles>"#;
+
+/// Each text starts with the id of its style.
+fn styled(texts: &[&str]) -> String {
+    texts
+        .iter()
+        .map(|text| format!(r#"<p><pPr><pStyle val="{}"/></pPr>{}</p>"#, &text[..1], run(&text[2..])))
+        .collect()
+}
+
+#[test]
+fn paragraphs_come_and_go_with_the_style_that_a_person_expects() {
+    let before = ["H Title", "B Some text", "L first", "L last", "H End"];
+    for (old, new, after) in [
+        ("Title", "Title\n\nNew", &["H Title", "B New", "B Some text", "L first", "L last", "H End"][..]),
+        (
+            "Some text",
+            "Some text\n\n# Next\n\nMore",
+            &["H Title", "B Some text", "H Next", "B More", "L first", "L last", "H End"],
+        ),
+        (
+            "- last\n\n# End",
+            "- last\n- more\n\nSo.\n\n# End",
+            &["H Title", "B Some text", "L first", "L last", "L more", "B So.", "H End"],
+        ),
+        ("first", "first\nsecond", &["H Title", "B Some text", "L first", "L second", "L last", "H End"]),
+        ("End", "Before\n\nEnd", &["H Title", "B Some text", "L first", "L last", "B Before", "H End"]),
+        ("Some text", "Some\n\ntext", &["H Title", "B Some", "B text", "L first", "L last", "H End"]),
+        ("Some text", "", &["H Title", "L first", "L last", "H End"]),
+        ("Title\n\n", "", &["B Some text", "L first", "L last", "H End"]),
+        ("End\n", "", &["H Title", "B Some text", "L first", "L last"]),
+        ("text\n\nfirst\nlast", "text\n\nlast", &["H Title", "B Some text", "L last", "H End"]),
+        ("Title\n\nSome text", "A b c\n\nD", &["H A b c", "B D", "L first", "L last", "H End"]),
+    ] {
+        let file = File::new(docx(&styled(&before), &[("styles", STYLES)]));
+        file.edit(old, new);
+        assert_eq!(file.body(), styled(after), "{old:?} to {new:?}");
+    }
+    let file = File::new(docx(&styled(&before), &[("styles", STYLES)]));
+    file.refuses(change("End", "End\n\n## Deeper"), "same kind and level");
+    file.edit("text\n\nfirst", "text, first");
+    assert!(
+        file.body().contains(&format!(r#""B"/></pPr>{}{}{}</p>"#, run("Some text"), run(", "), run("first"))),
+        "{}",
+        file.body()
+    );
+}
+
+#[test]
+fn a_split_repeats_no_id_or_section_break_and_reopens_a_link() {
+    let link = |text| format!(r#"<hyperlink id="a">{}</hyperlink>"#, run(text));
+    let file = File::docx(&format!(r#"<p paraId="1"><pPr><jc/><sectPr/></pPr>{}</p>"#, link("one two")));
+    file.edit("one two", "one\n\ntwo");
+    assert_eq!(
+        file.body(),
+        format!(
+            r#"<p paraId="1"><pPr><jc/></pPr>{}</p><p><pPr><jc/><sectPr/></pPr>{}</p>"#,
+            link("one"),
+            link("two")
+        )
+    );
+}
+
+#[test]
+fn text_added_at_the_end_comes_after_a_note_mark_and_outside_a_link() {
+    let start = format!(
+        r#"<p>{}<hyperlink>{}</hyperlink><r><footnoteReference id="1"/></r>"#,
+        run("See "),
+        bold("this")
+    );
+    let file = File::docx(&format!("{start}</p>"));
+    file.edit("this", "this too\n\nNext");
+    assert_eq!(file.body(), format!("{start}{}</p>{}", run(" too"), paragraphs(&["Next"])));
+}
+
+#[test]
+fn paragraphs_are_not_joined_across_a_section_break_and_a_cell_keeps_one() {
+    let table = |inner: &str| format!("<tbl><tr><tc>{inner}</tc></tr></tbl>");
+    let body =
+        |cell| format!("<p><pPr><sectPr/></pPr>{}</p>{}{}", run("one"), paragraphs(&["two"]), table(cell));
+    let cell = paragraphs(&["three"]);
+    let file = File::docx(&body(&cell));
+    file.refuses(change("one\n\ntwo", "one two"), "section break");
+    file.edit("three", "");
+    assert_eq!(file.body(), body("<p></p>"));
+}

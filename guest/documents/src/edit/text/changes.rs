@@ -1,0 +1,272 @@
+//! Turns a match into changes to a part's flow.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use rootbound_kit::excerpt;
+
+use super::diff::{self, Hunk};
+use super::flow::{CELL, EDGE, Flow, Kind, Lock, MARKS, PARAGRAPH, Role, is_in_word, is_space};
+use super::fold::Folded;
+use super::markdown::{self, Reading};
+use super::parts::Part;
+use super::search::Match;
+use super::{Edit, Options, nearest};
+use crate::edit::{Outcome, Report, refuse};
+
+/// The furthest that a tracked change grows on each side, to cover whole words.
+const LONGEST_WORD: usize = 64;
+
+pub struct Change {
+    pub range: Range<usize>,
+    pub new: String,
+    /// Whether an insertion belongs to the text after it, and takes its formatting.
+    pub leads: bool,
+}
+
+/// An edit, ready to be made at each of its matches.
+pub struct Replacement<'a> {
+    edit: &'a Edit<'a>,
+    reading: Reading,
+    options: Options,
+    is_word: bool,
+    /// By whether a single line end starts a paragraph, and whether the marks of a list are Markdown.
+    diffs: BTreeMap<(bool, bool), Diff>,
+    /// The new paragraphs that had the mark of a heading or list, by their text.
+    pub roles: BTreeMap<String, Role>,
+}
+
+struct Diff {
+    old: Folded,
+    new: String,
+    hunks: Vec<Hunk>,
+}
+
+impl<'a> Replacement<'a> {
+    pub fn new(edit: &'a Edit<'a>, reading: Reading, options: Options, is_word: bool) -> Outcome<Self> {
+        let [old, new] =
+            [edit.old_text, edit.new_text].map(|text| reading.plain(text, edit.old_text, '\n', |_| false));
+        if !options.as_is && markdown::has_marks(&new.text) && !markdown::has_marks(&old.text) {
+            return refuse(
+                "`new_text` has Markdown for bold text or a link, which would be written as characters. Send plain \
+                text: it takes the formatting around it. If it is meant as it is, set `as_is`.",
+            );
+        }
+        let known: BTreeSet<_> = old.objects.iter().collect();
+        if let Some(added) = new.objects.iter().find(|object| !known.contains(object)) {
+            return refuse(format!(
+                "links' targets, notes and images cannot be added or changed: {}",
+                excerpt(added)
+            ));
+        }
+        if old.text.matches(CELL).count() != new.text.matches(CELL).count() {
+            return refuse(
+                "table cells and rows cannot be added, removed or joined. Keep each | of `old_text`.",
+            );
+        }
+        Ok(Self { edit, reading, options, is_word, diffs: BTreeMap::new(), roles: BTreeMap::new() })
+    }
+
+    pub fn changes(&mut self, part: &Part, found: &Match, report: &mut Report) -> Outcome<Vec<Change>> {
+        let (flow, folded) = (&part.flow, part.folded(self.reading.is_loose));
+        let is_tracked = self.options.track_changes;
+        let diff = self.diff_at(flow, &found.range);
+        let place = |at| folded.original(found.folded + diff.old.folded(at));
+        let mut changes = Vec::new();
+        for (old, new) in &diff.hunks {
+            let range = place(old.start)..place(old.end);
+            // A word that only grows, or text added at a field's end, would otherwise slip past the lock.
+            let locks = |range| {
+                flow.pieces[flow.within(range)].iter().filter(|it| it.kind != Kind::Mark).map(|it| it.lock)
+            };
+            let whole = locks(&found.range)
+                .next()
+                .flatten()
+                .filter(|_| range.is_empty() && locks(&found.range).all(|it| it.is_some()));
+            check_lock(part, range.start, whole.or(locks(&range).flatten().next()))?;
+            let mut change = Change { range, new: diff.new[new.clone()].into(), leads: old.end == 0 };
+            if change.new.is_empty() {
+                change.range = whole_paragraphs(flow, change.range, diff.new.is_empty());
+            }
+            change.trim(&flow.text, is_tracked);
+            if change.new.contains('\n') && !flow.text[found.range.clone()].contains('\n') {
+                report.remark("A single line end made a line break. A blank line starts a new paragraph.");
+            }
+            changes.extend((!change.range.is_empty() || !change.new.is_empty()).then_some(change));
+        }
+        Ok(changes)
+    }
+
+    fn diff_at(&mut self, flow: &Flow, range: &Range<usize>) -> &Diff {
+        let Self { edit, reading, options, is_word, .. } = *self;
+        let matched = &flow.text[range.clone()];
+        let is_in_list =
+            [range.start, range.end - 1].into_iter().filter_map(|at| flow.paragraph(at)).any(|paragraph| {
+                let start =
+                    flow.text.floor_char_boundary(paragraph.range.start + 16).min(paragraph.range.end);
+                paragraph.role == Role::Item
+                    && markdown::line_mark(&flow.text[paragraph.range.start..start]).is_none()
+            });
+        let line_is_paragraph = match matched.contains([PARAGRAPH, EDGE]) {
+            true => is_in_list || !edit.old_text.replace('\r', "").contains("\n\n"),
+            false => (is_in_list || !is_word) && !matched.contains('\n'),
+        };
+        self.diffs.entry((line_is_paragraph, is_in_list)).or_insert_with(|| {
+            let line_end = if line_is_paragraph { PARAGRAPH } else { '\n' };
+            let old = reading.plain(edit.old_text, edit.old_text, line_end, |_| false).text;
+            // Marks that the document has as characters are characters in the new text too.
+            let has_own = old.split(['\n', PARAGRAPH]).any(|line| markdown::line_mark(line).is_some());
+            let is_mark = |role| match role {
+                _ if options.as_is || has_own => false,
+                Role::Heading(_) => is_word,
+                Role::Item => is_in_list,
+                Role::Body => false,
+            };
+            let new = reading.plain(edit.new_text, edit.old_text, line_end, is_mark);
+            if reading.has_line_marks {
+                self.roles.extend(new.text.split(PARAGRAPH).map(|line| (line.into(), Role::Body)));
+            }
+            self.roles.extend(new.roles);
+            Diff {
+                hunks: diff::hunks(&old, &new.text),
+                old: Folded::new(&old, reading.is_loose),
+                new: new.text,
+            }
+        })
+    }
+}
+
+impl Change {
+    /// Leaves out what is the same at both ends: only white space, if the change is tracked.
+    fn trim(&mut self, text: &str, is_tracked: bool) {
+        let shared = |pairs: &mut dyn Iterator<Item = (char, char)>| -> usize {
+            let is_same = |(old, new): &(char, char)| old == new || (*old, *new) == (EDGE, PARAGRAPH);
+            pairs
+                .take_while(|pair| is_same(pair) && (!is_tracked || is_space(pair.0)))
+                .map(|pair| pair.0.len_utf8())
+                .sum()
+        };
+        let was_replacement = !self.range.is_empty();
+        let start = shared(&mut text[self.range.clone()].chars().zip(self.new.chars()));
+        self.range.start += start;
+        self.new.drain(..start);
+        let end = shared(&mut text[self.range.clone()].chars().rev().zip(self.new.chars().rev()));
+        self.range.end -= end;
+        self.new.truncate(self.new.len() - end);
+        if was_replacement {
+            self.leads = start == 0;
+        }
+    }
+}
+
+pub fn check_lock(part: &Part, at: usize, lock: Option<Lock>) -> Outcome<()> {
+    let Some(lock) = lock else { return Ok(()) };
+    refuse(format!("the text ({}) is {}. Edit only the text around it.", part.place(at), lock.reason()))
+}
+
+/// Moves a deletion of whole paragraphs onto marks that can go, their own if possible. `takes_mark` is whether a
+/// paragraph that only loses all of its text goes too.
+fn whole_paragraphs(flow: &Flow, range: Range<usize>, takes_mark: bool) -> Range<usize> {
+    let deleted = &flow.text[range.clone()];
+    let core = deleted.trim_matches([PARAGRAPH, EDGE]);
+    let leading = deleted.len() - deleted.trim_start_matches([PARAGRAPH, EDGE]).len();
+    let (start, end) = (range.start + leading, range.start + leading + core.len());
+    let (Some(first), Some(last)) = (flow.paragraph(start), flow.paragraph(end)) else { return range };
+    let is_blank =
+        |range| flow.text.get(range).is_some_and(|text: &str| text.chars().all(char::is_whitespace));
+    let marks = deleted.len() - core.len();
+    let is_whole = !core.is_empty() && is_blank(first.range.start..start) && is_blank(end..last.range.end);
+    if !is_whole || (leading > 0 && marks > leading) || (marks == 0 && (!takes_mark || first.has_object)) {
+        return range;
+    }
+    let (start, end) = (first.range.start, last.range.end);
+    let count = |marks_there: &mut dyn Iterator<Item = char>| {
+        marks_there.take(marks.max(1)).take_while(|mark| *mark == PARAGRAPH).count()
+    };
+    let (before, after) =
+        (count(&mut flow.text[..start].chars().rev()), count(&mut flow.text[end..].chars()));
+    if after >= before { start..end + after } else { start - before..end }
+}
+
+/// Sorts `changes`, and makes one of those that touch. Tracked ones cover whole words, and join across a space.
+pub fn joined(flow: &Flow, mut changes: Vec<Change>, is_tracked: bool) -> Vec<Change> {
+    changes.sort_by_key(|change| change.range.start);
+    let text = &flow.text;
+    let is_free = |range: &Range<usize>| {
+        flow.pieces[flow.within(range)].iter().all(|piece| piece.lock.is_none())
+            && !flow.pieces[flow.within(&(range.start.saturating_sub(1)..range.end + 1))]
+                .iter()
+                .skip(1)
+                .any(|it| it.follows_object)
+    };
+    let mut all: Vec<Change> = Vec::new();
+    for change in changes {
+        let joins = |last: &Change| match text.get(last.range.end..change.range.start) {
+            None | Some("") => true,
+            Some(between) => {
+                let is_small =
+                    between == " " || (between.len() < LONGEST_WORD && between.chars().all(is_in_word));
+                let is_plain = !change.new.contains(PARAGRAPH) && !text[change.range.clone()].contains(MARKS);
+                let is_one_run =
+                    between != " " || flow.index(last.range.start) == flow.index(change.range.start);
+                is_tracked
+                    && is_small
+                    && is_one_run
+                    && is_plain
+                    && is_free(&(last.range.end..change.range.start))
+            }
+        };
+        match all.last_mut() {
+            Some(last) if joins(last) => {
+                last.new += text.get(last.range.end..change.range.start).unwrap_or_default();
+                last.new += &change.new;
+                last.range.end = last.range.end.max(change.range.end);
+            }
+            _ => all.push(change),
+        }
+    }
+    let mut taken = 0;
+    for index in (0..all.len()).filter(|_| is_tracked) {
+        let limit = all.get(index + 1).map_or(text.len(), |next| next.range.start);
+        let Change { range, new, .. } = &mut all[index];
+        let old = &text[range.clone()];
+        let before = range.start - word_length(text[taken..range.start].chars().rev())..range.start;
+        let after = range.end..range.end + word_length(text[range.end..limit].chars());
+        let is_inside = !before.is_empty() && !after.is_empty() && (old.is_empty() || new.is_empty());
+        if (is_inside || old.starts_with(is_in_word) || new.starts_with(is_in_word)) && is_free(&before) {
+            new.insert_str(0, &text[before.clone()]);
+            range.start = before.start;
+        }
+        if (is_inside || old.ends_with(is_in_word) || new.ends_with(is_in_word)) && is_free(&after) {
+            *new += &text[after.clone()];
+            range.end = after.end;
+        }
+        taken = range.end;
+    }
+    all
+}
+
+fn word_length(characters: impl Iterator<Item = char>) -> usize {
+    characters.take(LONGEST_WORD).take_while(|character| is_in_word(*character)).map(char::len_utf8).sum()
+}
+
+/// The changes of one match, in the form of a diff.
+pub fn show(part: &Part, changes: &[Change]) -> String {
+    let text = &part.flow.text;
+    let start = changes.iter().map(|change| change.range.start).min().unwrap_or(0);
+    let (mut new, mut end) = (String::new(), start);
+    for change in changes {
+        new += text.get(end..change.range.start).unwrap_or_default();
+        new += &change.new;
+        end = end.max(change.range.end);
+    }
+    let (before, mut after) = nearest::context(text, &(start..end));
+    if part.flow.starts_paragraph(start) && part.flow.starts_paragraph(end) && new.is_empty() {
+        after = "";
+    }
+    let lines = |sign, middle| {
+        let text = nearest::brief(&[before, middle, after].concat());
+        text.lines().filter(|line| !line.is_empty()).map(|line| format!("{sign}{line}\n")).collect::<String>()
+    };
+    format!("@@ {} @@\n{}{}", part.place(start), lines('-', &text[start..end]), lines('+', &new))
+}

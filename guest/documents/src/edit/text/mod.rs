@@ -1,0 +1,119 @@
+//! Replaces text in DOCX and PPTX files, whose paragraphs and runs have nearly the same shape.
+//!
+//! A part's text is laid out as one string ([`flow`]), in which `old_text` is found ([`search`]). What differs
+//! from `new_text` ([`diff`]) becomes [`changes`] to that string, then a [`plan`] for each paragraph, and then
+//! XML ([`rewrite`]).
+
+mod changes;
+mod diff;
+mod flow;
+mod fold;
+mod markdown;
+mod nearest;
+mod parts;
+mod plan;
+mod properties;
+mod rewrite;
+mod runs;
+mod search;
+mod walk;
+
+use rootbound_kit::{Error, arguments};
+
+use self::changes::Replacement;
+use self::parts::Document;
+use super::archive::Archive;
+use super::{Outcome, Report, limits, markup, refuse};
+
+arguments! {
+    pub struct Edit<'a> {
+        old_text: &'a str,
+        new_text: &'a str,
+        replace_all: bool,
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub track_changes: bool,
+    /// Whether what looks like Markdown is meant as text.
+    pub as_is: bool,
+}
+
+pub(super) fn replace(
+    archive: &mut Archive<'_>,
+    edits: &[Edit<'_>],
+    mut options: Options,
+) -> Outcome<Report> {
+    limits::EDITS.check(edits.len())?;
+    let mut document = Document::open(archive)?;
+    let mut report = Report::default();
+    if document.tracks_changes && !options.track_changes {
+        options.track_changes = true;
+        report.remark("The document has Track Changes on, so the edits are tracked.");
+    }
+    let mut count = 0;
+    for (number, edit) in (1..).zip(edits) {
+        apply(&mut document, edit, options, &mut count, &mut report).map_err(|failure| {
+            match edits.len() {
+                1 => failure,
+                all => failure.within(&format!("edit {number} of {all}")),
+            }
+        })?;
+    }
+    if count > limits::SHOWN {
+        report.diff += &format!("… and {} more", count - limits::SHOWN);
+    }
+    document.save(archive)?;
+    Ok(report)
+}
+
+/// `count` is how many matches have been changed so far.
+fn apply(
+    document: &mut Document,
+    edit: &Edit<'_>,
+    options: Options,
+    count: &mut usize,
+    report: &mut Report,
+) -> Outcome<()> {
+    if edit.old_text.is_empty() {
+        return refuse(
+            "`old_text` is empty. To add text, quote the text beside it in both old_text and new_text.",
+        );
+    }
+    limits::OLD_TEXT.check(edit.old_text.len())?;
+    markup::check_characters("`old_text`", edit.old_text)?;
+    markup::check_characters("`new_text`", edit.new_text)?;
+    let (reading, matches) = search::find(&document.parts, edit, options, report)?;
+    let mut replacement = Replacement::new(edit, reading, options, document.is_word)?;
+    let (mut changes_left, mut room) = (limits::MATCHES, limits::TEXT);
+    let count_before = *count;
+    for matches in matches.chunk_by(|left, right| left.part == right.part) {
+        let part = &document.parts[matches[0].part];
+        let mut changes = Vec::new();
+        for found in matches {
+            let made = replacement.changes(part, found, report)?;
+            changes_left.spend(made.len())?;
+            room.spend(made.iter().map(|change| change.new.len()).sum())?;
+            if !made.is_empty() && !found.is_copy {
+                *count += 1;
+                if *count <= limits::SHOWN {
+                    report.diff += &changes::show(part, &made);
+                }
+            }
+            changes.extend(made);
+        }
+        if changes.is_empty() {
+            continue;
+        }
+        let changes = changes::joined(&part.flow, changes, options.track_changes);
+        let plan = plan::make(part, &changes, &replacement.roles, options.track_changes, report)?;
+        let source = rewrite::apply(part, &plan, document.is_word, options.track_changes, &mut document.ids)?;
+        document.update(matches[0].part, source)?;
+    }
+    if *count == count_before && edit.old_text != edit.new_text {
+        let message = "the edit would change only formatting, which this tool keeps as it is.";
+        return Err(Error::invalid(message).into());
+    }
+    Ok(())
+}
