@@ -81,11 +81,10 @@ def test_docx(root, contract):
 def test_tracked_changes(root, contract):
     edit(root, "a.docx", edits=edits(("thirty", "sixty")), track_changes=True)
     converted = etree.parse(root.libreoffice("a.docx", "fodt"))
-    [deletion] = converted.iter(f"{ODF_TEXT}deletion")
-    [insertion] = converted.iter(f"{ODF_TEXT}insertion")
-    assert "Rootbound" in "".join(deletion.itertext())
-    assert "Rootbound" in "".join(insertion.itertext())
-    assert "".join(deletion.find(f"{ODF_TEXT}p").itertext()) == "thirty"
+    regions = list(converted.iter(f"{ODF_TEXT}changed-region"))
+    assert [region[0].tag for region in regions] == [f"{ODF_TEXT}deletion", f"{ODF_TEXT}insertion"]
+    assert all("Rootbound" in "".join(region.itertext()) for region in regions)
+    assert "thirty" in "".join(converted.getroot().itertext())
     assert "Pay the **full** fee in sixty days." in root.read("a.docx")
 
 

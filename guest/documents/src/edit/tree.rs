@@ -12,6 +12,7 @@ use crate::read::limits::{XML_DEPTH, XML_TOKEN};
 use crate::read::problem::Problem;
 use crate::read::xml::Xml;
 
+const EARLY_CHILDREN: usize = 256;
 pub const MALFORMED: Problem = Problem::Damaged("its XML is malformed");
 
 /// The tags of a part, one at a time.
@@ -222,8 +223,14 @@ impl<'a> Node<'a> {
         std::iter::successors(self.descendants().next(), |node| node.next_sibling())
     }
 
+    /// Settings and properties come early, so a paragraph with countless runs is not searched to its end.
     pub fn child(self, name: &str) -> Option<Self> {
-        self.children().find(|child| child.name() == name)
+        self.children().take(EARLY_CHILDREN).find(|child| child.name() == name)
+    }
+
+    pub fn last_child(self) -> Option<Self> {
+        let last = self.at(self.entry().after as usize - 1);
+        std::iter::once(last).chain(last.ancestors()).find(|node| node.parent() == Some(self))
     }
 
     pub fn descendants(self) -> impl Iterator<Item = Self> {

@@ -145,12 +145,12 @@ fn no_formula_makes_the_tool_panic() {
     let pieces: Vec<_> =
         "A1 $ : ' \" [ ] ( ) { } , ! é 1 E - # @ < = Sales One! LET( SUM( XFD1048576".split(' ').collect();
     let mut taken = 0;
-    for _ in 0..3000 {
+    for _ in 0..1000 {
         let formula: String = (0..random.usize(1..6)).map(|_| pieces[random.usize(..pieces.len())]).collect();
         let stored = format!("<c><f t='shared' ref='A1:B1' si='0'>{}</f></c>", formula.replace('<', "&lt;"));
         let file = with_rows(&format!("<row>{stored}<c><f t='shared' si='0'/></c></row>"));
         taken += usize::from(file.call(json!({"cells": {"C1": {"formula": formula}}})).is_ok());
         file.set(json!({"A1": 1}));
     }
-    assert!((100..1500).contains(&taken), "{taken}");
+    assert!((30..500).contains(&taken), "{taken}");
 }

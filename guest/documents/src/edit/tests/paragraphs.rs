@@ -89,3 +89,56 @@ fn paragraphs_are_not_joined_across_a_section_break_and_a_cell_keeps_one() {
     file.edit("three", "");
     assert_eq!(file.body(), body("<p></p>"));
 }
+
+#[test]
+fn a_paragraph_with_only_a_picture_is_not_taken_for_an_empty_one() {
+    let rest = format!("<p><pPr><jc/></pPr><r><drawing/></r></p>{}", paragraphs(&["two"]));
+    let file = File::docx(&format!("{}<p/>{rest}", paragraphs(&["one"])));
+    file.refuses(change("one\n\ntwo", "one two"), "an image");
+    file.edit("one\n\n", "");
+    assert_eq!(file.body(), rest);
+}
+
+#[test]
+fn no_edit_of_what_read_document_shows_panics_or_breaks_the_xml() {
+    let mut random = fastrand::Rng::with_seed(0);
+    let note = r#"<r><footnoteReference id="1"/></r>"#;
+    let control = format!("<sdt><sdtContent>{}</sdtContent></sdt>", run("in’s\u{A0} é"));
+    let cells = format!("<tc>{}</tc><tc><p/></tc><tc><p>{}</p></tc>", paragraphs(&["c", "d e"]), bold("f"));
+    let body = [
+        styled(&["H Title", "L one", "L two 字"]),
+        format!("<p>{}{note}<ins>{}</ins>{control}<r><br/><t>g\u{AD}h</t></r></p><p/>", run("a "), bold("b")),
+        format!(
+            "<tbl><tr>{cells}</tr><tr>{cells}</tr></tbl><p><r><drawing/></r></p>{}",
+            paragraphs(&["End "])
+        ),
+    ];
+    let bytes = docx(&body.concat(), &[("styles", STYLES)]);
+    let pieces = ["", "", "x", "é ", "\n", "\n\n", "\n- ", "\n\n# ", "**", " | ", "<br>", "[", "$", "\u{AD}"];
+    let mut made = 0;
+    for _ in 0..6000 {
+        let file = File::new(bytes.clone());
+        for _ in 0..4 {
+            let text = file.read();
+            let mut range = |text: &str| {
+                let start = text.floor_char_boundary(random.usize(..=text.len()));
+                start..text.floor_char_boundary(start + random.usize(..40))
+            };
+            let old = &text[range(&text)];
+            let (mut new, cut) = (old.to_owned(), range(old));
+            new.replace_range(cut, &[(); 3].map(|()| pieces[random.usize(..pieces.len())]).concat());
+            let arguments = json!({"old_text": old, "new_text": new, "replace_all": true, "track_changes": random.bool()});
+            match file.call(arguments.clone()) {
+                Ok(_) => made += 1,
+                Err(error) => assert_ne!(error.code, Code::NOT_TEXT, "{arguments}"),
+            }
+            let body = file.body();
+            assert!(
+                !body.contains(|it| it < ' ')
+                    && body.matches("</p></tc>").count() + body.matches("<p/></tc>").count() == 6,
+                "{arguments}: {body}"
+            );
+        }
+    }
+    assert!(made > 300, "{made}");
+}

@@ -194,3 +194,36 @@ fn slides_keep_one_text_in_each_run() {
     let part = file.part("slide").replace("></a:pPr>", "/>");
     assert_eq!(part, slide(&format!("{start}{first}</a:p>{start}{}<a:br/>{last}{field}{end}", run("two"))));
 }
+
+#[test]
+fn labels_equations_merged_cells_and_lists_in_cells_can_be_copied_too() {
+    let merged = r#"<tcPr><gridSpan val="2"/></tcPr>"#;
+    let table = format!(
+        "<tbl><tr><tc>{merged}{}</tc><tc>{}</tc></tr></tbl>",
+        paragraphs(&["one", "two"]),
+        paragraphs(&["old"])
+    );
+    for (body, old) in [
+        (paragraphs(&[" old"]), "[^1]: old"),
+        (paragraphs(&["old"]), "[^comment-1]: Ann: old"),
+        (paragraphs(&["[1] old"]), "[[1]](#note) old"),
+        (format!("<p>{}<oMath/>{}</p>", run("If "), run(", old $5 or $6")), "If $x^{2}$, old $5 or $6"),
+        (table.clone(), "| - one<br>- two |  | old |"),
+        (table, "\nold\n"),
+    ] {
+        let file = File::docx(&body);
+        file.edit(old, &old.replace("old", "new"));
+        assert_eq!(file.body(), body.replace("old", "new"));
+    }
+}
+
+#[test]
+fn new_text_stays_on_its_side_of_the_quoted_emphasis() {
+    let raised = |text| format!(r#"<r><rPr><vertAlign val="superscript"/></rPr><t>{text}</t></r>"#);
+    for track_changes in [false, true] {
+        let file = File::docx(&format!("<p>{}{}{}{}</p>", run("10"), raised("2"), run(" is "), bold("big")));
+        let (old, new) = ("10<sup>2</sup> is **big**", "200<sup>3</sup> is **very big** now");
+        file.call(json!({"old_text": old, "new_text": new, "track_changes": track_changes})).unwrap();
+        assert_eq!(file.read().trim_end(), new);
+    }
+}

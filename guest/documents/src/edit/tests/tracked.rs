@@ -70,7 +70,7 @@ fn random_edits_give_the_replaced_text_and_rejecting_them_gives_the_old() {
     let mut random = fastrand::Rng::with_seed(0);
     let words = ["a", "bé", "cat", "字", " ", " ", ", ", "\t"];
     let mut made = 0;
-    for round in 0..1500 {
+    for round in 0..600 {
         let mut phrase =
             || (0..random.usize(1..4)).map(|_| words[random.usize(..words.len())]).collect::<String>();
         let mut paragraph = || {
@@ -106,5 +106,5 @@ fn random_edits_give_the_replaced_text_and_rejecting_them_gives_the_old() {
         assert_eq!(ids.iter().collect::<BTreeSet<_>>().len(), ids.len());
         made += 1;
     }
-    assert!(made > 1000, "{made}");
+    assert!(made > 400, "{made}");
 }

@@ -6,16 +6,13 @@ use std::ops::Range;
 use rootbound_kit::excerpt;
 
 use super::diff::{self, Hunk};
-use super::flow::{CELL, EDGE, Flow, Kind, Lock, MARKS, PARAGRAPH, Role, is_in_word, is_space};
+use super::flow::{CELL, EDGE, EMPHASIS, Flow, Kind, Lock, PARAGRAPH, Role};
 use super::fold::Folded;
 use super::markdown::{self, Reading};
 use super::parts::Part;
 use super::search::Match;
 use super::{Edit, Options, nearest};
 use crate::edit::{Outcome, Report, refuse};
-
-/// The furthest that a tracked change grows on each side, to cover whole words.
-const LONGEST_WORD: usize = 64;
 
 pub struct Change {
     pub range: Range<usize>,
@@ -55,7 +52,7 @@ impl<'a> Replacement<'a> {
         let known: BTreeSet<_> = old.objects.iter().collect();
         if let Some(added) = new.objects.iter().find(|object| !known.contains(object)) {
             return refuse(format!(
-                "links' targets, notes and images cannot be added or changed: {}",
+                "links' targets, notes, images and equations cannot be added or changed: {}",
                 excerpt(added)
             ));
         }
@@ -69,27 +66,25 @@ impl<'a> Replacement<'a> {
 
     pub fn changes(&mut self, part: &Part, found: &Match, report: &mut Report) -> Outcome<Vec<Change>> {
         let (flow, folded) = (&part.flow, part.folded(self.reading.is_loose));
-        let is_tracked = self.options.track_changes;
         let diff = self.diff_at(flow, &found.range);
         let place = |at| folded.original(found.folded + diff.old.folded(at));
+        let locks = |range: &Range<usize>| {
+            flow.pieces[flow.within(range)].iter().filter(|it| it.kind != Kind::Mark).map(|it| it.lock)
+        };
+        // Text that is added at the end of a field would otherwise slip past its lock.
+        let lock_on_all = locks(&found.range).reduce(Option::and).flatten();
+        let had_line_break = flow.text[found.range.clone()].contains('\n');
         let mut changes = Vec::new();
-        for (old, new) in &diff.hunks {
-            let range = place(old.start)..place(old.end);
-            // A word that only grows, or text added at a field's end, would otherwise slip past the lock.
-            let locks = |range| {
-                flow.pieces[flow.within(range)].iter().filter(|it| it.kind != Kind::Mark).map(|it| it.lock)
-            };
-            let whole = locks(&found.range)
-                .next()
-                .flatten()
-                .filter(|_| range.is_empty() && locks(&found.range).all(|it| it.is_some()));
-            check_lock(part, range.start, whole.or(locks(&range).flatten().next()))?;
-            let mut change = Change { range, new: diff.new[new.clone()].into(), leads: old.end == 0 };
+        for Hunk { old, new, leads } in &diff.hunks {
+            let (range, new) =
+                (place(old.start)..place(old.end), diff.new[new.clone()].replace(EMPHASIS, ""));
+            check_lock(part, range.start, lock_on_all.or(locks(&range).flatten().next()))?;
+            let mut change = Change { range, new, leads: *leads };
             if change.new.is_empty() {
                 change.range = whole_paragraphs(flow, change.range, diff.new.is_empty());
             }
-            change.trim(&flow.text, is_tracked);
-            if change.new.contains('\n') && !flow.text[found.range.clone()].contains('\n') {
+            change.trim(&flow.text);
+            if change.new.contains('\n') && !had_line_break {
                 report.remark("A single line end made a line break. A blank line starts a new paragraph.");
             }
             changes.extend((!change.range.is_empty() || !change.new.is_empty()).then_some(change));
@@ -124,7 +119,8 @@ impl<'a> Replacement<'a> {
             };
             let new = reading.plain(edit.new_text, edit.old_text, line_end, is_mark);
             if reading.has_line_marks {
-                self.roles.extend(new.text.split(PARAGRAPH).map(|line| (line.into(), Role::Body)));
+                self.roles
+                    .extend(new.text.split(PARAGRAPH).map(|line| (line.replace(EMPHASIS, ""), Role::Body)));
             }
             self.roles.extend(new.roles);
             Diff {
@@ -137,14 +133,11 @@ impl<'a> Replacement<'a> {
 }
 
 impl Change {
-    /// Leaves out what is the same at both ends: only white space, if the change is tracked.
-    fn trim(&mut self, text: &str, is_tracked: bool) {
+    /// Leaves out what is the same at both ends.
+    fn trim(&mut self, text: &str) {
         let shared = |pairs: &mut dyn Iterator<Item = (char, char)>| -> usize {
             let is_same = |(old, new): &(char, char)| old == new || (*old, *new) == (EDGE, PARAGRAPH);
-            pairs
-                .take_while(|pair| is_same(pair) && (!is_tracked || is_space(pair.0)))
-                .map(|pair| pair.0.len_utf8())
-                .sum()
+            pairs.take_while(is_same).map(|pair| pair.0.len_utf8()).sum()
         };
         let was_replacement = !self.range.is_empty();
         let start = shared(&mut text[self.range.clone()].chars().zip(self.new.chars()));
@@ -186,68 +179,6 @@ fn whole_paragraphs(flow: &Flow, range: Range<usize>, takes_mark: bool) -> Range
     let (before, after) =
         (count(&mut flow.text[..start].chars().rev()), count(&mut flow.text[end..].chars()));
     if after >= before { start..end + after } else { start - before..end }
-}
-
-/// Sorts `changes`, and makes one of those that touch. Tracked ones cover whole words, and join across a space.
-pub fn joined(flow: &Flow, mut changes: Vec<Change>, is_tracked: bool) -> Vec<Change> {
-    changes.sort_by_key(|change| change.range.start);
-    let text = &flow.text;
-    let is_free = |range: &Range<usize>| {
-        flow.pieces[flow.within(range)].iter().all(|piece| piece.lock.is_none())
-            && !flow.pieces[flow.within(&(range.start.saturating_sub(1)..range.end + 1))]
-                .iter()
-                .skip(1)
-                .any(|it| it.follows_object)
-    };
-    let mut all: Vec<Change> = Vec::new();
-    for change in changes {
-        let joins = |last: &Change| match text.get(last.range.end..change.range.start) {
-            None | Some("") => true,
-            Some(between) => {
-                let is_small =
-                    between == " " || (between.len() < LONGEST_WORD && between.chars().all(is_in_word));
-                let is_plain = !change.new.contains(PARAGRAPH) && !text[change.range.clone()].contains(MARKS);
-                let is_one_run =
-                    between != " " || flow.index(last.range.start) == flow.index(change.range.start);
-                is_tracked
-                    && is_small
-                    && is_one_run
-                    && is_plain
-                    && is_free(&(last.range.end..change.range.start))
-            }
-        };
-        match all.last_mut() {
-            Some(last) if joins(last) => {
-                last.new += text.get(last.range.end..change.range.start).unwrap_or_default();
-                last.new += &change.new;
-                last.range.end = last.range.end.max(change.range.end);
-            }
-            _ => all.push(change),
-        }
-    }
-    let mut taken = 0;
-    for index in (0..all.len()).filter(|_| is_tracked) {
-        let limit = all.get(index + 1).map_or(text.len(), |next| next.range.start);
-        let Change { range, new, .. } = &mut all[index];
-        let old = &text[range.clone()];
-        let before = range.start - word_length(text[taken..range.start].chars().rev())..range.start;
-        let after = range.end..range.end + word_length(text[range.end..limit].chars());
-        let is_inside = !before.is_empty() && !after.is_empty() && (old.is_empty() || new.is_empty());
-        if (is_inside || old.starts_with(is_in_word) || new.starts_with(is_in_word)) && is_free(&before) {
-            new.insert_str(0, &text[before.clone()]);
-            range.start = before.start;
-        }
-        if (is_inside || old.ends_with(is_in_word) || new.ends_with(is_in_word)) && is_free(&after) {
-            *new += &text[after.clone()];
-            range.end = after.end;
-        }
-        taken = range.end;
-    }
-    all
-}
-
-fn word_length(characters: impl Iterator<Item = char>) -> usize {
-    characters.take(LONGEST_WORD).take_while(|character| is_in_word(*character)).map(char::len_utf8).sum()
 }
 
 /// The changes of one match, in the form of a diff.

@@ -4,10 +4,14 @@ use std::ops::Range;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::flow::{CELL, PARAGRAPH, is_in_word, is_space};
+use super::flow::{CELL, EMPHASIS, PARAGRAPH, is_in_word, is_space};
 
-/// A range of the old text, and the range of the new text that replaces it.
-pub type Hunk = (Range<usize>, Range<usize>);
+pub struct Hunk {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+    /// Whether it starts the edit or follows a mark of emphasis, and so belongs to the text after it.
+    pub leads: bool,
+}
 
 struct Differ<'a> {
     old: &'a str,
@@ -76,7 +80,9 @@ impl Differ<'_> {
             let (old_range, new_range) = (old_at..old_at + old_range.len(), new_at..new_at + new_range.len());
             (old_at, new_at) = (old_range.end, new_range.end);
             if tag != DiffTag::Equal {
-                self.hunks.push((offsets(&olds, old_range, old.end), offsets(&news, new_range, new.end)));
+                let (old, new) = (offsets(&olds, old_range, old.end), offsets(&news, new_range, new.end));
+                let leads = old.end == 0 || self.old[..old.end].ends_with(EMPHASIS);
+                self.hunks.push(Hunk { old, new, leads });
             }
         }
     }

@@ -9,12 +9,14 @@ use crate::edit::tree::Node;
 
 /// Ends a paragraph that can be joined to the next one.
 pub const PARAGRAPH: char = '\x1D';
-/// Ends a paragraph that cannot be joined: a table, a section break or nothing follows.
+/// Ends a paragraph that cannot be joined: it holds only an object, or a table, a section break or nothing follows.
 pub const EDGE: char = '\x1E';
 /// Starts a table row, and ends each of its cells.
 pub const CELL: char = '\x1F';
 /// Lies between texts that have nothing to do with each other, such as two notes.
 pub const GAP: char = '\0';
+/// In an edit, where Markdown started or ended emphasis. Comparing these keeps new words on their side of it.
+pub const EMPHASIS: char = '\x1C';
 pub const MARKS: [char; 4] = [PARAGRAPH, EDGE, CELL, GAP];
 
 #[derive(Default)]
@@ -138,7 +140,8 @@ impl Lock {
 
 /// Text of a flow as results show it.
 pub fn shown(text: &str) -> String {
-    text.trim_matches([EDGE, GAP]).replace([PARAGRAPH, EDGE, GAP], "\n\n").replace(CELL, " | ")
+    let paragraphs: Vec<_> = text.split([PARAGRAPH, EDGE, GAP]).filter(|text| !text.is_empty()).collect();
+    paragraphs.join("\n\n").replace(CELL, " | ")
 }
 
 /// Scripts that are written without spaces have no words here, so each character stands alone.

@@ -1,8 +1,8 @@
 //! Takes out of an edit the marks that `read_document` put into the text that it was copied from.
 
-use super::flow::{CELL, PARAGRAPH, Role};
+use super::flow::{CELL, EMPHASIS, PARAGRAPH, Role, is_space};
 
-const EMPHASIS: [&str; 8] = ["**", "~~", "*", "`", "<sup>", "</sup>", "<sub>", "</sub>"];
+const EMPHASIS_MARKS: [&str; 8] = ["**", "~~", "*", "`", "<sup>", "</sup>", "<sub>", "</sub>"];
 const OBJECTS: [&str; 5] = ["[^", "[image", "[chart", "[diagram", "[embedded file"];
 /// The furthest that the end of a mark is looked for.
 const LONGEST_MARK: usize = 2000;
@@ -24,7 +24,7 @@ pub struct Reading {
 #[derive(Default)]
 pub struct Plain {
     pub text: String,
-    /// The links' targets and the marks of notes and pictures that were taken out.
+    /// The links' targets and the marks of notes, pictures and equations that were taken out.
     pub objects: Vec<String>,
     /// The lines that had the mark of a heading or list.
     pub roles: Vec<(String, Role)>,
@@ -32,7 +32,7 @@ pub struct Plain {
 
 impl Reading {
     /// From the most literal on.
-    pub fn all() -> [Self; 5] {
+    pub fn all() -> [Self; 6] {
         let loose = Self { is_loose: true, ..Self::default() };
         let inline = Self { has_inline_marks: true, ..loose };
         [
@@ -41,6 +41,7 @@ impl Reading {
             inline,
             Self { has_line_marks: true, ..inline },
             Self { has_cells: true, ..inline },
+            Self { has_line_marks: true, has_cells: true, ..inline },
         ]
     }
 
@@ -51,7 +52,7 @@ impl Reading {
         let has_stars = old_text.replace("**", "").contains('*');
         let is_used =
             |mark: &&str| *mark == "**" || if *mark == "*" { has_stars } else { old_text.contains(mark) };
-        let emphasis: Vec<_> = EMPHASIS.into_iter().filter(is_used).collect();
+        let emphasis: Vec<_> = EMPHASIS_MARKS.into_iter().filter(is_used).collect();
         let (mut plain, mut line_ends) = (Plain::default(), 0);
         for (index, mut line) in text.split('\n').enumerate() {
             line_ends += usize::from(index > 0);
@@ -66,15 +67,15 @@ impl Reading {
             line = marked.map_or(line, |(_, rest)| rest);
             let start = plain.text.len();
             if self.has_inline_marks {
-                plain.push_inline(line, &emphasis, self.has_cells);
+                plain.push_inline(without_label(line), &emphasis, self, line_end);
             } else {
                 plain.text += line;
             }
-            plain.roles.extend(marked.map(|(role, _)| (plain.text[start..].into(), role)));
+            plain.roles.extend(marked.map(|(role, _)| (plain.text[start..].replace(EMPHASIS, ""), role)));
         }
         plain.end_line(line_ends, line_end);
         if self.has_cells {
-            let cells = plain.text.split(CELL).map(|cell| cell.trim_matches(super::flow::is_space));
+            let cells = plain.text.split(CELL).map(|cell| cell.trim_matches(is_space));
             plain.text = cells.collect::<Vec<_>>().join(&CELL.to_string());
         }
         plain
@@ -86,14 +87,14 @@ impl Plain {
         self.text.extend((line_ends > 0).then_some(if line_ends == 1 { single } else { PARAGRAPH }));
     }
 
-    fn push_inline(&mut self, mut rest: &str, emphasis: &[&str], has_cells: bool) {
+    fn push_inline(&mut self, mut rest: &str, emphasis: &[&str], reading: Reading, line_end: char) {
         // How much of the line is left where the open link's text ends, and the length of its target.
         let mut link = None;
         while let Some(character) = rest.chars().next() {
             let length = if let Some((_, target)) = link.take_if(|(left, _)| *left >= rest.len()) {
                 self.objects.push(rest[..rest.floor_char_boundary(target)].into());
                 rest.floor_char_boundary(target)
-            } else if let Some(length) = object_length(rest) {
+            } else if let Some(length) = object_length(rest).or_else(|| equation_length(rest)) {
                 self.objects.push(rest[..length].into());
                 length
             } else if let Some((text, target)) = link_lengths(rest).filter(|_| link.is_none()) {
@@ -102,16 +103,19 @@ impl Plain {
             } else if let Some(mark) =
                 emphasis.iter().find(|mark| rest.starts_with(**mark) && !self.is_product(rest))
             {
+                self.text.push(EMPHASIS);
                 mark.len()
             } else {
                 let (length, meant) = match character {
                     '\\' if rest.starts_with("\\|") => (2, '|'),
-                    '<' if rest.starts_with("<br>") => (4, '\n'),
-                    '|' if has_cells => (1, CELL),
+                    '<' if rest.starts_with("<br>") => (4, line_end),
+                    '|' if reading.has_cells => (1, CELL),
                     _ => (character.len_utf8(), character),
                 };
                 self.text.push(meant);
-                length
+                let starts_line = reading.has_line_marks && (meant == CELL || meant == line_end);
+                let marked = starts_line.then(|| line_mark(&rest[length..])).flatten();
+                marked.map_or(length, |(_, after)| rest.len() - after.len())
             };
             rest = &rest[length..];
         }
@@ -158,8 +162,29 @@ fn object_length(text: &str) -> Option<usize> {
     near(text).find(']').map(|end| end + 1).filter(|end| !text[*end..].starts_with('('))
 }
 
+/// A dollar sign that a digit or a space follows is one of money.
+fn equation_length(text: &str) -> Option<usize> {
+    let fence = ["$$", "$"].into_iter().find(|fence| text.starts_with(fence))?;
+    let (equation, _) = near(&text[fence.len()..]).split_once(fence)?;
+    let is_money =
+        equation.starts_with(|first: char| first.is_ascii_digit() || first == ' ') || equation.ends_with(' ');
+    (!is_money).then_some(equation.len() + 2 * fence.len())
+}
+
+/// The text of a note or comment, if `line` is one.
+fn without_label(line: &str) -> &str {
+    let label = line.starts_with("[^").then(|| object_length(line)).flatten();
+    let Some(text) = label.and_then(|length| line[length..].strip_prefix(": ")) else { return line };
+    text.split_once(": ").filter(|_| line.starts_with("[^comment")).map_or(text, |(_author, text)| text)
+}
+
 /// For text that starts with a link, the lengths of `[text` and of `](target)`.
 fn link_lengths(text: &str) -> Option<(usize, usize)> {
-    let end = near(text.strip_prefix('[')?).find(']')? + 1;
+    let mut depth = 0;
+    let closes = |character| {
+        depth += i32::from(character == '[') - i32::from(character == ']');
+        depth < 0
+    };
+    let end = near(text.strip_prefix('[')?).find(closes)? + 1;
     Some((end, near(text[end..].strip_prefix("](")?).find(')')? + 3))
 }

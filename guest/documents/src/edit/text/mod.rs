@@ -8,6 +8,7 @@ mod changes;
 mod diff;
 mod flow;
 mod fold;
+mod joining;
 mod markdown;
 mod nearest;
 mod parts;
@@ -18,12 +19,12 @@ mod runs;
 mod search;
 mod walk;
 
-use rootbound_kit::{Error, arguments};
+use rootbound_kit::{Code, arguments};
 
 use self::changes::Replacement;
 use self::parts::Document;
 use super::archive::Archive;
-use super::{Outcome, Report, limits, markup, refuse};
+use super::{Failure, Outcome, Report, limits, markup, refuse};
 
 arguments! {
     pub struct Edit<'a> {
@@ -84,7 +85,14 @@ fn apply(
     limits::OLD_TEXT.check(edit.old_text.len())?;
     markup::check_characters("`old_text`", edit.old_text)?;
     markup::check_characters("`new_text`", edit.new_text)?;
-    let (reading, matches) = search::find(&document.parts, edit, options, report)?;
+    let trimmed = without_outer_line_ends(edit);
+    let (edit, (reading, matches)) = match search::find(&document.parts, edit, options, report) {
+        // No line end can be matched at the start of a text, or beside a table's border.
+        Err(Failure::Refused(error)) if error.code == Code::NO_MATCH && trimmed.old_text != edit.old_text => {
+            (&trimmed, search::find(&document.parts, &trimmed, options, report)?)
+        }
+        found => (edit, found?),
+    };
     let mut replacement = Replacement::new(edit, reading, options, document.is_word)?;
     let (mut changes_left, mut room) = (limits::MATCHES, limits::TEXT);
     let count_before = *count;
@@ -106,14 +114,29 @@ fn apply(
         if changes.is_empty() {
             continue;
         }
-        let changes = changes::joined(&part.flow, changes, options.track_changes);
+        let changes = joining::join(part, changes, options.track_changes);
         let plan = plan::make(part, &changes, &replacement.roles, options.track_changes, report)?;
         let source = rewrite::apply(part, &plan, document.is_word, options.track_changes, &mut document.ids)?;
         document.update(matches[0].part, source)?;
     }
     if *count == count_before && edit.old_text != edit.new_text {
-        let message = "the edit would change only formatting, which this tool keeps as it is.";
-        return Err(Error::invalid(message).into());
+        return refuse(
+            "the edit would change only formatting, objects or empty paragraphs, which this tool keeps.",
+        );
     }
     Ok(())
+}
+
+/// Leaves out the line ends at either end that both texts have, or that only surround a deletion.
+fn without_outer_line_ends<'a>(edit: &Edit<'a>) -> Edit<'a> {
+    let Edit { mut old_text, mut new_text, replace_all } = *edit;
+    let trims: [fn(&str) -> &str; 2] =
+        [|text| text.trim_start_matches('\n'), |text| text.trim_end_matches('\n')];
+    for trim in trims {
+        let (old, new) = (trim(old_text), trim(new_text));
+        if old != old_text && (new != new_text || new.is_empty()) {
+            (old_text, new_text) = (old, new);
+        }
+    }
+    Edit { old_text, new_text, replace_all }
 }

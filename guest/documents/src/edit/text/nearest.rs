@@ -53,6 +53,9 @@ pub fn advise(parts: &[Part], old_text: &str) -> String {
     }
     match most_alike(parts, &wanted) {
         Some((part, range)) => {
+            let found = &part.flow.text[range.clone()];
+            let start = range.end - found.trim_start_matches(MARKS).len();
+            let range = start..start + found.trim_matches(MARKS).len();
             let (before, after) = context(&part.flow.text, &range);
             let text = brief(&[before, &part.flow.text[range.clone()], after].concat());
             format!("{PLAIN_TEXT} The nearest text ({}) is:\n{text}", part.place(range.start))

@@ -55,8 +55,8 @@ pub fn make<'a>(
         let is_at_border = range.start >= flow.text.len() || flow.piece(range.start).kind == Kind::Border;
         if is_at_border || flow.text[range.clone()].contains([EDGE, CELL, GAP]) {
             return refuse(format!(
-                "the edit ({}) would join text across a table cell, a section break, a content control or the end \
-                of a text. Edit each side by itself.",
+                "the edit ({}) would join text across a table cell, an image, a section break, a content control or \
+                the end of a text. Edit each side by itself.",
                 part.place(range.start)
             ));
         }

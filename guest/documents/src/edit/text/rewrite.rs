@@ -279,5 +279,8 @@ impl<'a> Rewriter<'a> {
 
 /// Where the runs of a paragraph end.
 fn content_end(paragraph: Node<'_>) -> usize {
-    paragraph.child("endParaRPr").map_or(paragraph.inner().end, |properties| properties.range().start)
+    paragraph
+        .last_child()
+        .filter(|last| last.name() == "endParaRPr")
+        .map_or(paragraph.inner().end, |properties| properties.range().start)
 }

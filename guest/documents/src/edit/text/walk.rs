@@ -24,6 +24,9 @@ const ANCHORS: [&str; 11] = [
     "moveToRangeEnd",
 ];
 
+/// Word allows no more.
+const MOST_COLUMNS: usize = 63;
+
 struct Walker<'a> {
     flow: Flow,
     /// There are none in a presentation.
@@ -71,6 +74,12 @@ impl<'a> Walker<'a> {
                     } else {
                         self.push_character(CELL, node, Kind::Border, None);
                     }
+                    // A merged cell is read as one that empty cells follow.
+                    let span = node.child("tcPr").and_then(|it| it.child("gridSpan")?.number::<usize>("val"));
+                    for _ in 1..span.unwrap_or(1).min(MOST_COLUMNS) {
+                        self.push_character(CELL, node, Kind::Border, None);
+                    }
+                    limits::ELEMENTS.check(self.flow.pieces.len())?;
                 }
                 name => {
                     self.blocks(node, lock)?;
@@ -89,9 +98,10 @@ impl<'a> Walker<'a> {
         self.inline(node, lock)?;
         let properties = node.child("pPr");
         let mut later = std::iter::successors(node.next_sibling(), |node| node.next_sibling());
-        let can_join =
-            later.find(|next| !ANCHORS.contains(&next.name())).is_some_and(|next| next.name() == "p")
-                && properties.and_then(|properties| properties.child("sectPr")).is_none();
+        let is_only_object = self.follows_object && self.flow.text[start..].trim().is_empty();
+        let can_join = !is_only_object
+            && later.find(|next| !ANCHORS.contains(&next.name())).is_some_and(|next| next.name() == "p")
+            && properties.and_then(|properties| properties.child("sectPr")).is_none();
         let range = start..self.flow.text.len();
         self.push_character(if can_join { PARAGRAPH } else { EDGE }, node, Kind::Mark, lock);
         let has_object = self.flow.pieces[first_piece..].iter().any(|piece| piece.follows_object);
