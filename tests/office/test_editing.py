@@ -62,7 +62,10 @@ def test_docx(root, contract):
         ("| Name |  |", "| Name | Zoë |"),
         ("Draft", "Final"),
     )
-    assert edit(root, "a.docx", edits=changes) == {"word/document.xml", "word/header1.xml"}
+    assert edit(root, "a.docx", edits=changes) == {
+        "word/document.xml",
+        "word/header1.xml",
+    }
     document = docx.Document(contract)
     expected = [
         ("Heading 1", "Terms"),
@@ -71,18 +74,25 @@ def test_docx(root, contract):
         ("List Bullet", "By post"),
         ("List Bullet", "By mail"),
     ]
-    assert [(paragraph.style.name, paragraph.text) for paragraph in document.paragraphs] == expected
+    assert [
+        (paragraph.style.name, paragraph.text) for paragraph in document.paragraphs
+    ] == expected
     assert [run.text for run in document.paragraphs[2].runs if run.bold] == ["full"]
     assert document.sections[0].header.paragraphs[0].text == "Final"
     shown = root.libreoffice("a.docx", "txt").read_text("utf-8-sig")
-    assert shown.replace("•", "").split() == " ".join(text for _, text in expected).split() + ["Name", "Zoë"]
+    assert shown.replace("•", "").split() == " ".join(
+        text for _, text in expected
+    ).split() + ["Name", "Zoë"]
 
 
 def test_tracked_changes(root, contract):
     edit(root, "a.docx", edits=edits(("thirty", "sixty")), track_changes=True)
     converted = etree.parse(root.libreoffice("a.docx", "fodt"))
     regions = list(converted.iter(f"{ODF_TEXT}changed-region"))
-    assert [region[0].tag for region in regions] == [f"{ODF_TEXT}deletion", f"{ODF_TEXT}insertion"]
+    assert [region[0].tag for region in regions] == [
+        f"{ODF_TEXT}deletion",
+        f"{ODF_TEXT}insertion",
+    ]
     assert all("Rootbound" in "".join(region.itertext()) for region in regions)
     assert "thirty" in "".join(converted.getroot().itertext())
     assert "Pay the **full** fee in sixty days." in root.read("a.docx")
@@ -91,7 +101,9 @@ def test_tracked_changes(root, contract):
 def test_one_undo_takes_back_all_edits(root, contract):
     before = contract.read_bytes()
     edit(root, "a.docx", edits=edits(("thirty", "sixty"), ("Draft", "Final")))
-    subprocess.run([os.environ["ROOTBOUND"], "undo", root.path], check=True, capture_output=True)
+    subprocess.run(
+        [os.environ["ROOTBOUND"], "undo", root.path], check=True, capture_output=True
+    )
     assert contract.read_bytes() == before
 
 
@@ -107,14 +119,28 @@ def test_pptx(root):
     deck.slides.add_slide(deck.slide_layouts[1]).shapes.title.text = "Thanks"
     deck.save(root.path / "a.pptx")
 
-    changes = [{"old_text": "2025", "new_text": "2026", "replace_all": True}, *edits(("- Hire", "- Hire\n- Test"))]
-    assert edit(root, "a.pptx", edits=changes) == {"ppt/slides/slide1.xml", "ppt/notesSlides/notesSlide1.xml"}
+    changes = [
+        {"old_text": "2025", "new_text": "2026", "replace_all": True},
+        *edits(("- Hire", "- Hire\n- Test")),
+    ]
+    assert edit(root, "a.pptx", edits=changes) == {
+        "ppt/slides/slide1.xml",
+        "ppt/notesSlides/notesSlide1.xml",
+    }
     slide = pptx.Presentation(root.path / "a.pptx").slides[0]
     assert slide.placeholders[1].text == "Hire\nTest\nShip"
     assert slide.notes_slide.notes_text_frame.text == "Mention 2026"
     converted = etree.parse(root.libreoffice("a.pptx", "fodp"))
-    shown = {"".join(paragraph.itertext()) for paragraph in converted.iter(f"{ODF_TEXT}p")}
-    assert {"Plan for 2026", "Test", "Budget 2026", "Until 2026", "Mention 2026"} <= shown
+    shown = {
+        "".join(paragraph.itertext()) for paragraph in converted.iter(f"{ODF_TEXT}p")
+    }
+    assert {
+        "Plan for 2026",
+        "Test",
+        "Budget 2026",
+        "Until 2026",
+        "Mention 2026",
+    } <= shown
 
 
 @pytest.fixture
@@ -136,20 +162,37 @@ def budget(root):
 
 
 def computed(root):
-    return openpyxl.load_workbook(io.BytesIO(root.libreoffice("a.xlsx", "xlsx").read_bytes()), data_only=True)
+    return openpyxl.load_workbook(
+        io.BytesIO(root.libreoffice("a.xlsx", "xlsx").read_bytes()), data_only=True
+    )
 
 
 def test_totals_are_never_stale(root, budget):
-    assert list(openpyxl.load_workbook(budget, data_only=True)["Totals"].values) == [(10, 3, 3)]
-    cells = {"B2": 10, "A4": "=Jam", "C4": {"formula": "=IFS(B2>5,1,TRUE,2)"}, "A3": None}
+    assert list(openpyxl.load_workbook(budget, data_only=True)["Totals"].values) == [
+        (10, 3, 3)
+    ]
+    cells = {
+        "B2": 10,
+        "A4": "=Jam",
+        "C4": {"formula": "=IFS(B2>5,1,TRUE,2)"},
+        "A3": None,
+    }
     changed = edit(root, "a.xlsx", cells=cells, sheet="costs")
-    assert changed == {"xl/workbook.xml", "xl/worksheets/sheet1.xml", "xl/worksheets/sheet2.xml"}
+    assert changed == {
+        "xl/workbook.xml",
+        "xl/worksheets/sheet1.xml",
+        "xl/worksheets/sheet2.xml",
+    }
     stored = openpyxl.load_workbook(budget, data_only=True)
     assert list(stored["Totals"].values) == [(None, None, 3)]
     assert stored["Costs"]["B2"].font.bold
     assert "=SUM(Costs!C:C)" in root.read("a.xlsx")
     book = computed(root)
-    assert list(book["Costs"].values)[1:] == [("Tea", 10, 20), (None, 3, 6), ("=Jam", None, 1)]
+    assert list(book["Costs"].values)[1:] == [
+        ("Tea", 10, 20),
+        (None, 3, 6),
+        ("=Jam", None, 1),
+    ]
     assert list(book["Totals"].values) == [(27, 11, 3)]
 
 
@@ -170,6 +213,8 @@ def test_only_unlocked_cells_of_a_protected_sheet_change(root):
     book.active["A1"].protection = Protection(locked=False)
     book.active.protection.sheet = True
     book.save(root.path / "a.xlsx")
-    assert "protected sheet" in str(root.call("edit_document", path="a.xlsx", cells={"A1": 1, "B1": 2}))
+    assert "protected sheet" in str(
+        root.call("edit_document", path="a.xlsx", cells={"A1": 1, "B1": 2})
+    )
     edit(root, "a.xlsx", cells={"A1": 3})
     assert list(openpyxl.load_workbook(root.path / "a.xlsx").active.values) == [(3,)]

@@ -7,7 +7,7 @@ use rootbound_kit::excerpt;
 use super::address::Area;
 use crate::edit::archive::{Archive, Patch, check_write_protection};
 use crate::edit::tree::{MALFORMED, Node, Tree};
-use crate::edit::{Outcome, limits, markup, refuse};
+use crate::edit::{Outcome, Report, limits, markup, refuse};
 use crate::read::limits::{DEFINITIONS, Limit, SHEETS};
 use crate::read::package::MISSING;
 use crate::read::problem::Problem;
@@ -144,12 +144,19 @@ impl Book {
     }
 
     /// Makes a spreadsheet program compute every formula when it opens the file.
-    pub fn ask_to_recalculate(&self, archive: &mut Archive<'_>) -> Outcome<()> {
+    pub fn ask_to_recalculate(&self, archive: &mut Archive<'_>, report: &mut Report) -> Outcome<()> {
         let main = archive.main.clone();
         let source = archive.read(&main)?;
         let (tree, mut patch) = (Tree::parse(&source)?, Patch::new(&source));
         let root = tree.root(&source);
         match root.child("calcPr") {
+            // LibreOffice computes nothing in such a workbook, and shows 0 for a formula without a result.
+            Some(settings) if settings.has("calcMode", "manual") => {
+                let tag =
+                    markup::with(&markup::without(settings.tag(), &["calcMode"]), "fullCalcOnLoad", "1");
+                patch.replace(settings.tag_range(), &tag)?;
+                report.remark("Calculation was set to manual, and is now automatic, so that totals are right on opening.");
+            }
             Some(settings) if settings.flag("fullCalcOnLoad", false) => {}
             Some(settings) => {
                 patch.replace(settings.tag_range(), &markup::with(settings.tag(), "fullCalcOnLoad", "1"))?

@@ -58,7 +58,7 @@ pub(super) fn set(archive: &mut Archive<'_>, entries: &[Entry<'_>], sheet: Optio
 
     let all = || targets.values().flat_map(BTreeMap::values);
     if graph.has_formulas() || all().any(|target| matches!(target.new, Value::Formula(_))) {
-        book.ask_to_recalculate(archive)?;
+        book.ask_to_recalculate(archive, &mut report)?;
     }
     // Excel calls a file corrupt whose chain of calculation lists a cell without a formula, and makes a missing one.
     if all().any(|target| matches!(target.old, Old::Formula { .. })) {

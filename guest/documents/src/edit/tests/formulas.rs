@@ -154,3 +154,10 @@ fn no_formula_makes_the_tool_panic() {
     }
     assert!((30..500).contains(&taken), "{taken}");
 }
+
+#[test]
+fn manual_calculation_becomes_automatic_and_the_result_says_so() {
+    let file = workbook("<calcPr calcMode='manual'/>", ["<sheetData/>", ""]);
+    assert!(file.set(json!({"A1": {"formula": "1+1"}})).contains("now automatic"));
+    assert!(file.sheet("main").contains("<calcPr fullCalcOnLoad='1'/>"));
+}

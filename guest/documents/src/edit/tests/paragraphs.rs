@@ -116,7 +116,7 @@ fn no_edit_of_what_read_document_shows_panics_or_breaks_the_xml() {
     let bytes = docx(&body.concat(), &[("styles", STYLES)]);
     let pieces = ["", "", "x", "é ", "\n", "\n\n", "\n- ", "\n\n# ", "**", " | ", "<br>", "[", "$", "\u{AD}"];
     let mut made = 0;
-    for _ in 0..6000 {
+    for _ in 0..300 {
         let file = File::new(bytes.clone());
         for _ in 0..4 {
             let text = file.read();

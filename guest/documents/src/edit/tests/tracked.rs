@@ -108,3 +108,12 @@ fn random_edits_give_the_replaced_text_and_rejecting_them_gives_the_old() {
     }
     assert!(made > 400, "{made}");
 }
+
+#[test]
+fn the_text_of_a_comment_is_not_tracked_and_the_result_says_so() {
+    let comments = |text| format!("<comments><comment>{}</comment></comments>", paragraphs(&[text]));
+    let file = File::new(docx("", &[("comments", &comments("old"))]));
+    let result = file.call(json!({"old_text": "old", "new_text": "new", "track_changes": true})).unwrap();
+    assert!(result.contains("without tracking"));
+    assert_eq!(file.part("comments"), comments("new"));
+}

@@ -114,9 +114,14 @@ fn apply(
         if changes.is_empty() {
             continue;
         }
-        let changes = joining::join(part, changes, options.track_changes);
-        let plan = plan::make(part, &changes, &replacement.roles, options.track_changes, report)?;
-        let source = rewrite::apply(part, &plan, document.is_word, options.track_changes, &mut document.ids)?;
+        // Word does not track the text of comments, and LibreOffice would show the old and the new together.
+        let is_tracked = options.track_changes && part.root().name() != "comments";
+        if is_tracked != options.track_changes {
+            report.remark("The text of a comment was changed without tracking.");
+        }
+        let changes = joining::join(part, changes, is_tracked);
+        let plan = plan::make(part, &changes, &replacement.roles, is_tracked, report)?;
+        let source = rewrite::apply(part, &plan, document.is_word, is_tracked, &mut document.ids)?;
         document.update(matches[0].part, source)?;
     }
     if *count == count_before && edit.old_text != edit.new_text {
