@@ -142,3 +142,13 @@ fn no_edit_of_what_read_document_shows_panics_or_breaks_the_xml() {
     }
     assert!(made > 300, "{made}");
 }
+
+#[test]
+fn a_document_without_text_takes_its_first_with_an_empty_old_text() {
+    let picture = "<p><r><drawing/></r></p>";
+    for (before, kept) in [("<p/>", ""), (picture, picture)] {
+        let file = File::docx(before);
+        file.edit("", "one\n\ntwo");
+        assert_eq!(file.body(), format!("{kept}{}", paragraphs(&["one", "two"])));
+    }
+}

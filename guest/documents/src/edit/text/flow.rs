@@ -100,6 +100,10 @@ impl Flow {
         self.paragraphs.get(self.piece(at).paragraph)
     }
 
+    pub fn last_of_body(&self, root: Node<'_>) -> Option<&Paragraph> {
+        self.paragraphs.iter().rfind(|last| root.at(last.node).parent().is_some_and(|it| it.name() == "body"))
+    }
+
     pub fn starts_paragraph(&self, at: usize) -> bool {
         self.paragraph(at).is_some_and(|paragraph| paragraph.range.start == at)
     }

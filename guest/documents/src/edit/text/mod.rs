@@ -21,8 +21,10 @@ mod walk;
 
 use rootbound_kit::{Code, arguments};
 
-use self::changes::Replacement;
-use self::parts::Document;
+use self::changes::{Change, Replacement};
+use self::flow::{MARKS, PARAGRAPH};
+use self::markdown::Reading;
+use self::parts::{Document, Part};
 use super::archive::Archive;
 use super::{Failure, Outcome, Report, limits, markup, refuse};
 
@@ -77,14 +79,12 @@ fn apply(
     count: &mut usize,
     report: &mut Report,
 ) -> Outcome<()> {
-    if edit.old_text.is_empty() {
-        return refuse(
-            "`old_text` is empty. To add text, quote the text beside it in both old_text and new_text.",
-        );
-    }
     limits::OLD_TEXT.check(edit.old_text.len())?;
     markup::check_characters("`old_text`", edit.old_text)?;
     markup::check_characters("`new_text`", edit.new_text)?;
+    if edit.old_text.is_empty() {
+        return add_first_text(document, edit.new_text, options.track_changes, report);
+    }
     let trimmed = without_outer_line_ends(edit);
     let (edit, (reading, matches)) = match search::find(&document.parts, edit, options, report) {
         // No line end can be matched at the start of a text, or beside a table's border.
@@ -130,6 +130,26 @@ fn apply(
         );
     }
     Ok(())
+}
+
+/// A DOCX file that is blank, or has only pictures and charts, offers no text to quote.
+fn add_first_text(document: &mut Document, text: &str, is_tracked: bool, report: &mut Report) -> Outcome<()> {
+    let is_blank = |part: &&Part| part.flow.text.chars().all(|it| it.is_whitespace() || MARKS.contains(&it));
+    let body = document.parts.first().filter(|_| document.is_word && !text.is_empty()).filter(is_blank);
+    let Some((part, last)) = body.and_then(|part| Some((part, part.flow.last_of_body(part.root())?))) else {
+        return refuse(
+            "`old_text` is empty. To add text, quote the text beside it in both old_text and new_text.",
+        );
+    };
+    let mut new = Reading::default().plain(text, "", '\n', |_| false).text;
+    if last.has_object {
+        new.insert(0, PARAGRAPH);
+    }
+    let changes = [Change { range: last.range.end..last.range.end, new, leads: false }];
+    report.diff += &changes::show(part, &changes);
+    let plan = plan::make(part, &changes, &Default::default(), is_tracked, report)?;
+    let source = rewrite::apply(part, &plan, true, is_tracked, &mut document.ids)?;
+    document.update(0, source)
 }
 
 /// Leaves out the line ends at either end that both texts have, or that only surround a deletion.
