@@ -6,6 +6,7 @@
 #[allow(unsafe_code, reason = "the generated bindings cross the component boundary")]
 mod bindings;
 mod direction;
+mod edit;
 pub mod files;
 mod read;
 mod report;
@@ -20,7 +21,7 @@ use rootbound_kit::{Output, Result, Settings, Toolbox};
 #[cfg(fuzzing)]
 pub use self::read::is_readable;
 
-const TOOLBOX: Toolbox<Env> = Toolbox(&[read::TOOL, report::TOOL]);
+const TOOLBOX: Toolbox<Env> = Toolbox(&[read::TOOL, edit::TOOL, report::TOOL]);
 
 /// Calls one of this layer's own tools.
 pub fn call(
@@ -56,6 +57,6 @@ mod tests {
             frame.len() + tool.name.len() + tool.description.len() + tool.input_schema.len()
         };
         let total: usize = super::TOOLBOX.definitions(&Settings::default()).iter().map(size).sum();
-        assert!(total < 3300, "{total}");
+        assert!(total < 4160, "{total}");
     }
 }

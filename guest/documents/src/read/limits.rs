@@ -41,7 +41,7 @@ pub const PDF_GLYPHS: Limit = Limit { most: 400_000, what: "a page of it has ove
 pub struct Limit {
     pub most: usize,
     /// Completes "… is too large: ".
-    what: &'static str,
+    pub what: &'static str,
 }
 
 impl Limit {

@@ -1,6 +1,6 @@
 //! The `read_document` tool: documents as pages of Markdown.
 
-mod compound;
+pub(crate) mod compound;
 pub(crate) mod content;
 mod conversion;
 mod docx;
@@ -21,7 +21,7 @@ mod pdf;
 mod pptx;
 pub(crate) mod problem;
 mod selection;
-mod sheets;
+pub(crate) mod sheets;
 mod stamp;
 #[cfg(test)]
 mod tests;

@@ -169,7 +169,7 @@ impl<'a> Package<'a> {
         Ok(Source { text: String::from_utf8(bytes).map_err(|_| NOT_TEXT)?, from, is_cut })
     }
 
-    fn index(&self, part: &str) -> Outcome<usize> {
+    pub fn index(&self, part: &str) -> Outcome<usize> {
         let by_folded_name = || {
             let names = || self.archive.file_names().map(folded).zip(0..).collect();
             self.by_folded_name.get_or_init(names).get(&folded(part)).copied()

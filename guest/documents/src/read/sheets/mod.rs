@@ -16,6 +16,10 @@ mod tests;
 mod xls;
 mod xlsx;
 
+pub use self::format::Format;
+pub use self::model::column_letters;
+pub use self::numbers::{Epoch, show_written};
+pub use self::xlsx::strings::{rich_text, unescape};
 use super::content::Content;
 use super::conversion::Conversion;
 use super::package::Package;

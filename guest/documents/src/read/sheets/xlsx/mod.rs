@@ -2,7 +2,7 @@
 
 mod notes;
 mod rows;
-mod strings;
+pub mod strings;
 mod styles;
 #[cfg(test)]
 mod tests;
