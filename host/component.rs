@@ -89,6 +89,10 @@ impl Part {
             Self::Renderer => {
                 Some("A page was being drawn: ask for other `pages`, or set `images` to false.")
             }
+            Self::Tables => Some(
+                "Narrow the query: filter with WHERE before a join or a sort, select fewer columns, add LIMIT to \
+                 ORDER BY, and give a recursion an end.",
+            ),
         }
     }
 }

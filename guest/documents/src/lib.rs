@@ -10,6 +10,7 @@ mod archive;
 #[allow(unsafe_code, reason = "the generated bindings cross the component boundary")]
 mod bindings;
 mod direction;
+mod edit;
 pub mod files;
 mod read;
 mod report;
@@ -27,7 +28,7 @@ pub use self::read::cells;
 pub use self::read::is_readable;
 pub use self::search::schema_above;
 
-const TOOLBOX: Toolbox<Env> = Toolbox(&[read::TOOL, report::TOOL, unpack::TOOL]);
+const TOOLBOX: Toolbox<Env> = Toolbox(&[read::TOOL, edit::TOOL, report::TOOL, unpack::TOOL]);
 
 /// This layer's own tools, as far as `settings` offer them.
 pub fn definitions(settings: &Settings) -> Vec<Definition> {
@@ -59,6 +60,6 @@ mod tests {
             frame.len() + tool.name.len() + tool.description.len() + tool.input_schema.len()
         };
         let total: usize = super::TOOLBOX.definitions(&Settings::default()).iter().map(size).sum();
-        assert!(total < 3300, "{total}");
+        assert!(total < 4160, "{total}");
     }
 }

@@ -180,7 +180,7 @@ impl<'a> Package<'a> {
         Ok(Encoding::for_bom(&head).unwrap_or((UTF_8, 0)))
     }
 
-    fn index(&self, part: &str) -> Outcome<usize> {
+    pub fn index(&self, part: &str) -> Outcome<usize> {
         let by_folded_name = || {
             let names = || self.archive.file_names().map(folded).zip(0..).collect();
             self.by_folded_name.get_or_init(names).get(&folded(part)).copied()

@@ -3,7 +3,7 @@
 mod notes;
 mod rows;
 mod seek;
-mod strings;
+pub mod strings;
 mod styles;
 #[cfg(test)]
 mod tests;
