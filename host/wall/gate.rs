@@ -144,6 +144,10 @@ impl Gate {
         let Err((number, Fault::Refused(refusal))) = &planned else { return planned };
         let holder = self.holder.clone().filter(|_| is_whole && !self.transaction.has_changes());
         let Some((holder, question)) = holder.zip(refusal.question()) else { return planned };
+        // A tool asks this way whether its destination will do, and must go on to the change that is to wait.
+        if is_dry_run && matches!(steps, [(Step { action: Action::MakeFolder { .. }, .. }, _)]) {
+            return resolver.supposing_approval(|resolver| self.plan(resolver, steps));
+        }
         let proposal = resolver.supposing_approval(|resolver| {
             let planned = self.plan(resolver, steps)?;
             self.transaction.foresee(&planned.changes).map_err(|limit| (0, limit.into()))?;

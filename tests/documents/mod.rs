@@ -1,7 +1,7 @@
 //! `write_report` and `read_document` in the real component. `tests/office` checks their files
 //! against other programs.
 
-mod files;
+pub mod files;
 mod hostile;
 mod leaks;
 mod pictures;

@@ -150,6 +150,7 @@ fn nothing_that_is_refused_otherwise_is_held() {
 fn no_way_to_a_match_goes_unasked() {
     let world = World::new();
     let scratch = world.scratch.put("deals/contracts/a", "old").put("plain", "old").put("other/a", "old");
+    scratch.put("a.zip", crate::documents::files::archive(&[("a", "text")]));
     scratch.link("short", "deals/contracts").link("deals/contracts/link", "../../plain");
     let agent = agent(&world, |grant| grant);
     let between = |source, destination| json!({"source": source, "destination": destination});
@@ -161,6 +162,8 @@ fn no_way_to_a_match_goes_unasked() {
         ("move_file", between("deals", "gone")),
         ("move_file", between("other", "contracts")),
         ("copy_file", between("deals", "twin")),
+        ("unpack", json!({"path": "a.zip", "destination": "contracts/new"})),
+        ("write_table", json!({"path": "contracts/a.csv", "sql": "SELECT 1"})),
         ("replace_text", json!({"pattern": "old", "replacement": "new"})),
     ] {
         held(&world, &agent, tool, arguments);

@@ -55,7 +55,8 @@ impl<Env> Toolbox<Env> {
         let words: Vec<_> = first_line.split(' ').map(|word| word.trim_end_matches(['.', ','])).collect();
         let advised = words.windows(2).filter(|pair| matches!(pair[0], "Use" | "use" | "or" | "with"));
         let is_tool = |word: &&str| {
-            ["read_document", "edit_document", "write_report", "unpack", "query", "write_table"].contains(word)
+            ["read_document", "edit_document", "write_report", "unpack", "query", "write_table"]
+                .contains(word)
                 || self.0.iter().any(|tool| tool.name == *word)
         };
         let missing: Vec<_> =

@@ -42,6 +42,7 @@ pub struct Package<'a> {
 }
 
 pub struct Entry {
+    pub name: String,
     pub size: u64,
     pub is_encrypted: bool,
 }
@@ -86,7 +87,7 @@ impl<'a> Package<'a> {
 
     pub fn entry(&mut self, index: usize) -> Outcome<Entry> {
         let entry = self.archive.by_index_raw(index).map_err(|_| BROKEN)?;
-        Ok(Entry { size: entry.size(), is_encrypted: entry.encrypted() })
+        Ok(Entry { name: entry.name().into(), size: entry.size(), is_encrypted: entry.encrypted() })
     }
 
     pub fn has(&self, part: &str) -> bool {
