@@ -57,7 +57,7 @@ impl Problem {
             &Self::Unread { format, save_as } => Unread { format, save_as }.predicate(),
             Self::Refused(_, predicate) => predicate.clone(),
             Self::Encrypted => "is encrypted. Ask for a copy without a password.".into(),
-            Self::Scanned => "has no text that can be searched.".into(),
+            Self::Scanned => "looks scanned: it has images and no text. Ask for it as a PDF, whose pages can be seen.".into(),
             Self::Damaged(how) => format!("is damaged: {how}. Ask for another copy."),
             Self::TooLarge(how) => format!("is too large: {how}. Ask for a copy in several smaller files."),
             Self::Unreadable => "could not be read. Call read_document again.".into(),

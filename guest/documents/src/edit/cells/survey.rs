@@ -184,7 +184,7 @@ pub fn look_up_strings(archive: &mut Archive<'_>, book: &Book, targets: &mut Tar
     let ((mut xml, root), mut index, mut room) = (Xml::open(&source)?, 0, limits::FILLED);
     while let Some(item) = xml.child(&root)?.filter(|_| !wanted.is_empty()) {
         if let Some(cells) = wanted.remove(&index) {
-            let text = rich_text(&mut xml, &item)?;
+            let text = rich_text(&mut xml, &item)?.text;
             for old in cells {
                 let kept = &text[..text.floor_char_boundary(LONGEST_KEPT)];
                 room.spend(kept.len())?;
@@ -223,7 +223,7 @@ impl Old {
         }
         if let Some(inline) = cell.child("is") {
             let (mut xml, root) = Xml::open(inline.xml())?;
-            return Ok(Self::Text(rich_text(&mut xml, &root)?));
+            return Ok(Self::Text(rich_text(&mut xml, &root)?.text));
         }
         let value = cell.child("v").map(Node::text).transpose()?.unwrap_or_default();
         Ok(match &*cell.attribute("t").unwrap_or_default() {

@@ -34,7 +34,6 @@ pub struct PageText {
     pub rules: Vec<Segment>,
     /// Of most of its text.
     pub direction: Point,
-    pub has_image: bool,
     pub has_unmapped: bool,
     pub is_damaged: bool,
     has_text: bool,
@@ -68,7 +67,6 @@ impl PageText {
             lines,
             rules: drawing.paths.rules,
             direction,
-            has_image: !drawing.pictures.is_empty(),
             has_unmapped: drawing.has_unmapped,
             is_damaged: drawing.is_damaged,
             has_text,

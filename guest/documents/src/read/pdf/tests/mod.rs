@@ -103,7 +103,7 @@ fn pages_without_readable_text_are_named() {
     let text = read(pdf(&["/F 9 Tf (a) Tj", "/X Do", "(b) Tj [(c"], HELVETICA, IMAGE)).unwrap();
     assert!(
         text.ends_with(
-            "[Damaged, so text may be missing: page 3. Scanned or without readable text: page 2.]"
+            "[Damaged, so text may be missing: page 3. Scanned or without readable text: page 2. Attached as images: page 2.]"
         ),
         "{text}"
     );
