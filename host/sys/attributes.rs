@@ -9,6 +9,10 @@ use crate::sys::{self, Attributes, Kind, Time};
 
 /// These vouch for the old content, or give it privileges.
 const NOT_KEPT: [&[u8]; 3] = [b"security.capability", b"security.ima", b"security.evm"];
+/// macOS gives these to a file by itself, and may let no program set or remove them. Its copyfile(3) tries, and goes on.
+const OF_THE_SYSTEM: [&[u8]; 3] = [b"com.apple.provenance", b"com.apple.macl", b"com.apple.root.installed"];
+/// copyfile(3) leaves this on a new file that the system has given it.
+const QUARANTINE: &[u8] = b"com.apple.quarantine";
 const SETUID_AND_SETGID: u32 = 0o6000;
 
 /// Gives `new` these attributes, as far as this user and this filesystem can.
@@ -22,7 +26,9 @@ pub fn restore(new: &File, wanted: &Attributes) -> io::Result<()> {
     for inherited in sys::attribute_names(new)? {
         if_allowed(remove_attribute(new, &inherited))?;
     }
-    for (name, value) in &wanted.extended {
+    let mut extended: Vec<_> = wanted.extended.iter().collect();
+    extended.sort_by_key(|(name, _)| name == sys::ACCESS_LIST);
+    for (name, value) in extended {
         if_allowed(set_attribute(new, name, value))?;
     }
     let made = sys::stat(new)?;
@@ -86,16 +92,32 @@ pub fn carry_over(old: &File, new: &File, widest: u32) -> io::Result<()> {
     }
     // The new file may have inherited an access list from its folder.
     for name in attribute_names(new)?.iter().filter(|name| !kept.contains(name)) {
-        remove_attribute(new, name)?;
+        unless_of_the_system(name, remove_attribute(new, name))?;
     }
+    // An access list can forbid setting the others.
+    kept.sort_by_key(|name| name == sys::ACCESS_LIST);
     for name in &kept {
-        let value = sys::attribute(old, name)?;
-        // A security label is often there already, and may not be set again.
-        if sys::attribute(new, name).ok().as_ref() != Some(&value) {
-            set_attribute(new, name, &value)?;
-        }
+        unless_of_the_system(name, copy_attribute(old, new, name))?;
     }
     set_mode(new, mode)
+}
+
+fn copy_attribute(old: &File, new: &File, name: &[u8]) -> io::Result<()> {
+    let value = sys::attribute(old, name)?;
+    // A security label is often there already, and may not be set again.
+    if sys::attribute(new, name).ok().as_ref() != Some(&value) {
+        set_attribute(new, name, &value)?;
+    }
+    Ok(())
+}
+
+fn unless_of_the_system(name: &[u8], done: io::Result<()>) -> io::Result<()> {
+    if OF_THE_SYSTEM.contains(&name_on_macos(name)) { if_allowed(done) } else { done }
+}
+
+/// Linux shows the attributes of a Mac's files among the user's.
+fn name_on_macos(name: &[u8]) -> &[u8] {
+    name.strip_prefix(b"user.").unwrap_or(name)
 }
 
 fn attribute_names(file: &File) -> io::Result<Vec<Vec<u8>>> {
@@ -105,10 +127,21 @@ fn attribute_names(file: &File) -> io::Result<Vec<Vec<u8>>> {
 }
 
 fn set_attribute(file: &File, name: &[u8], value: &[u8]) -> io::Result<()> {
+    #[cfg(target_os = "macos")]
+    if let Some(set) = macos::set_attribute(file, name, Some(value)) {
+        return set;
+    }
     Ok(rustix::fs::fsetxattr(file, name, value, XattrFlags::empty())?)
 }
 
 fn remove_attribute(file: &File, name: &[u8]) -> io::Result<()> {
+    if name == QUARANTINE {
+        return Ok(());
+    }
+    #[cfg(target_os = "macos")]
+    if let Some(removed) = macos::set_attribute(file, name, None) {
+        return removed;
+    }
     Ok(rustix::fs::fremovexattr(file, name)?)
 }
 
@@ -118,4 +151,50 @@ fn timestamps(accessed: Option<Time>, modified: Option<Time>) -> Timestamps {
         None => Timespec { tv_sec: 0, tv_nsec: rustix::fs::UTIME_OMIT },
     };
     Timestamps { last_access: timespec(accessed), last_modification: timespec(modified) }
+}
+
+#[cfg(target_os = "macos")]
+#[allow(unsafe_code, reason = "rustix has neither access lists nor flags")]
+mod macos {
+    use std::ffi::{c_int, c_void};
+    use std::fs::File;
+    use std::io::{self, ErrorKind};
+    use std::os::fd::AsRawFd;
+
+    use crate::sys::macos::{ACCESS_LIST, AccessList, FLAGS, KEPT_FLAGS, flags};
+
+    unsafe extern "C" {
+        fn acl_set_fd(file: c_int, list: *mut c_void) -> c_int;
+    }
+
+    /// Sets or removes one of those that [`crate::sys::macos`] reads. Returns `None` for any other name.
+    pub fn set_attribute(file: &File, name: &[u8], value: Option<&[u8]>) -> Option<io::Result<()>> {
+        match name {
+            ACCESS_LIST => Some(set_access_list(file, value)),
+            // Like copyfile(3), this goes on where the disk has no flags.
+            FLAGS => Some(super::if_allowed(set_flags(file, value.unwrap_or(&[0; 4])))),
+            _ => None,
+        }
+    }
+
+    fn set_access_list(file: &File, value: Option<&[u8]>) -> io::Result<()> {
+        // The file could then neither leave its temporary name nor be removed.
+        if value.is_some_and(AccessList::denies_deletion) {
+            return Err(ErrorKind::PermissionDenied.into());
+        }
+        let list = value.map_or_else(AccessList::empty, AccessList::from_bytes)?;
+        // SAFETY: the descriptor and the list both outlive the call.
+        check(unsafe { acl_set_fd(file.as_raw_fd(), list.as_ptr()) })
+    }
+
+    fn set_flags(file: &File, value: &[u8]) -> io::Result<()> {
+        let wanted = u32::from_be_bytes(value.try_into().map_err(|_| ErrorKind::InvalidInput)?);
+        let all = (flags(file)? & !KEPT_FLAGS) | (wanted & KEPT_FLAGS);
+        // SAFETY: the call takes only numbers, and the descriptor outlives it.
+        check(unsafe { libc::fchflags(file.as_raw_fd(), all) })
+    }
+
+    fn check(status: c_int) -> io::Result<()> {
+        if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+    }
 }

@@ -3,8 +3,10 @@
 use std::fs::File;
 use std::io;
 
-use rustix::io::Errno;
+use rustix::io::{Errno, retry_on_intr};
 use rustix::process::{Resource, getrlimit};
+
+use super::errors::is_unsupported;
 
 const OVERLAYFS: u32 = 0x794C_7630;
 
@@ -29,12 +31,60 @@ impl Room {
     }
 }
 
+/// Makes `file` outlast a power cut.
 pub fn sync(file: &File) -> io::Result<()> {
-    match file.sync_all() {
-        // Some network filesystems have no way to sync a folder.
-        Err(error) if matches!(Errno::from_io_error(&error), Some(Errno::INVAL | Errno::NOTSUP)) => Ok(()),
-        synced => synced,
+    sync_to_drive(file)?;
+    flush_drive(file)
+}
+
+/// Like [`sync`], but the file's times may be lost.
+pub fn sync_data(file: &File) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    match retry_on_intr(|| rustix::fs::fdatasync(file)) {
+        Err(errno) if has_no_such_sync(errno) => sync_to_drive(file),
+        synced => Ok(synced?),
+    }?;
+    #[cfg(not(target_os = "linux"))]
+    sync_to_drive(file)?;
+    flush_drive(file)
+}
+
+/// The first half of [`sync`]. Where [`needs_flush`] holds, the drive may still lose or reorder what it has been given.
+pub fn sync_to_drive(file: &File) -> io::Result<()> {
+    // On macOS, `File::sync_all` is a full sync, and syncs nothing where that is unsupported.
+    if_supported(retry_on_intr(|| rustix::fs::fsync(file)))
+}
+
+/// The second half of [`sync`], which serves every file on the disk of `file` that has had the first.
+/// It takes 5 to 18 ms. An SMB share has it only for plain files, if at all.
+pub fn flush_drive(file: &File) -> io::Result<()> {
+    if needs_flush() { if_supported(retry_on_intr(|| full_sync(file))) } else { Ok(()) }
+}
+
+/// Whether fsync leaves data in the drive's cache, as fcntl(2) of macOS says under `F_FULLFSYNC`.
+pub fn needs_flush() -> bool {
+    #[cfg(test)]
+    if super::slow_drive::is_simulated() {
+        return true;
     }
+    cfg!(target_os = "macos")
+}
+
+#[cfg(all(target_os = "macos", not(test)))]
+use rustix::fs::fcntl_fullfsync as full_sync;
+#[cfg(not(any(target_os = "macos", test)))]
+use rustix::fs::fsync as full_sync;
+
+#[cfg(test)]
+use super::slow_drive::full_sync;
+
+/// Some network filesystems have no way to sync a folder.
+fn if_supported(synced: Result<(), Errno>) -> io::Result<()> {
+    Ok(synced.or_else(|errno| if has_no_such_sync(errno) { Ok(()) } else { Err(errno) })?)
+}
+
+fn has_no_such_sync(errno: Errno) -> bool {
+    is_unsupported(errno) || matches!(errno, Errno::INVAL | Errno::NOTTY)
 }
 
 /// Syncs the whole filesystem that `file` is on. Ask [`can_sync_disk`] first.
@@ -89,7 +139,9 @@ pub fn can_sync_disk(file: &File) -> bool {
     // Linux 5.8 is the first to report a failure of that sync, and the first to have this field.
     let found = rustix::fs::statx(file, "", AtFlags::EMPTY_PATH, StatxFlags::MNT_ID);
     let reports_failures = found.is_ok_and(|found| found.stx_mask & StatxFlags::MNT_ID.bits() != 0);
-    matches!(linux_filesystem(file), Some(EXT4 | XFS | BTRFS | F2FS | OVERLAYFS)) && reports_failures
+    matches!(linux_filesystem(file), Some(EXT4 | XFS | BTRFS | F2FS | OVERLAYFS))
+        && reports_failures
+        && !needs_flush()
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -24,4 +24,16 @@ pub fn error_code(error: io::Error) -> ErrorCode {
 pub fn is_forbidden(error: &io::Error) -> bool {
     use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
     matches!(error.kind(), PermissionDenied | Unsupported | InvalidInput)
+        || Errno::from_io_error(error).is_some_and(is_unsupported)
+}
+
+/// On macOS, ENOTSUP is 45 and EOPNOTSUPP is 102. Its filesystems give the first, which has no `ErrorKind`.
+pub fn is_unsupported(errno: Errno) -> bool {
+    [Errno::NOTSUP, Errno::OPNOTSUPP, Errno::NOSYS].contains(&errno)
+}
+
+#[test]
+fn either_number_for_an_unsupported_call_counts_as_forbidden() {
+    assert!(is_forbidden(&Errno::NOTSUP.into()) && is_forbidden(&Errno::OPNOTSUPP.into()));
+    assert!(!is_forbidden(&Errno::IO.into()));
 }

@@ -1,7 +1,7 @@
 //! What the write lock keeps in a root: its file, and a short note for the next holder. This is a private module of
 //! `commit`.
 
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::FileExt;
 
@@ -10,7 +10,7 @@ use rustix::io::Errno;
 
 use super::attributes::{set_mode, set_owner};
 use super::change::{create_private_file, open_for_writing, remove};
-use crate::sys::{Kind, stat};
+use crate::sys::{Kind, is_unsupported, stat};
 
 const NOTE_ATTRIBUTE: &str = "user.rootbound.tally";
 /// Every note has this length, so that one write replaces the last.
@@ -23,6 +23,17 @@ pub enum NoteStore<'a> {
     Content(&'a File),
     /// In an extended attribute of a folder.
     Attribute(&'a File),
+}
+
+/// Returns false where folders cannot be locked. macOS gives EISDIR on an SMB share.
+pub fn try_lock_folder(folder: &File) -> Result<bool, TryLockError> {
+    let is_impossible = |errno| errno == Errno::ISDIR || is_unsupported(errno);
+    match folder.try_lock() {
+        Err(TryLockError::Error(error)) if Errno::from_io_error(&error).is_some_and(is_impossible) => {
+            Ok(false)
+        }
+        locked => locked.map(|()| true),
+    }
 }
 
 /// NFS grants an exclusive lock only on a file that is open for writing.
@@ -64,7 +75,7 @@ pub fn remove_held(folder: &File, name: &str) {
 
 pub fn has_attributes(folder: &File) -> bool {
     let asked = rustix::fs::fgetxattr(folder, NOTE_ATTRIBUTE, &mut [0_u8; 0]);
-    !matches!(asked, Err(Errno::NOTSUP | Errno::NOSYS))
+    !asked.is_err_and(is_unsupported)
 }
 
 impl NoteStore<'_> {

@@ -9,10 +9,11 @@ use rustix::fs::{Dir, Mode, OFlags};
 use rustix::io::Errno;
 use rustix::path::Arg;
 
+use super::errors::is_unsupported;
 use super::stat::{Kind, kind};
 
-/// Linux's limit, for one value and for the list of names.
-const MAX_ATTRIBUTE: usize = 64 << 10;
+/// Linux's limit, for one value and for the list of names. macOS allows more.
+const USUAL_ATTRIBUTE: usize = 64 << 10;
 
 #[cfg(target_os = "linux")]
 pub(super) const TO_PASS: OFlags = OFlags::PATH.union(OFlags::DIRECTORY);
@@ -62,18 +63,57 @@ pub fn section(mut file: &File, start: u64, length: u64) -> io::Result<Take<&Fil
     Ok(file.take(length))
 }
 
+/// On macOS, the access list and the flags count among them.
 pub fn attribute_names(file: &File) -> io::Result<Vec<Vec<u8>>> {
-    let mut list = Vec::with_capacity(MAX_ATTRIBUTE);
-    match rustix::fs::flistxattr(file, spare_capacity(&mut list)) {
-        Ok(_) | Err(Errno::NOTSUP | Errno::NOSYS) => {}
-        Err(errno) => return Err(errno.into()),
-    }
+    let size = || rustix::fs::flistxattr(file, &mut [0_u8; 0]);
+    let list = match read_whole(size, |list| rustix::fs::flistxattr(file, spare_capacity(list))) {
+        Err(errno) if is_unsupported(errno) => Vec::new(),
+        list => list?,
+    };
     let names = list.split(|byte| *byte == 0).filter(|name| !name.is_empty());
+    #[cfg(target_os = "macos")]
+    let names = names.chain(super::macos::attribute_names(file)?);
     Ok(names.map(<[u8]>::to_vec).collect())
 }
 
 pub fn attribute(file: &File, name: &[u8]) -> io::Result<Vec<u8>> {
-    let mut value = Vec::with_capacity(MAX_ATTRIBUTE);
-    rustix::fs::fgetxattr(file, name, spare_capacity(&mut value))?;
-    Ok(value)
+    #[cfg(target_os = "macos")]
+    if let Some(value) = super::macos::attribute(file, name)? {
+        return Ok(value);
+    }
+    let size = || rustix::fs::fgetxattr(file, name, &mut [0_u8; 0]);
+    Ok(read_whole(size, |value| rustix::fs::fgetxattr(file, name, spare_capacity(value)))?)
+}
+
+/// `read` fills spare capacity. Where that is too small it fails, except that a resource fork is cut without an error.
+fn read_whole(
+    size: impl Fn() -> Result<usize, Errno>,
+    read: impl Fn(&mut Vec<u8>) -> Result<usize, Errno>,
+) -> Result<Vec<u8>, Errno> {
+    let mut room = USUAL_ATTRIBUTE;
+    // Another program may keep changing it.
+    for _ in 0..8 {
+        let mut bytes = Vec::with_capacity(room);
+        match read(&mut bytes) {
+            Ok(length) if length < room => return Ok(bytes),
+            Ok(_) | Err(Errno::RANGE) => room = size()? + 1,
+            Err(errno) => return Err(errno),
+        }
+    }
+    Err(Errno::RANGE)
+}
+
+#[test]
+fn an_attribute_of_any_size_is_read_whole() {
+    for length in [0, USUAL_ATTRIBUTE - 1, USUAL_ATTRIBUTE, USUAL_ATTRIBUTE + 1, 3 << 20] {
+        let value: Vec<_> = (0..length).map(|at| (at % 251) as u8).collect();
+        let cutting = |bytes: &mut Vec<u8>| {
+            bytes.extend(&value[..length.min(bytes.capacity())]);
+            Ok(bytes.len())
+        };
+        let failing =
+            |bytes: &mut Vec<u8>| if bytes.capacity() < length { Err(Errno::RANGE) } else { cutting(bytes) };
+        assert!(read_whole(|| Ok(length), cutting).unwrap() == value, "{length}");
+        assert!(read_whole(|| Ok(length), failing).unwrap() == value, "{length}");
+    }
 }

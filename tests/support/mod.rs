@@ -2,7 +2,6 @@
 
 pub mod binary;
 pub mod images;
-#[cfg(target_os = "linux")]
 pub mod intercept;
 pub mod mounts;
 pub mod probe;

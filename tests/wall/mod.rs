@@ -7,6 +7,10 @@ mod escapes;
 mod guards;
 mod limits;
 mod links;
+#[cfg(target_os = "macos")]
+mod macos;
+#[cfg(target_os = "linux")]
+mod macos_errors;
 mod model;
 mod nesting;
 mod quota;

@@ -1,21 +1,24 @@
 //! The lock on one folder.
 
+use std::collections::HashSet;
 use std::fs::{File, TryLockError};
 use std::io;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use super::tally::Tally;
 use crate::commit::lock_file::{self, NoteStore};
 use crate::commit::names::LOCK;
 use crate::commit::root::RootFolder;
 use crate::commit::sharing::Sharing;
-use crate::sys::{self, Disk};
+use crate::sys::{self, Disk, Id};
 
 /// `flock` on the folder, for this machine, and on its lock file if it has one, for all machines.
-/// The system frees both if the holder is killed.
+/// The system frees both if the holder is killed. A root that cannot be locked itself has the lock file alone.
 pub struct FolderLock {
     // The file is let go first, so that the next in line here does not find it taken.
     file: Option<Locked>,
     folder: Locked,
+    _claim: Option<Claim>,
     /// What the last holder wrote down.
     note: String,
 }
@@ -33,6 +36,10 @@ enum LockFile {
 
 struct Locked(File);
 
+/// Keeps this process's other calls out of a folder that cannot be locked. The lock file does not, since the SMB client
+/// of macOS grants a lock again to the process that holds it.
+struct Claim(Id);
+
 impl FolderLock {
     pub fn of_root(root: &RootFolder, keeps_tally: bool) -> Attempt<Self> {
         let lock_file = match root.sharing() {
@@ -41,24 +48,31 @@ impl FolderLock {
             _ if keeps_tally && !lock_file::has_attributes(&root.file) => LockFile::Wanted,
             _ => LockFile::IfThere,
         };
-        Self::take(&root.file, ".", root.caches(), lock_file)
+        Self::take(&root.file, ".", root.caches(), lock_file, LockFile::Required)
     }
 
     /// For a folder in a root, which may be the root of another grant. The top of a shared disk gets a lock file.
     pub fn of_inner(parent: &File, name: &str, disk: Disk, is_top_of_disk: bool) -> Attempt<Self> {
         let is_shared = is_top_of_disk && disk != Disk::Local;
-        Self::take(parent, name, disk, if is_shared { LockFile::Wanted } else { LockFile::IfThere })
+        let lock_file = if is_shared { LockFile::Wanted } else { LockFile::IfThere };
+        Self::take(parent, name, disk, lock_file, lock_file)
     }
 
-    fn take(parent: &File, name: &str, disk: Disk, lock_file: LockFile) -> Attempt<Self> {
+    /// `if_alone` stands for `lock_file` where the folder itself cannot be locked.
+    fn take(parent: &File, name: &str, disk: Disk, lock_file: LockFile, if_alone: LockFile) -> Attempt<Self> {
         // A lock belongs to one opening of the folder, so each call needs its own.
-        let folder = Locked::new(sys::open_folder(parent, name).map_err(TryLockError::Error)?)?;
+        let folder = sys::open_folder(parent, name).map_err(TryLockError::Error)?;
+        let (lock_file, _claim) = match lock_file::try_lock_folder(&folder)? {
+            true => (lock_file, None),
+            false => (if_alone, Some(Claim::new(&folder)?)),
+        };
+        let folder = Locked(folder);
         match lock_the_file(&folder.0, disk, lock_file) {
-            Ok(Some((file, note))) => Ok(Self { file: Some(file), folder, note }),
+            Ok(Some((file, note))) => Ok(Self { file: Some(file), folder, _claim, note }),
             Err(TryLockError::WouldBlock) => Err(TryLockError::WouldBlock),
             Err(error) if lock_file == LockFile::Required => Err(error),
             Ok(None) | Err(_) => {
-                Ok(Self { file: None, note: NoteStore::Attribute(&folder.0).read(), folder })
+                Ok(Self { file: None, note: NoteStore::Attribute(&folder.0).read(), folder, _claim })
             }
         }
     }
@@ -118,5 +132,23 @@ impl Drop for Locked {
     fn drop(&mut self) {
         // Closing it would do too, but FUSE acts on that only later.
         let _ = self.0.unlock();
+    }
+}
+
+impl Claim {
+    fn new(folder: &File) -> Attempt<Self> {
+        let id = sys::stat(folder).map_err(TryLockError::Error)?.id;
+        if Self::all().insert(id) { Ok(Self(id)) } else { Err(TryLockError::WouldBlock) }
+    }
+
+    fn all() -> MutexGuard<'static, HashSet<Id>> {
+        static CLAIMED: LazyLock<Mutex<HashSet<Id>>> = LazyLock::new(Mutex::default);
+        CLAIMED.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        Self::all().remove(&self.0);
     }
 }
