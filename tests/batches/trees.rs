@@ -84,8 +84,14 @@ fn nothing_goes_if_anything_in_it_must_stay() {
         }
     }
     assert_eq!(scratch.state(), before);
+}
 
-    std::fs::write(scratch.path("tree").join(std::ffi::OsStr::from_bytes(b"caf\xE9")), "").unwrap();
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a disk that takes any bytes as a name")]
+fn a_tree_with_a_name_that_is_not_utf8_is_not_deleted() {
+    let scratch = Scratch::new();
+    std::fs::write(scratch.put("tree/a", "").path("tree").join(std::ffi::OsStr::from_bytes(b"caf\xE9")), "")
+        .unwrap();
     holds(&scratch.sandbox().fails(Code::Io, "delete_tree", json!({"path": "tree"})), "non-UTF-8 name");
     assert!(scratch.has("tree/a"));
 }

@@ -55,8 +55,8 @@ fn a_cache_that_cannot_be_written_or_trusted_is_not_used() {
     holds(&start(scratch.chmod("../cache", 0o777), "../cache"), "others can write");
 }
 
-#[cfg(target_os = "linux")]
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux, to cap address space")]
 fn it_runs_where_address_space_is_capped() {
     let scratch = Scratch::new();
     let mut capped = std::process::Command::new("sh");

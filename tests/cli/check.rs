@@ -91,8 +91,8 @@ fn it_shows_the_guards_what_they_cover_and_what_is_still_in_reach() {
     );
 }
 
-#[cfg(target_os = "linux")]
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux, for /dev/shm")]
 fn it_warns_of_a_root_that_a_restart_would_wipe() {
     let in_memory = tempfile::tempdir_in("/dev/shm").unwrap();
     holds(

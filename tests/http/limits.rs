@@ -116,7 +116,7 @@ fn a_connection_too_many_gets_503() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux, for its socket timeouts")]
 fn a_client_that_stops_reading_loses_its_connection() {
     let scratch = Scratch::new();
     // More than the kernel buffers.

@@ -200,6 +200,7 @@ fn on_a_disk_that_ignores_case_a_name_can_be_respelt() {
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "needs a disk that tells letter cases apart")]
 fn where_case_matters_two_spellings_stay_two_files() {
     let scratch = Scratch::new();
     let agent = scratch.put("readme", "one").put("README", "two").binary(&[]);

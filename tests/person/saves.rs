@@ -14,6 +14,7 @@ use crate::support::world::{World, assert_same};
 use crate::support::{Agent, Scratch, contents, holds, open};
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux, to see that a file is open")]
 fn edits_beside_a_program_that_appends_lose_none_of_its_lines() {
     let world = World::new();
     let path = world.scratch.put("log", "count 0;\n").path("log");
@@ -44,6 +45,7 @@ fn edits_beside_a_program_that_appends_lose_none_of_its_lines() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux, to see that a file is open")]
 fn a_file_that_a_program_keeps_open_is_appended_to_but_not_replaced() {
     let scratch = Scratch::new();
     let mut held = File::options().append(true).open(scratch.put("log", "old\n").path("log")).unwrap();

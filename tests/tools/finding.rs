@@ -137,8 +137,8 @@ fn a_name_cannot_forge_a_line() {
     assert_eq!(sandbox.ok("read_file", json!({"path": "\"a\\nfile\\tforged\\t1b\""})), "word");
 }
 
-#[cfg(target_os = "linux")]
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a disk that takes any bytes as a name")]
 fn a_name_that_is_not_utf8_is_reported() {
     use std::os::unix::ffi::OsStrExt;
 

@@ -86,6 +86,7 @@ fn the_content_decides_the_type() {
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "needs a disk that tells letter cases apart")]
 fn a_near_miss_names_the_real_file() {
     let scratch = Scratch::new();
     let real = "Docs/Café 9.41\u{202F}AM.txt";

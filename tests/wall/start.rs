@@ -48,7 +48,12 @@ fn system_folders_are_refused() {
     for root in ["/".into(), "/dev".into(), scratch.path("devices")] {
         holds(&refusal(Grant::new().root(root).read_only(true)), "exposes");
     }
-    #[cfg(target_os = "linux")]
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux, for /proc and /sys")]
+fn the_kernels_folders_are_refused() {
+    let scratch = Scratch::new();
     for root in ["/proc/self", "/sys/kernel"] {
         holds(&refusal(scratch.grant().mount_read_only("system", root)), "exposes");
     }
