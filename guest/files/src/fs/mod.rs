@@ -5,6 +5,7 @@ mod file;
 mod names;
 mod place;
 pub mod spelling;
+mod windows;
 
 pub use file::{Contents, File, Stamp};
 pub use names::{is_invisible, is_reserved, printable, printable_before_colon, skeleton};

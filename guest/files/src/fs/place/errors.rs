@@ -4,7 +4,7 @@ use rootbound_kit::{Code, Error};
 
 use super::roots::steps;
 use crate::fs::codes::describe;
-use crate::fs::spelling::{Misspelling, file_url_path, misspelling};
+use crate::fs::spelling::{Misspelling, misspelling};
 use crate::fs::{ErrorCode, PathFlags, Place, names, printable};
 
 /// How many names are compared in one folder before the search for a near miss gives up.
@@ -96,7 +96,8 @@ impl Place<'_> {
 
     /// `written` is the path that led here. One that is absolute has been understood as far as its root.
     pub(in crate::fs) fn misspelling_of(&self, written: &str) -> Option<Misspelling> {
-        let is_absolute = written.starts_with('/') || file_url_path(written).is_some();
-        misspelling(&if is_absolute { self.shown() } else { written.into() }, self.roots)
+        let path =
+            if self.roots.is_absolute(written) { self.shown().into() } else { self.roots.plain(written) };
+        misspelling(&path, self.roots)
     }
 }

@@ -201,7 +201,8 @@ impl<'a> Place<'a> {
                 return Ok(place);
             }
             let target = self.root.preopen.readlink_at(&place.path).map_err(|code| self.failure(code))?;
-            if target.starts_with('/') {
+            let target = self.roots.plain(&target);
+            if self.roots.starts_at_top(&target) {
                 return Err(self.failure(ErrorCode::NotPermitted));
             }
             refuse_reserved(&target)?;

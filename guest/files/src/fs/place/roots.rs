@@ -1,17 +1,24 @@
 //! The preopens, and which of them a path starts in. `wit/types.wit` has the rules.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use rootbound_kit::{Code, Error, Result, Settings, excerpt};
 
 use crate::fs::spelling::{self, Misspelling, Surroundings};
-use crate::fs::{Descriptor, DescriptorFlags, ErrorCode, OpenFlags, PathFlags, Place, TEMP_PREFIX, names};
+use crate::fs::{
+    Descriptor, DescriptorFlags, ErrorCode, OpenFlags, PathFlags, Place, TEMP_PREFIX, names, windows,
+};
 use crate::wit::wasi::filesystem::preopens;
 
 /// The longest path that Linux takes.
 const MAX_PATH: usize = 4095;
 
-pub struct Roots(Vec<Root>);
+pub struct Roots {
+    roots: Vec<Root>,
+    /// Whether paths are spelt as on Windows.
+    is_windows: bool,
+}
 
 pub struct Root {
     /// `.`, a mount's name, or an absolute path.
@@ -44,7 +51,10 @@ impl Root {
 
 impl Roots {
     pub fn new(settings: &Settings) -> Self {
-        let preopens = preopens::get_directories();
+        Self::of(preopens::get_directories(), settings)
+    }
+
+    fn of(preopens: Vec<(Descriptor, String)>, settings: &Settings) -> Self {
         let alone = preopens.len() == 1;
         let root = |(preopen, given): (Descriptor, String)| {
             let aliases = settings.aliases.iter().filter(|(root, _)| *root == given);
@@ -56,39 +66,60 @@ impl Roots {
             let name =
                 if is_main { "." } else { given.trim_start_matches("./").trim_end_matches('/') }.into();
             aliases.extend(is_absolute.then_some(given));
+            if settings.windows {
+                aliases = aliases.iter().map(|alias| windows::plain(alias)).collect();
+            }
             Root { name, preopen, git_ignores_case, aliases, writable: OnceCell::new() }
         };
         let mut roots: Vec<_> = preopens.into_iter().map(root).collect();
         roots.sort_by_key(|root| !root.is_main());
-        Self(roots)
+        Self { roots, is_windows: settings.windows }
     }
 
     /// The main root comes first.
     pub fn all(&self) -> &[Root] {
-        &self.0
+        &self.roots
     }
 
     pub fn main(&self) -> Option<&Root> {
-        self.0.first().filter(|root| root.is_main())
+        self.roots.first().filter(|root| root.is_main())
     }
 
     pub fn mounts(&self) -> impl Iterator<Item = &Root> {
-        self.0.iter().filter(|root| !root.is_main())
+        self.roots.iter().filter(|root| !root.is_main())
     }
 
     pub fn locate(&self, path: &str) -> Result<Place<'_>> {
         let path = names::unquoted(path);
-        let is_a_name = || path.split('/').next().is_some_and(|first| self.exists(first));
-        match spelling::file_url_path(&path).filter(|_| !is_a_name()) {
+        let is_a_name = || !self.is_windows && path.split('/').next().is_some_and(|first| self.exists(first));
+        match self.file_url_path(&path).filter(|_| !is_a_name()) {
             Some(absolute) => self.locate_as_written(&absolute),
             None => self.locate_as_written(&path),
         }
     }
 
+    /// Whether only an alias can lead from `path` to a root.
+    pub fn is_absolute(&self, path: &str) -> bool {
+        self.starts_at_top(&self.plain(path)) || self.file_url_path(path).is_some()
+    }
+
+    /// The path with `/` as its only separator.
+    pub(in crate::fs) fn plain<'p>(&self, path: &'p str) -> Cow<'p, str> {
+        if self.is_windows { windows::plain(path).into() } else { path.into() }
+    }
+
+    pub(in crate::fs) fn starts_at_top(&self, plain: &str) -> bool {
+        plain.starts_with('/') || (self.is_windows && windows::has_drive(plain))
+    }
+
+    fn file_url_path(&self, url: &str) -> Option<String> {
+        if self.is_windows { windows::file_url_path(url) } else { spelling::file_url_path(url) }
+    }
+
     /// Like [`Self::locate`], for a path at which something may be made.
     pub fn locate_new(&self, path: &str) -> Result<Place<'_>> {
         let place = self.locate(path)?;
-        let is_on_purpose = path.starts_with("./") || names::unquoted(path) != path;
+        let is_on_purpose = self.plain(path).starts_with("./") || names::unquoted(path) != path;
         let Some(Misspelling { why, meant }) = place.misspelling_of(path).filter(|_| !is_on_purpose) else {
             return Ok(place);
         };
@@ -102,10 +133,17 @@ impl Roots {
     }
 
     /// For a path that a result or a program gave, in which nothing stands for anything else.
-    pub fn locate_as_written(&self, path: &str) -> Result<Place<'_>> {
+    pub fn locate_as_written(&self, written: &str) -> Result<Place<'_>> {
+        let path = &*self.plain(written);
         check_form(path)?;
-        let found = if path.starts_with('/') { self.by_alias(path) } else { self.by_name(path) };
-        let (root, rest) = found.ok_or_else(|| self.outside(path))?;
+        if self.is_windows && windows::is_drive_relative(path) {
+            return Err(Error::invalid(format!(
+                "{} starts in a drive's current folder, and there is none here. Use a path from the root, or a full one.",
+                excerpt(written)
+            )));
+        }
+        let found = if self.starts_at_top(path) { self.by_alias(path) } else { self.by_name(path) };
+        let (root, rest) = found.ok_or_else(|| self.outside(written))?;
         // However it is spelt, a mount's name in the root is the mount: that is how results show it.
         let in_mount = |after: &'_ str| self.by_name(after).is_some_and(|(root, _)| !root.is_main());
         let after = after_detours(rest).find(|after| root.is_main() && in_mount(after));
@@ -119,7 +157,8 @@ impl Roots {
 
     /// Like [`Self::locate`], but `None` for `.` itself, which shows the mounts beside the root.
     pub fn locate_below_top(&self, path: &str) -> Result<Option<Place<'_>>> {
-        let is_top = !path.starts_with('/') && !path.is_empty() && steps(path).next().is_none();
+        let plain = self.plain(path);
+        let is_top = !plain.starts_with('/') && !plain.is_empty() && steps(&plain).next().is_none();
         if is_top {
             return Ok(None);
         }
@@ -128,11 +167,18 @@ impl Roots {
 
     fn by_name<'p>(&self, path: &'p str) -> Option<(&Root, &'p str)> {
         let mounts = self.mounts().filter(|mount| !mount.name.starts_with('/'));
-        longest(mounts.map(|mount| (mount, &*mount.name)), path).or(self.main().map(|main| (main, path)))
+        longest(mounts.map(|mount| (mount, &*mount.name)), path, str::eq)
+            .or(self.main().map(|main| (main, path)))
     }
 
     fn by_alias<'p>(&self, path: &'p str) -> Option<(&Root, &'p str)> {
-        longest(self.0.iter().flat_map(|root| root.aliases.iter().map(move |alias| (root, &**alias))), path)
+        let aliases =
+            self.roots.iter().flat_map(|root| root.aliases.iter().map(move |alias| (root, &**alias)));
+        if !self.is_windows {
+            return longest(aliases, path, str::eq);
+        }
+        let on_such_a_disk = aliases.filter(|(_, alias)| alias.starts_with("//") == path.starts_with("//"));
+        longest(on_such_a_disk, path, windows::is_same_name)
     }
 
     pub(in crate::fs) fn outside(&self, path: &str) -> Error {
@@ -158,7 +204,7 @@ impl Surroundings for Roots {
     /// This is what follows a root's own folder name, if the path has that.
     fn relative(&self, foreign: &str) -> String {
         let names: Vec<_> = steps(foreign).collect();
-        let after_root = self.0.iter().find_map(|root| {
+        let after_root = self.roots.iter().find_map(|root| {
             let own_name = root.aliases.first()?.rsplit('/').next()?;
             let at = names.iter().position(|name| name.eq_ignore_ascii_case(own_name))?;
             Some(Place::new(self, root, &names[at + 1..].join("/")).shown())
@@ -215,19 +261,20 @@ fn after_detours(path: &str) -> impl Iterator<Item = &str> {
 fn longest<'r, 'p>(
     prefixes: impl Iterator<Item = (&'r Root, &'r str)>,
     path: &'p str,
+    is_same: fn(&str, &str) -> bool,
 ) -> Option<(&'r Root, &'p str)> {
     prefixes
-        .filter_map(|(root, prefix)| Some((root, after(prefix, path)?)))
+        .filter_map(|(root, prefix)| Some((root, after(prefix, path, is_same)?)))
         .min_by_key(|(_, rest)| rest.len())
 }
 
-fn after<'p>(prefix: &str, mut path: &'p str) -> Option<&'p str> {
+fn after<'p>(prefix: &str, mut path: &'p str, is_same: fn(&str, &str) -> bool) -> Option<&'p str> {
     for wanted in steps(prefix) {
         loop {
             let (name, rest) = path.split_once('/').unwrap_or((path, ""));
             let leads_nowhere = matches!(name, "" | ".") && !path.is_empty();
             path = rest;
-            if name == wanted {
+            if is_same(name, wanted) {
                 break;
             } else if !leads_nowhere {
                 return None;
@@ -238,14 +285,4 @@ fn after<'p>(prefix: &str, mut path: &'p str) -> Option<&'p str> {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::after;
-
-    #[test]
-    fn prefixes_match_whole_names() {
-        assert_eq!(after("/srv/root", "/srv//./root/a/../b"), Some("a/../b"));
-        assert_eq!(after("data", "./data"), Some(""));
-        assert_eq!(after("/srv/root", "/srv/root-other/a"), None);
-        assert_eq!(after("/srv/root", "/srv"), None);
-    }
-}
+mod tests;
