@@ -1,6 +1,6 @@
 // Makes the npm tarballs. It needs Node and npm, and installs nothing.
 
-import { execFileSync } from "node:child_process";
+import { execSync } from "node:child_process";
 import { chmodSync, cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -41,8 +41,9 @@ function pack({ version, out }, folder, manifest) {
   for (const licence of ["LICENSE-MIT", "LICENSE-APACHE"]) {
     cpSync(join(CHECKOUT, licence), join(folder, licence));
   }
-  const command = ["pack", "--offline", "--ignore-scripts", "--loglevel=error", "--pack-destination", out];
-  execFileSync("npm", command, { cwd: folder, stdio: "inherit" });
+  // On Windows, only a shell can start npm. The folder's name stays out of its command line.
+  const env = { ...process.env, npm_config_pack_destination: out };
+  execSync("npm pack --offline --ignore-scripts --loglevel=error", { cwd: folder, env, stdio: "inherit" });
 }
 
 /**
@@ -64,12 +65,13 @@ function packSources(release, name, dependencies) {
 function packBinary(release, { platform, folder: built }) {
   const folder = join(release.scratch, platform.triple);
   mkdirSync(folder);
-  for (const file of ["rootbound", "LICENSES.txt"]) {
+  const binary = platform.os === "win32" ? "rootbound.exe" : "rootbound";
+  for (const file of [binary, "LICENSES.txt"]) {
     cpSync(join(built, file), join(folder, file), { dereference: true });
   }
-  chmodSync(join(folder, "rootbound"), 0o755);
+  chmodSync(join(folder, binary), 0o755);
   // A tracer that follows the package's name finds the binary through this file.
-  const index = 'module.exports = require("node:path").join(__dirname, "rootbound");\n';
+  const index = `module.exports = require("node:path").join(__dirname, "${binary}");\n`;
   writeFileSync(join(folder, "index.js"), index);
   pack(release, folder, {
     name: packageOf(platform),

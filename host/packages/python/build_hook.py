@@ -22,11 +22,12 @@ class BinaryHook(BuildHookInterface[Any]):
         given_platform = os.environ.get("ROOTBOUND_WHEEL_PLATFORM")
         if given_platform and not given_folder:
             sys.exit("ROOTBOUND_WHEEL_PLATFORM needs ROOTBOUND_BINARY_DIR, with a binary for that platform.")
-        build_data["tag"] = f"py3-none-{given_platform or own_platform()}"
+        wheel_platform = given_platform or own_platform()
+        build_data["tag"] = f"py3-none-{wheel_platform}"
         build_data["pure_python"] = False
 
         folder = Path(given_folder).absolute() if given_folder else self.build_binary()
-        binary = folder / "rootbound"
+        binary = folder / ("rootbound.exe" if wheel_platform.startswith("win") else "rootbound")
         licences = folder / "LICENSES.txt"
         for file in (binary, licences):
             if not file.is_file():
@@ -39,6 +40,8 @@ class BinaryHook(BuildHookInterface[Any]):
         build_data["force_include"][str(licences)] = f"{dist_info}/licenses/{licences.name}"
 
     def build_binary(self) -> Path:
+        if platform.system() == "Windows":
+            sys.exit("On Windows, install a wheel. In Git Bash, host/packages/build makes one.")
         if shutil.which("cargo") is None:
             sys.exit(
                 "Building rootbound needs cargo, which is not on the PATH. Install Rust, or use a wheel."
@@ -56,4 +59,6 @@ def own_platform() -> str:
         return f"linux_{platform.machine()}"
     if platform.system() == "Darwin":
         return f"macosx_11_0_{platform.machine()}"
-    sys.exit("Rootbound runs on Linux and macOS. On Windows, use WSL.")
+    if platform.system() == "Windows":
+        return "win_amd64"
+    sys.exit("Rootbound runs on Linux, macOS and Windows.")

@@ -4,13 +4,14 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { after, test } from "node:test";
 
 import { getMcpConfigForManifest } from "@anthropic-ai/mcpb";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 
+const isWindows = process.platform === "win32";
 const ending = `-${process.platform}-${process.arch}.mcpb`;
 const bundles = fs.readdirSync(process.env.DIST).filter((name) => name.endsWith(ending));
 assert.equal(bundles.length, 1, `DIST must hold one *${ending}`);
@@ -23,14 +24,24 @@ const unpacked = unpack("Client Extensions");
 const manifest = JSON.parse(fs.readFileSync(join(unpacked, "manifest.json"), "utf8"));
 const home = makeFolder("home");
 
+/** On Windows, the command `mcpb` is a batch file, which only a shell can start. */
+function mcpb(...parameters) {
+  const program = join(import.meta.dirname, "node_modules/@anthropic-ai/mcpb/dist/cli/cli.js");
+  return execFileSync(process.execPath, [program, ...parameters], { encoding: "utf8" });
+}
+
+function homeAt(folder) {
+  return isWindows ? { USERPROFILE: folder, LOCALAPPDATA: join(folder, "AppData/Local") } : { HOME: folder };
+}
+
 function unpack(name) {
   const folder = join(scratch, name);
-  execFileSync("mcpb", ["unpack", join(process.env.DIST, bundles[0]), folder]);
+  mcpb("unpack", join(process.env.DIST, bundles[0]), folder);
   return folder;
 }
 
 function launchFor(userConfig, extensionPath = unpacked) {
-  return getMcpConfigForManifest({ manifest, userConfig, extensionPath, systemDirs: {}, pathSeparator: "/" });
+  return getMcpConfigForManifest({ manifest, userConfig, extensionPath, systemDirs: {}, pathSeparator: sep });
 }
 
 function makeFolder(name) {
@@ -42,7 +53,7 @@ async function start(context, folders, { extensionPath, variables } = {}) {
   const { command, args, env } = await launchFor({ folders }, extensionPath);
   const client = new Client({ name: "bundle-test", version: "1" });
   context.after(() => client.close());
-  const launch = { command, args, cwd: "/", env: { HOME: home, ...variables, ...env } };
+  const launch = { command, args, cwd: "/", env: { ...homeAt(home), ...variables, ...env } };
   await client.connect(new StdioClientTransport(launch));
   return async (name, parameters) => {
     const { content, isError } = await client.callTool({ name, arguments: parameters });
@@ -51,7 +62,7 @@ async function start(context, folders, { extensionPath, variables } = {}) {
 }
 
 test("mcpb validate accepts the manifest", () => {
-  const report = execFileSync("mcpb", ["validate", join(unpacked, "manifest.json")], { encoding: "utf8" });
+  const report = mcpb("validate", join(unpacked, "manifest.json"));
   assert.match(report, /validation passes/);
   assert.deepEqual(manifest.compatibility.platforms, [process.platform]);
 });
@@ -63,7 +74,8 @@ test("the binary is executable, and has the version of the manifest and the file
 });
 
 test("it holds the binary, its script, the manifest and the licences, and nothing else", () => {
-  const expected = ["LICENSE-APACHE", "LICENSE-MIT", "LICENSES.txt", "manifest.json", "rootbound", "start"];
+  const programs = isWindows ? ["rootbound.exe"] : ["rootbound", "start"];
+  const expected = ["LICENSE-APACHE", "LICENSE-MIT", "LICENSES.txt", "manifest.json", ...programs];
   assert.deepEqual(fs.readdirSync(unpacked).sort(), expected);
 });
 
@@ -88,7 +100,7 @@ test("it works in the chosen folder and cannot leave it", async (context) => {
   }
 });
 
-test("it starts in a client that unpacks without file modes", async (context) => {
+test("it starts in a client that unpacks without file modes", { skip: isWindows }, async (context) => {
   // Claude Desktop on macOS writes every file as 0600. The names show that the shell expands nothing.
   const extensionPath = unpack("It's \"$HOME\" *");
   for (const name of fs.readdirSync(extensionPath)) fs.chmodSync(join(extensionPath, name), 0o600);
@@ -104,7 +116,7 @@ test("it undoes a change, even in the home folder, which holds the history", asy
   const folder = makeFolder("home");
   const notes = join(folder, "notes.txt");
   fs.writeFileSync(notes, "Before");
-  const call = await start(context, [folder], { variables: { HOME: folder } });
+  const call = await start(context, [folder], { variables: homeAt(folder) });
 
   await call("write_file", { path: "notes.txt", content: "After" });
   assert.equal(fs.readFileSync(notes, "utf8"), "After");

@@ -97,7 +97,7 @@ test("without its platform's package, the command names that package", () => {
 });
 
 for (const [platform, advice] of [
-  ["win32", /use WSL/],
+  ["win32", /@rootbound\/win32-x64, which is not installed|win32 on arm64/],
   ["freebsd", /freebsd.*build it with cargo/],
 ]) {
   test(`where Node reports ${platform}, the command says what to do`, () => {

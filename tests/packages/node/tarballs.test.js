@@ -30,7 +30,7 @@ test("packing refuses an unknown target and a folder without a binary", () => {
   const out = folder();
   const script = join(process.env.CHECKOUT, "host/packages/node/pack.js");
   for (const [build, cause] of [
-    ["x86_64-pc-windows-msvc=.", /not TRIPLE=FOLDER with one of/],
+    ["x86_64-unknown-freebsd=.", /not TRIPLE=FOLDER with one of/],
     [`aarch64-apple-darwin=${folder()}`, /no such file.*rootbound/],
   ]) {
     const { status, stderr } = runNode([script, "--version", "1.0.0", "--out", out, build]);

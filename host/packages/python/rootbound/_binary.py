@@ -2,11 +2,13 @@
 
 import os
 import shutil
+import sys
 from importlib import metadata
 from pathlib import Path
 
 from ._errors import SandboxError
 
+NAME = "rootbound.exe" if sys.platform == "win32" else "rootbound"
 VARIABLE = "ROOTBOUND_BINARY"
 ADVICE = f"Install the rootbound wheel again, or name a rootbound binary with `binary=` or {VARIABLE}."
 
@@ -25,11 +27,11 @@ def find_binary(named: str | os.PathLike[str] | None = None) -> str:
 def installed_places() -> list[Path]:
     site = Path(__file__).absolute().parent.parent
     # `pip install --target` moves the command here after it has recorded another place.
-    places = [site / "bin/rootbound"]
+    places = [site / "bin" / NAME]
     # An editable install has its record elsewhere than its code.
     beside = list(metadata.distributions(name="rootbound", path=[str(site)]))
     for distribution in beside or metadata.distributions(name="rootbound"):
-        commands = [file for file in distribution.files or [] if file.name == "rootbound"]
+        commands = [file for file in distribution.files or [] if file.name == NAME]
         places += [Path(command.locate()) for command in commands]
     return places
 

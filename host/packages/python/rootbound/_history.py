@@ -11,6 +11,7 @@ from typing import Any
 from ._binary import cannot_run
 from ._errors import SandboxError
 from ._grant import StrPath
+from ._process import CREATION_FLAGS
 from ._results import tool_error
 
 Moment = str | datetime
@@ -90,7 +91,14 @@ def as_text(value: Moment) -> str:
 
 def run(command: Sequence[str], folder: str) -> str:
     try:
-        done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+        done = subprocess.run(
+            command,
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            check=False,
+            creationflags=CREATION_FLAGS,
+        )
     except OSError as error:
         raise cannot_run(command[0], error) from error
     output = done.stdout.decode(errors="replace")

@@ -6,6 +6,7 @@ import logging
 import os
 import signal
 import subprocess
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -19,6 +20,12 @@ from ._binary import cannot_run
 EXIT_SECONDS = 10
 LONGEST_LOG_LINE = 4096
 KEPT_LOG_LINES = 50
+
+if sys.platform == "win32":
+    # A process without a console opens no window, and gets no Ctrl-C.
+    CREATION_FLAGS = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+else:
+    CREATION_FLAGS = 0
 
 logger = logging.getLogger("rootbound")
 
@@ -69,10 +76,13 @@ class Process:
         self._ended.wait(EXIT_SECONDS)
 
     def kill(self) -> None:
-        # The whole group goes, since the binary may be a script around the real one.
         if self._child.returncode is None:
             with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._child.pid, signal.SIGKILL)
+                if sys.platform == "win32":
+                    self._child.kill()
+                else:
+                    # The whole group goes, since the binary may be a script around the real one.
+                    os.killpg(self._child.pid, signal.SIGKILL)
 
     def reap(self) -> tuple[int, str]:
         """Call this once the output has ended. Returns the exit status and the end of stderr."""
@@ -91,9 +101,11 @@ class Process:
             pipe.close()
 
     def _write_input(self) -> None:
-        # A program may have made this signal fatal.
-        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGPIPE])
-        with suppress(BrokenPipeError), self._stdin:
+        if sys.platform != "win32":
+            # A program may have made this signal fatal.
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGPIPE])
+        # Windows reports a broken pipe as EINVAL.
+        with suppress(OSError), self._stdin:
             while (line := self._outbox.get()) is not None:
                 rest = memoryview(line)
                 while rest:
@@ -125,6 +137,7 @@ def spawn(command: list[str], folder: str) -> "subprocess.Popen[bytes]":
             cwd=folder if os.path.isdir(folder) else "/",
             # Ctrl-C then reaches only this program, which may want to go on.
             start_new_session=True,
+            creationflags=CREATION_FLAGS,
         )
     except OSError as error:
         raise cannot_run(command[0], error) from None
@@ -151,4 +164,5 @@ def disown_all() -> None:
         running.pop().disown()
 
 
-os.register_at_fork(before=starting.acquire, after_in_parent=starting.release, after_in_child=disown_all)
+if sys.platform != "win32":
+    os.register_at_fork(before=starting.acquire, after_in_parent=starting.release, after_in_child=disown_all)

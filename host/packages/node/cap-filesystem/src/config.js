@@ -1,7 +1,7 @@
 // Reads the pack's `config` block.
 
 import { homedir } from "node:os";
-import { resolve } from "node:path";
+import { resolve, sep } from "node:path";
 
 /** @typedef {import("rootbound").SandboxOptions & { root: string }} Grant */
 /** @typedef {{ grant: Grant, maxBytes: number }} Config */
@@ -56,7 +56,7 @@ function parseRoot(given) {
   if (placeholder) {
     throw new Error(`cap-filesystem: \`config.root\` holds ${placeholder[0]}, which nothing filled in.`);
   }
-  return resolve(given.replace(/^~(?=\/|$)/, homedir));
+  return resolve(given.replace(sep === "/" ? /^~(?=\/|$)/ : /^~(?=[\\/]|$)/, homedir));
 }
 
 /**

@@ -11,6 +11,7 @@ export const PLATFORMS = [
   { os: "linux", cpu: "x64", triple: "x86_64-unknown-linux-gnu" },
   { os: "linux", cpu: "arm64", triple: "aarch64-unknown-linux-gnu" },
   { os: "darwin", cpu: "arm64", triple: "aarch64-apple-darwin" },
+  { os: "win32", cpu: "x64", triple: "x86_64-pc-windows-msvc" },
 ];
 
 const BUILD_IT = "build it with cargo and set ROOTBOUND_BINARY to its path";
@@ -22,12 +23,6 @@ export function packageOf({ os, cpu }) {
 
 /** Never looks in the PATH, where `rootbound` may be this package's own command. */
 export function findBinary() {
-  if (process.platform === "win32") {
-    throw new SandboxError(
-      "missing-binary",
-      "Rootbound does not run on Windows: use WSL, and install it there.",
-    );
-  }
   if (process.env.ROOTBOUND_BINARY) return resolve(process.env.ROOTBOUND_BINARY);
 
   const platform = PLATFORMS.find(({ os, cpu }) => os === process.platform && cpu === process.arch);
@@ -61,6 +56,7 @@ function pathFrom(name) {
   if (name === "@rootbound/linux-x64") return load("@rootbound/linux-x64");
   if (name === "@rootbound/linux-arm64") return load("@rootbound/linux-arm64");
   if (name === "@rootbound/darwin-arm64") return load("@rootbound/darwin-arm64");
+  if (name === "@rootbound/win32-x64") return load("@rootbound/win32-x64");
   return load(name);
 }
 
@@ -92,7 +88,7 @@ function runningFile() {
  * @param {NodeJS.ErrnoException} error
  */
 export function cannotStart(binary, error) {
-  if (error.code === "E2BIG") {
+  if (error.code === (process.platform === "win32" ? "ENAMETOOLONG" : "E2BIG")) {
     return new SandboxError(
       "bad-grant",
       "The grant is too long for a command line. Use fewer patterns or mounts.",

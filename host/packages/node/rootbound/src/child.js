@@ -44,7 +44,7 @@ export class Child {
     this.#binary = binary;
     try {
       // Detached, it is spared a Ctrl-C that the program handles. It still ends when its input does.
-      this.#process = spawn(binary, ["serve", "--grant", grant], { cwd, detached: true });
+      this.#process = spawn(binary, ["serve", "--grant", grant], { cwd, detached: true, windowsHide: true });
     } catch (error) {
       throw cannotStart(binary, /** @type {Error} */ (error));
     }

@@ -65,13 +65,28 @@ function dieOf(signal) {
 }
 
 /** @param {string} binary */
+function startOnUnix(binary) {
+  // In its own process group, the child gets each signal only from here.
+  const child = spawn(binary, process.argv.slice(2), { stdio: "inherit", detached: true });
+  for (const signal of FORWARDED) forward(child, signal);
+  if (child.pid) endWithThisProcess(child);
+  endWithNpx(child);
+  return child;
+}
+
+/**
+ * The child shares the console, from which it gets Ctrl-C by itself. Node ends it if this process is killed.
+ * @param {string} binary
+ */
+function startOnWindows(binary) {
+  for (const signal of ["SIGINT", "SIGBREAK"]) process.on(signal, () => {});
+  return spawn(binary, process.argv.slice(2), { stdio: "inherit" });
+}
+
+/** @param {string} binary */
 async function run(binary) {
   try {
-    // In its own process group, the child gets each signal only from here.
-    const child = spawn(binary, process.argv.slice(2), { stdio: "inherit", detached: true });
-    for (const signal of FORWARDED) forward(child, signal);
-    if (child.pid) endWithThisProcess(child);
-    endWithNpx(child);
+    const child = process.platform === "win32" ? startOnWindows(binary) : startOnUnix(binary);
     const [status, signal] = await once(child, "exit");
     if (signal) dieOf(signal);
     else process.exitCode = status;

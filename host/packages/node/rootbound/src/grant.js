@@ -1,6 +1,6 @@
 // Turns a sandbox's options into the binary's `--grant`. The binary checks the values and the inner keys.
 
-import { isAbsolute } from "node:path";
+import { isAbsolute, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 import { SandboxError } from "./errors.js";
@@ -83,12 +83,17 @@ function history(given = false) {
  */
 function absolute(key, path) {
   if (path === undefined) return undefined;
-  const isUrl = path instanceof URL || (typeof path === "string" && /^[a-z]+:\/\//i.test(path));
+  const isUrl = path instanceof URL || (typeof path === "string" && /^[a-z]{2,}:\/\//i.test(path));
   if (isUrl) return pathOfUrl(key, path);
   // An empty path would grant the working folder.
   if (typeof path !== "string" || path === "") throw badGrant(`\`${key}\` must be a path or a file URL.`);
+  const isWindows = process.platform === "win32";
   // The binary fills in the home folder.
-  if (path === "~" || path.startsWith("~/") || isAbsolute(path)) return path;
+  if (path === "~" || path.startsWith("~/")) return path;
+  if (isWindows && path.startsWith("~\\")) return `~/${path.slice(2)}`;
+  // There, `\a` and `C:a` depend on the working folder too, and `..` follows no link.
+  if (isWindows) return resolve(path);
+  if (isAbsolute(path)) return path;
   // `resolve` would drop `link/..` without following the link.
   return `${process.cwd()}/${path}`;
 }

@@ -42,7 +42,7 @@ export function historyArguments(command, wanted) {
  */
 export function run(binary, args, cwd) {
   return new Promise((resolve, reject) => {
-    execFile(binary, args, { cwd, maxBuffer: Infinity }, (error, stdout, stderr) => {
+    execFile(binary, args, { cwd, maxBuffer: Infinity, windowsHide: true }, (error, stdout, stderr) => {
       if (!error) resolve(stdout);
       else if (typeof error.code === "string") reject(cannotStart(binary, { ...error, code: error.code }));
       else if (error.code !== FAILED) {
