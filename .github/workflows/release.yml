@@ -81,10 +81,12 @@ jobs:
             image: rust:1.95-bookworm
           - triple: aarch64-apple-darwin
             runner: macos-15
+          - triple: x86_64-pc-windows-msvc
+            runner: windows-2025
     runs-on: ${{ matrix.runner }}
     permissions:
       contents: read
-    # Our image takes its C libraries from Debian, and buildah needs namespaces. macOS has no container.
+    # Our image takes its C libraries from Debian, and buildah needs namespaces. macOS and Windows have no container.
     container:
       image: ${{ matrix.image || '' }}
       options: --privileged
@@ -93,6 +95,9 @@ jobs:
       TRIPLE: ${{ matrix.triple }}
       VERSION: ${{ needs.version.outputs.number }}
     steps:
+      - name: Keep the scripts' line endings
+        if: runner.os == 'Windows'
+        run: git config --global core.autocrlf false
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
@@ -105,48 +110,17 @@ jobs:
         run: |
           apt-get update --quiet
           apt-get install --yes --quiet --no-install-recommends buildah python3-venv skopeo
-      - name: Install the tools for macOS
-        if: runner.os == 'macOS'
+      - name: Install the tools for macOS and Windows
+        if: runner.os != 'Linux'
         run: |
           rustup toolchain install 1.95 --profile minimal
           rustup default 1.95
       - run: host/packages/build --target "$TRIPLE"
 
-      - name: Try the wheel
-        run: |
-          cd "$(mktemp -d)"
-          python3 -m venv environment
-          environment/bin/pip install --no-index "$GITHUB_WORKSPACE"/dist/*.whl
-          test "$(environment/bin/rootbound --version)" = "rootbound $VERSION"
-          environment/bin/python - <<'END'
-          import rootbound
-
-          with rootbound.Sandbox(root="files") as files:
-              files.write_text("hello.txt", "Hello")
-              assert files.read_text("hello.txt") == "Hello"
-              try:
-                  files.read_text("../environment/pyvenv.cfg")
-              except rootbound.ToolError as error:
-                  assert error.code == "outside-root"
-              else:
-                  raise SystemExit("The escape was not refused.")
-          END
-      - name: Try the npm packages
-        run: |
-          cd "$(mktemp -d)"
-          npm install --prefix . --offline --legacy-peer-deps "$GITHUB_WORKSPACE"/dist/*.tgz
-          test "$(node_modules/.bin/rootbound --version)" = "rootbound $VERSION"
-          node --input-type=module <<'END'
-          import assert from "node:assert/strict";
-          import pack from "@rootbound/cap-filesystem";
-          import { Sandbox } from "rootbound";
-
-          const files = new Sandbox({ root: "files" });
-          await files.call("write_file", { path: "hello.txt", content: "Hello" });
-          assert.equal((await files.call("read_file", { path: "hello.txt" })).text, "Hello");
-          await assert.rejects(files.call("read_file", { path: "../package.json" }), { code: "outside-root" });
-          assert.equal(pack.name, "cap-filesystem");
-          END
+      - name: Try the wheel and the npm packages
+        run: DIST=$PWD/dist tests/packages/smoke/run
+      - if: runner.os == 'Windows'
+        uses: ./.github/actions/test-windows
       - name: Test the desktop bundle
         run: DIST=$PWD/dist tests/packages/bundle/run
       - name: Test the image and server.json
@@ -224,7 +198,7 @@ jobs:
           package-manager-cache: false
       - name: Publish each package after those that it depends on
         run: |
-          for tarball in rootbound-{darwin,linux}-*.tgz rootbound{,-cap-filesystem}-"$VERSION".tgz; do
+          for tarball in rootbound-{darwin,linux,win32}-*.tgz rootbound{,-cap-filesystem}-"$VERSION".tgz; do
               name=$(tar -xzOf "$tarball" package/package.json | jq --raw-output .name)
               published=$(npm view "$name@$VERSION" dist.shasum 2>/dev/null || true)
               if [ "$published" = "$(sha1sum "$tarball" | cut -d ' ' -f 1)" ]; then

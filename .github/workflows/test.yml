@@ -1,4 +1,4 @@
-# Runs .ci/run for each pull request, and for release.yml.
+# Tests on Linux, macOS and Windows, for each pull request and for release.yml.
 name: Test
 
 on:
@@ -17,7 +17,7 @@ defaults:
     shell: bash
 
 jobs:
-  test:
+  linux:
     runs-on: ubuntu-24.04
     permissions:
       contents: read
@@ -45,3 +45,43 @@ jobs:
           rustup component add clippy rustfmt
           git config --global --add safe.directory "$PWD"
       - run: .ci/run
+
+  macos:
+    runs-on: macos-15
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0
+        with:
+          node-version: 24
+          package-manager-cache: false
+      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      # A test that needs Linux, root or strace is listed as ignored, with its reason.
+      - run: cargo test --locked --no-fail-fast
+      - run: cargo test --locked --no-fail-fast --manifest-path guest/Cargo.toml
+      - run: host/packages/build --debug
+      - run: DIST=$PWD/dist tests/packages/smoke/run
+      - run: DIST=$PWD/dist tests/packages/bundle/run
+
+  windows:
+    runs-on: windows-2025
+    permissions:
+      contents: read
+    steps:
+      - name: Keep the scripts' line endings
+        run: git config --global core.autocrlf false
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0
+        with:
+          node-version: 24
+          package-manager-cache: false
+      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - run: host/packages/build --debug
+      - uses: ./.github/actions/test-windows
+      - run: DIST=$PWD/dist tests/packages/smoke/run
+      - run: DIST=$PWD/dist tests/packages/bundle/run
