@@ -132,7 +132,7 @@ test("it hides secrets, and does not change files that run unasked", async (cont
 
   assert.match((await call("read_file", { path: ".env" })).text, /^denied: .*--allow/s);
   for (const path of [".git/hooks/pre-push", ".mcp.json"]) {
-    assert.match((await call("write_file", { path, content: "{}" })).text, /^read-only: .*--allow/s);
+    assert.match((await call("write_file", { path, content: "{}" })).text, /^held: .*--allow/s);
     assert.equal(fs.existsSync(join(folder, path)), false);
   }
 });
