@@ -10,6 +10,7 @@ pub use crate::component::Part;
 use crate::history::catalog::{self, About, Home};
 use crate::history::{self, HeldStore, Store, Stores};
 use crate::stop::{Cancel, Stop};
+pub use crate::sys::sync;
 use crate::sys::{self, Disk};
 pub use crate::wall::Shape;
 pub use crate::wall::lists::{

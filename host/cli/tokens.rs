@@ -187,7 +187,7 @@ fn update(path: &Path, change: impl FnOnce(&mut Vec<Entry>) -> Result<()>) -> Re
     let opened = File::open(folder).with_context(|| format!("cannot open {}", folder.display()))?;
     in_turn(folder, || {
         rewrite(&path, folder, change)?;
-        opened.sync_all().with_context(|| format!("cannot write {}", path.display()))
+        rootbound::internal::sync(&opened).with_context(|| format!("cannot write {}", path.display()))
     })
 }
 
@@ -209,7 +209,7 @@ fn rewrite(path: &Path, folder: &Path, change: impl FnOnce(&mut Vec<Entry>) -> R
             file.as_file().set_permissions(existing.permissions())?;
         }
         writeln!(file, "{}", serde_json::to_string_pretty(&Stored { version: VERSION, tokens })?)?;
-        file.as_file().sync_all()?;
+        rootbound::internal::sync(file.as_file())?;
         file.persist(path)?;
         Ok::<_, std::io::Error>(())
     };

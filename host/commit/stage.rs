@@ -121,7 +121,7 @@ impl Stage<'_> {
         Ok(if folder.disk == Disk::Local {
             self.unsynced.insert(&file.into())
         } else {
-            unsynced::sync_file(&file)
+            unsynced::sync_file(&file).map(|()| self.unsynced.insert_synced(file.into()))
         }?)
     }
 

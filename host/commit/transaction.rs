@@ -204,7 +204,7 @@ impl Transaction {
         })?;
         let Some(root) = journal.root.as_ref().filter(|_| must_sync) else { return self.unsynced.sync_all() };
         if is_single {
-            let (staged, journaled) = self.unsynced.sync_during(|| journal.file.sync_data());
+            let (staged, journaled) = self.unsynced.sync_during(|| sys::sync_data(&journal.file));
             return staged.and(journaled);
         }
         self.unsynced.insert(&journal.file)?;
@@ -246,6 +246,7 @@ impl Transaction {
             return Err(Failure::Changed(swap.place));
         }
         let written = tail.write(&file, &journal);
+        self.unsynced.insert_synced(file.into());
         swap.new = written.as_ref().ok().copied().or(swap.new);
         swap.how = How::InPlace(tail);
         self.note_made(swap);
@@ -412,7 +413,7 @@ impl Transaction {
             let doomed: Vec<_> = deferred.map(|old| self.tracker.place(old)).chain(temps).cloned().collect();
             let marked = journal.write(&Line::Discard(doomed.clone()));
             if marked
-                .and_then(|()| if self.must_sync_end { journal.file.sync_data() } else { Ok(()) })
+                .and_then(|()| if self.must_sync_end { sys::sync_data(&journal.file) } else { Ok(()) })
                 .is_err()
             {
                 // Without that line, a journal that outlived its temporary files would be taken back.

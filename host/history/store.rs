@@ -199,7 +199,7 @@ impl Store {
         }
         // This is what `synchronous = FULL` adds. SQLite would sync the file's times too, which costs as
         // much again, and changing that setting discards every prepared statement.
-        Ok(self.folder.open_file(LOG)?.sync_data()?)
+        Ok(sys::sync_data(&self.folder.open_file(LOG)?)?)
     }
 
     pub fn find(&self, id: &str) -> Result<Option<Header>> {

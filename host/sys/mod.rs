@@ -8,19 +8,23 @@
 
 mod disk;
 mod errors;
+#[cfg(target_os = "macos")]
+pub mod macos;
 mod own;
 mod permissions;
 mod read;
 mod sharing;
+#[cfg(test)]
+mod slow_drive;
 pub mod start;
 mod stat;
 mod walk;
 
 pub use self::disk::{
-    Room, can_sync_disk, has_lasting_births, has_lasting_inodes, is_open_for_writing, open_file_limit, sync,
-    sync_disk,
+    Room, can_sync_disk, flush_drive, has_lasting_births, has_lasting_inodes, is_open_for_writing,
+    needs_flush, open_file_limit, sync, sync_data, sync_disk, sync_to_drive,
 };
-pub use self::errors::{error_code, is_forbidden};
+pub use self::errors::{error_code, is_forbidden, is_unsupported};
 pub use self::own::{OwnFolder, anonymous_file};
 pub use self::permissions::{
     ACCESS_LIST, Attributes, Permissions, can_keep_owner, may_write, require_removable, require_writable,

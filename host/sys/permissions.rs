@@ -10,6 +10,10 @@ use rustix::path::Arg;
 use super::read::{attribute, attribute_names};
 use super::stat::{Kind, Stat, Time, stat};
 
+#[cfg(target_os = "macos")]
+pub use super::macos::ACCESS_LIST;
+
+#[cfg(not(target_os = "macos"))]
 pub const ACCESS_LIST: &[u8] = b"system.posix_acl_access";
 const SETUID: u32 = 0o4000;
 const SETGID: u32 = 0o2000;

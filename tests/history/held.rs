@@ -188,6 +188,7 @@ fn an_approval_needs_the_files_as_they_were() {
         let file = std::fs::File::open(world.scratch.put("source/a", "EVIL").path("source/a"));
         file.unwrap().set_modified(time).unwrap();
     };
+    #[allow(clippy::type_complexity)]
     let cases: [(_, &dyn Fn(&World)); 6] = [
         (("write_file", write("contracts/a", "new")), &|world| _ = world.scratch.put("contracts/a", "saved")),
         (("write_file", write("contracts/b", "new")), &|world| _ = world.scratch.put("contracts/b", "saved")),

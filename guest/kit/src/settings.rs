@@ -18,6 +18,8 @@ pub struct Settings {
     pub read_only: bool,
     /// Whether a program makes the call, whose text is not judged for slips.
     pub as_is: bool,
+    /// Whether paths are spelt as on Windows.
+    pub windows: bool,
     pub tools: Option<Vec<String>>,
     /// Pairs of a preopen's name and an absolute path that leads to it.
     pub aliases: Vec<(String, String)>,
@@ -40,6 +42,7 @@ impl Default for Settings {
             json: false,
             read_only: false,
             as_is: false,
+            windows: false,
             tools: None,
             aliases: Vec::new(),
             read_only_roots: Vec::new(),
@@ -73,6 +76,7 @@ impl Settings {
                 "json" => settings.json = flag()?,
                 "readOnly" => settings.read_only = flag()?,
                 "asIs" => settings.as_is = flag()?,
+                "windows" => settings.windows = flag()?,
                 "tools" => settings.tools = Some(value.split(',').map(|tool| tool.trim().into()).collect()),
                 _ if is_of_the_wall(name) => {
                     return Err(Error::invalid(format!(

@@ -134,7 +134,7 @@ fn make_folders(mut path: PathBuf, own: &std::path::Path) -> Result<PathBuf> {
         path.push(name);
         match std::fs::create_dir(&path) {
             // A write into it is reported as being on disk, so the folder must be too.
-            Ok(()) => std::fs::File::open(parent)?.sync_all()?,
+            Ok(()) => rootbound::internal::sync(&std::fs::File::open(parent)?)?,
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
             Err(error) => return Err(error).with_context(|| format!("cannot make {}", path.display())),
         }

@@ -198,6 +198,7 @@ impl Found {
     }
 
     /// The proposal and what its steps write, for the reader's roots.
+    #[allow(clippy::type_complexity)]
     fn load(&self, stores: &Stores) -> Result<(Proposal, Vec<Arc<Vec<u8>>>), HistoryError> {
         let (id, path) = (&self.held.id, stores.path(self.root));
         let proposal =

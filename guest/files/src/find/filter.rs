@@ -94,7 +94,7 @@ impl Glob {
         if rest.matches('{').count() > MAX_BRACES {
             return Err(wrong(&format!("has more than {MAX_BRACES} braces")));
         }
-        let is_absolute = rest.starts_with('/') || rest.starts_with("file:/");
+        let is_absolute = roots.is_absolute(rest);
         let under_root = is_absolute.then(|| roots.locate(rest).ok()).flatten().map(|place| place.shown());
         let relative = under_root.as_deref().unwrap_or(rest).trim_start_matches("./").trim_start_matches('/');
         let spelt_out = start.and_then(|start| relative.strip_prefix(&start.shown())?.strip_prefix('/'));
@@ -117,7 +117,7 @@ impl Glob {
         Ok(Self {
             readings: set.build().map_err(|_| wrong("is too complex"))?,
             fixed_starts,
-            is_by_name: !rest.contains('/'),
+            is_by_name: !rest.contains('/') && under_root.is_none(),
             wants_folders: rest.len() < pattern.len(),
         })
     }

@@ -90,7 +90,7 @@ fn open(place: &Place<'_>) -> Option<File> {
 fn follow<'a>(roots: &'a Roots, folder: &Place<'a>, line: &[u8], label: &str) -> Option<Place<'a>> {
     let path = str::from_utf8(line).ok()?.strip_prefix(label)?.trim();
     match path.chars().next()? {
-        '/' => roots.locate(path).ok(),
+        _ if roots.is_absolute(path) => roots.locate(path).ok(),
         _ => Some(folder.join(path)),
     }
 }
