@@ -66,6 +66,9 @@ struct NamedRoot {
     writable: bool,
 }
 
+/// What each step of a held change writes.
+type Contents = Vec<Arc<Vec<u8>>>;
+
 /// Holds the calls of one grant.
 pub struct GrantHolder {
     stores: Arc<Stores>,
@@ -198,7 +201,7 @@ impl Found {
     }
 
     /// The proposal and what its steps write, for the reader's roots.
-    fn load(&self, stores: &Stores) -> Result<(Proposal, Vec<Arc<Vec<u8>>>), HistoryError> {
+    fn load(&self, stores: &Stores) -> Result<(Proposal, Contents), HistoryError> {
         let (id, path) = (&self.held.id, stores.path(self.root));
         let proposal =
             self.held.proposal.clone().in_roots(|root| self.index_of(stores, root)).ok_or_else(|| {

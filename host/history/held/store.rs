@@ -2,10 +2,9 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
-use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use super::{Held, MAX_WAITING, State};
+use super::{Contents, Held, MAX_WAITING, State};
 use crate::history::model::{is_id, system_time};
 use crate::history::store::{Result, Trouble};
 use crate::sys::OwnFolder;
@@ -48,7 +47,7 @@ impl HeldStore {
         Ok(self.read(id)?.0.state())
     }
 
-    pub(super) fn contents(&self, id: &str) -> Result<Vec<Arc<Vec<u8>>>> {
+    pub(super) fn contents(&self, id: &str) -> Result<Contents> {
         let (held, mut rest) = self.read(id)?;
         let mut contents = Vec::new();
         for step in &held.proposal.steps {

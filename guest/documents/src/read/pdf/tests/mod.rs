@@ -111,12 +111,11 @@ fn pages_without_readable_text_are_named() {
 
 #[test]
 fn a_file_without_readable_text_says_why() {
-    assert_refused(pdf(&["/X Do"], HELVETICA, IMAGE), Code::NOT_TEXT, "scanned");
-    assert_refused(
-        pdf(&["/F 9 Tf <0001> Tj"], "<< /DescendantFonts [<< >>] >>", IMAGE),
-        Code::NOT_TEXT,
-        "fonts",
-    );
+    let unnamed = pdf(&["/F 9 Tf <0001> Tj"], "<< /DescendantFonts [<< >>] >>", IMAGE);
+    for file in [pdf(&["/X Do"], HELVETICA, IMAGE), unnamed] {
+        assert_eq!(crate::read::extract(file.clone()).gap, Some("needs OCR"));
+        assert!(read(file).unwrap().ends_with("Attached as images: page 1.]"));
+    }
     assert_refused(b"%PDF-1.7\nnothing".into(), Code::NOT_TEXT, "is damaged");
 }
 
