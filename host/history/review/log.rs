@@ -25,6 +25,9 @@ pub struct Log {
     stores: Arc<Stores>,
     bounds: Arc<Bounds>,
     diff: Option<Diff>,
+    counts_lines: bool,
+    /// The sequence of the oldest entry that has been read.
+    reached: i64,
     has_ended: bool,
 }
 
@@ -35,13 +38,38 @@ impl Log {
         stores: Arc<Stores>,
         bounds: Arc<Bounds>,
     ) -> Self {
-        Self { selected, held, stores, bounds, diff: None, has_ended: false }
+        Self {
+            selected,
+            held,
+            stores,
+            bounds,
+            diff: None,
+            counts_lines: true,
+            reached: i64::MAX,
+            has_ended: false,
+        }
     }
 
     /// The files of the entry that was given out last. Call it once before the first entry too, since a log that is
     /// not asked for them does not keep track of the files.
     pub fn diff(&mut self) -> &mut Diff {
         self.diff.get_or_insert_with(|| Diff::new(Comparison::of_nothing(&self.bounds)))
+    }
+
+    /// Leaves out the changes' [lines](PathChange::lines), whose count takes both versions of each file.
+    pub fn skip_line_counts(&mut self) {
+        self.counts_lines = false;
+    }
+
+    /// Whether the history has a call of this session that is older than the entries read so far.
+    pub fn has_earlier_calls(&self, session: &str) -> bool {
+        let mut stores = self.selected.entries.stores().into_iter();
+        // Damage shows when the log reads on.
+        stores.any(|(_, store)| {
+            store
+                .first_of_session(session)
+                .map_or(true, |first| first.is_some_and(|first| first < self.reached))
+        })
     }
 
     /// What is wrong with the history, as far back as it has been read.
@@ -58,6 +86,7 @@ impl Log {
             let Some(entry) = self.selected.next()? else {
                 return self.held.pop().map_or(Ok(None), |found| self.describe_held(&found));
             };
+            self.reached = entry.header.sequence;
             let all = entry.steps()?;
             let mut steps: Vec<_> =
                 all.iter().rev().filter(|step| self.selected.matches(&entry, step)).cloned().collect();
@@ -100,7 +129,7 @@ impl Log {
             is_restorable: !steps.is_empty() && steps.iter().all(|step| is_restorable(entry, step)),
             is_approved: entry.header.caller.approved_as.is_some(),
             undoes,
-            changes: merged(steps).iter().filter_map(|step| change(entry, step)).collect(),
+            changes: merged(steps).iter().filter_map(|step| change(entry, step, self.counts_lines)).collect(),
         }
     }
 }
@@ -156,13 +185,13 @@ fn merged(steps: Vec<Step>) -> Vec<StepKind> {
     merged
 }
 
-fn change(entry: &Recorded, step: &StepKind) -> Option<PathChange> {
+fn change(entry: &Recorded, step: &StepKind, counts_lines: bool) -> Option<PathChange> {
     match step {
         StepKind::Put(Put { at, before, after, .. }) => {
             let (before, after) = (before.as_ref(), after.as_ref());
             let action = Node::action(before, after)?;
             let change = PathChange::new(action, entry.shown(at), after.or(before)?.is_folder());
-            Some(PathChange { lines: lines(entry, before, after), ..change })
+            Some(PathChange { lines: counts_lines.then(|| lines(entry, before, after)).flatten(), ..change })
         }
         StepKind::Move { from, to, node } => {
             Some(PathChange::moved(entry.shown(from), entry.shown(to), node.is_folder()))

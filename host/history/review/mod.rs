@@ -18,9 +18,17 @@ use super::undo::{Comparison, Selected, Undo};
 use crate::commit::Caller;
 use crate::sandbox::Request;
 use crate::wall::Activity;
-use crate::{HistoryError, Sandbox, Selection, UndoOptions, Undone};
+use crate::{HistoryEntry, HistoryError, Sandbox, Selection, UndoOptions, Undone};
 
 const UNDO: &str = "undo";
+
+impl Selection {
+    /// Like [`Self::path`] for a name that an agent chose: no path of this selection is then taken as a pattern.
+    pub fn exact_path(self, path: &str) -> Self {
+        // A path of only spaces would count as empty.
+        Self { has_only_plain_paths: true, ..self.path(format!("{path}/")) }
+    }
+}
 
 /// These need a grant with a [`History`](crate::History). They work while other sandboxes and processes
 /// use the same roots.
@@ -37,6 +45,11 @@ impl Sandbox {
         }
         held.retain(|found| selected.includes_held(&found.held.to_entry()));
         Ok(Log::new(selected, held, self.stores()?.clone(), self.shared.bounds.clone()))
+    }
+
+    /// The [held](crate::Status::Held) changes, oldest first, however far back in the log they are.
+    pub fn held_changes(&self) -> Result<Vec<HistoryEntry>, HistoryError> {
+        Ok(self.waiting()?.iter().map(|found| found.held.to_entry()).collect())
     }
 
     /// The net change of the selected entries, one file at a time, in the order of their paths. For the id of a held
