@@ -69,7 +69,11 @@ pub fn forget(config: &Config, dir: &Path) -> Result<()> {
         return Err(HistoryError::NothingSelected(why).into());
     }
     for folder in &folders {
-        let empty = || folder.read_dir()?.try_for_each(|entry| Ok(std::fs::remove_file(entry?.path())?));
+        let remove = |entry: std::fs::DirEntry| match entry.file_type()?.is_dir() {
+            true => std::fs::remove_dir_all(entry.path()),
+            false => std::fs::remove_file(entry.path()),
+        };
+        let empty = || folder.read_dir()?.try_for_each(|entry| Ok(remove(entry?)?));
         let removed =
             if is_in_use { internal::in_turn(&real, empty) } else { Ok(std::fs::remove_dir_all(folder)?) };
         removed.with_context(|| format!("cannot delete {}", folder.display()))?;
