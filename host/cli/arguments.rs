@@ -13,6 +13,7 @@ const EXAMPLES: &str = r#"Examples:
   rootbound serve ~/project
   rootbound serve ~/project ~/notes --deny private/ --allow .env.test
   rootbound call grep '{"pattern": "TODO"}' --root . --read-only
+  rootbound review ~/project
   rootbound undo ~/project --session last
   rootbound check --config rootbound.yaml
 
@@ -48,6 +49,13 @@ pub enum Command {
         /// Its arguments as a JSON object, or - to read them from stdin
         #[arg(value_name = "JSON", default_value = "{}")]
         arguments: String,
+        #[command(flatten)]
+        grant: GrantFlags,
+    },
+    /// Open a local page to look over what was changed, drop some of it, and approve held changes
+    Review {
+        #[command(flatten)]
+        review: ReviewFlags,
         #[command(flatten)]
         grant: GrantFlags,
     },
@@ -173,6 +181,22 @@ pub struct Folders {
     /// The first is the root; each further one is a mount, reached by its name or its full path
     #[arg(value_name = "DIR", value_parser = path(), value_hint = ValueHint::DirPath, conflicts_with = "root")]
     pub dirs: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct ReviewFlags {
+    /// The folder [default: the nearest from here up that has a history, or else this one]
+    #[arg(value_parser = path(), value_hint = ValueHint::DirPath)]
+    pub dir: Option<PathBuf>,
+    /// Only print the page's address, and open no browser
+    #[arg(long)]
+    pub no_open: bool,
+    /// Use the history of the folder that had this path before
+    #[arg(long)]
+    pub force: bool,
+    /// The tenant who replaces {tenant} in the grant's paths
+    #[arg(long, value_name = "ID")]
+    pub tenant: Option<String>,
 }
 
 #[derive(Args)]

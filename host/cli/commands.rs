@@ -12,7 +12,7 @@ use crate::arguments::{Cli, Command, TokenCommand, Which};
 use crate::config::{Config, StandIns};
 use crate::sys::second_wall::{Reach, Right};
 use crate::values::TENANT;
-use crate::{FAILED, check, compiler, history, http, mcp, stdio, sys, tokens};
+use crate::{FAILED, check, compiler, history, http, mcp, review, stdio, sys, tokens};
 
 pub fn run(command: Command) -> Result<ExitCode> {
     sys::raise_file_limit();
@@ -29,6 +29,7 @@ pub fn run(command: Command) -> Result<ExitCode> {
             return call(&tool, arguments, &Config::new(grant)?.with_history_by_default());
         }
         Command::History(command) => return history::run(command),
+        Command::Review { review, grant } => review::serve(review, grant)?,
         Command::Tools { grant } => list_tools(&Config::new(grant)?.with_history_by_default())?,
         Command::Check { http: None, tokens: None, folders, grant } => {
             return check::run(Config::new(folders.add_to(grant))?.with_history_by_default(), None);

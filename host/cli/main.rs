@@ -11,6 +11,7 @@ mod folders;
 mod history;
 mod http;
 mod mcp;
+mod review;
 mod stdio;
 mod sys;
 mod terminal;

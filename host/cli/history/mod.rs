@@ -18,7 +18,7 @@ use rootbound::{HistoryError, Runtime, Sandbox, Selection, UndoOptions, internal
 use serde_json::json;
 
 use self::find::Histories;
-use crate::arguments::{GrantFlags, HeldFlags, HistoriesCommand, HistoryCommand, SelectFlags};
+use crate::arguments::{GrantFlags, HeldFlags, HistoriesCommand, HistoryCommand, ReviewFlags, SelectFlags};
 use crate::config::{Config, DEFAULT_ROOT};
 use crate::sys::second_wall::Reach;
 use crate::terminal::{printable_json, printable_path};
@@ -26,9 +26,11 @@ use crate::values::{Mount, TENANT};
 use crate::{FAILED, tokens};
 
 /// A history, opened for one command.
-struct Opened {
-    runtime: Runtime,
-    sandbox: Sandbox,
+pub struct Opened {
+    pub runtime: Runtime,
+    pub sandbox: Sandbox,
+    /// Why this may not be the history that was meant. They have been printed.
+    pub warnings: Vec<String>,
     selection: Selection,
     has_ids: bool,
     as_json: bool,
@@ -39,6 +41,7 @@ enum Purpose {
     Log,
     Diff,
     Undo,
+    Review,
 }
 
 pub fn run(command: HistoryCommand) -> Result<ExitCode> {
@@ -68,7 +71,7 @@ fn try_run(command: HistoryCommand) -> Result<()> {
     let reads_documents = |is_asked: bool| is_asked || stdout().is_terminal();
     match command {
         HistoryCommand::Log { select, limit, patch, text, grant } => {
-            let Opened { runtime, sandbox, selection, has_ids, as_json } =
+            let Opened { runtime, sandbox, selection, has_ids, as_json, .. } =
                 open(grant, &select, Purpose::Log)?;
             ensure!(!(patch && as_json), "-p cannot be used with --json");
             let mut log = sandbox.log(&selection)?;
@@ -120,6 +123,16 @@ fn open_held(flags: GrantFlags, HeldFlags { targets, tenant }: HeldFlags) -> Res
     reach.raise().map(|_| (opened, id))
 }
 
+/// A folder that has no history yet will do.
+pub fn open_for_review(flags: GrantFlags, review: ReviewFlags) -> Result<Opened> {
+    let ReviewFlags { dir, force, tenant, .. } = review;
+    if let Some(dir) = dir.as_ref().filter(|dir| !dir.is_dir()) {
+        bail!("{} is no folder", printable_path(dir));
+    }
+    let select = SelectFlags { targets: dir.into_iter().collect(), force, tenant, ..SelectFlags::default() };
+    open(flags, &select, Purpose::Review)
+}
+
 /// Unlike a server, this makes no folder.
 fn open(flags: GrantFlags, select: &SelectFlags, purpose: Purpose) -> Result<Opened> {
     let (dir, ids) = select.targets(flags.grant.is_none())?;
@@ -136,7 +149,7 @@ fn open(flags: GrantFlags, select: &SelectFlags, purpose: Purpose) -> Result<Ope
         None => ensure!(!config.needs_tenant(), "a path holds {TENANT}: say whose with --tenant"),
     }
     let histories = Histories::new(config.history.folder_of(tenant).unwrap_or_default());
-    if let Some(path) = choose_root(&histories, dir, is_bare)? {
+    if let Some(path) = choose_root(&histories, dir, is_bare, purpose)? {
         config.folders.insert(".".into(), Mount { path, read_only: false });
     }
     let folders = config.folders_of(tenant);
@@ -147,12 +160,16 @@ fn open(flags: GrantFlags, select: &SelectFlags, purpose: Purpose) -> Result<Ope
         );
     }
     let reals: Vec<_> = folders.iter().map(|(_, mount)| internal::real_path(&mount.path)).collect();
+    let mut warnings = Vec::new();
     for (real, other) in reals.iter().filter_map(|real| Some((real, histories.likely(real)?))) {
-        ensure!(select.force, find::of_another_folder(real, other));
-        config.history.given.push((real.clone(), other.folder.clone()));
+        match (select.force, purpose) {
+            (true, _) => config.history.given.push((real.clone(), other.folder.clone())),
+            (false, Purpose::Review) => warnings.push(find::of_another_folder(real, other).to_string()),
+            (false, _) => bail!(find::of_another_folder(real, other)),
+        }
     }
     let (looking, runtime) = (config.clone().for_looking(), config.runtime().build()?);
-    let config = if purpose == Purpose::Undo { &config } else { &looking };
+    let config = if matches!(purpose, Purpose::Undo | Purpose::Review) { &config } else { &looking };
     let sandbox = runtime.sandbox(config.grant_of(config.folders_of(tenant), tenant))?;
 
     let own = std::cell::LazyCell::new(|| find::latest_call(&sandbox));
@@ -163,25 +180,33 @@ fn open(flags: GrantFlags, select: &SelectFlags, purpose: Purpose) -> Result<Ope
             let why = format!(
                 "a later change was made through the root {path}, which has a history of its own. Give that folder"
             );
-            let is_wrong_call = purpose != Purpose::Log && select.is_default(&ids) && select.path.is_empty();
+            let is_wrong_call = matches!(purpose, Purpose::Diff | Purpose::Undo)
+                && select.is_default(&ids)
+                && select.path.is_empty();
             ensure!(!is_wrong_call, HistoryError::Unavailable(why + ", or an entry's id"));
-            warn(&[why]);
+            warnings.push(why);
         }
     }
     for real in reals.iter().filter(|real| histories.last_change(real).is_none()) {
         let outer = histories
             .nearest(real)
             .map(|(outer, _)| format!("{} has the history. Give that folder", printable_path(&outer)));
-        warn(outer.as_slice());
+        warnings.extend(outer);
     }
+    warn(&warnings);
     let (has_ids, as_json) = (!ids.is_empty(), config.json);
     let selection = select.selection(ids, &sandbox.roots(), working.as_deref());
-    Ok(Opened { runtime, sandbox, selection, has_ids, as_json })
+    Ok(Opened { runtime, sandbox, warnings, selection, has_ids, as_json })
 }
 
 /// Returns `None` if the flags say which. Of the nearest root with a history and the default one, the one that was changed
 /// last is meant.
-fn choose_root(histories: &Histories, dir: Option<PathBuf>, is_bare: bool) -> Result<Option<PathBuf>> {
+fn choose_root(
+    histories: &Histories,
+    dir: Option<PathBuf>,
+    is_bare: bool,
+    purpose: Purpose,
+) -> Result<Option<PathBuf>> {
     if dir.is_some() || !is_bare {
         return Ok(dir.map(|dir| histories.nearest(&dir).map_or(dir, |(root, _)| root)));
     }
@@ -191,7 +216,11 @@ fn choose_root(histories: &Histories, dir: Option<PathBuf>, is_bare: bool) -> Re
         histories.nearest(Path::new(".")).into_iter().chain(of_default).max_by_key(|(_, time)| *time);
     let renamed = || Path::new(".").canonicalize().ok().filter(|here| histories.likely(here).is_some());
     let why = "no folder from here up has a history. `rootbound history` lists those that do";
-    let root = latest.map(|(root, _)| root).or_else(renamed).or(default);
+    let root = latest
+        .map(|(root, _)| root)
+        .or_else(renamed)
+        .or(default)
+        .or_else(|| (purpose == Purpose::Review).then(|| ".".into()));
     Ok(Some(root.ok_or(HistoryError::NothingSelected(why.into()))?))
 }
 
