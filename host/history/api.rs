@@ -100,6 +100,10 @@ pub struct FileDiff {
     /// The file before and after, if the diff is [to keep them](crate::Diff::keep_versions). A document is its text, where the
     /// patch is.
     pub versions: [Option<Vec<u8>>; 2],
+    /// Its mode before and after, as git writes it: `100644`, `100755`, or `120000` for a link.
+    pub modes: [Option<&'static str>; 2],
+    /// Whether it is a document that was [compared as text](crate::Diff::documents_as_text).
+    pub is_document: bool,
 }
 
 /// What an undo did, or in a dry run would do.

@@ -2,6 +2,7 @@
 
 pub mod allocator;
 pub mod second_wall;
+pub mod signals;
 pub mod sockets;
 
 use std::net::{SocketAddr, TcpListener};
