@@ -23,12 +23,8 @@ const MAX_FILES: usize = 20;
 
 /// The folders that this user's processes may take compiled code from, the one to use first.
 pub fn usual_folders() -> Vec<PathBuf> {
-    let in_home = if cfg!(target_os = "macos") { "Library/Caches/rootbound" } else { ".cache/rootbound" };
     let in_xdg = folder_in_variable("XDG_CACHE_HOME").map(|cache| cache.join("rootbound"));
-    [folder_in_variable("ROOTBOUND_CACHE_DIR"), in_xdg, std::env::home_dir().map(|home| home.join(in_home))]
-        .into_iter()
-        .flatten()
-        .collect()
+    [folder_in_variable("ROOTBOUND_CACHE_DIR"), in_xdg, start::usual_cache()].into_iter().flatten().collect()
 }
 
 /// Returns `None` unless the environment variable holds an absolute path.

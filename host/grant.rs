@@ -227,10 +227,10 @@ impl History {
     }
 
     /// The folder that the `rootbound` command uses: `rootbound` in `$XDG_STATE_HOME`, or else in
-    /// `~/.local/state`.
+    /// `~/.local/state`. On Windows, the latter is `%LOCALAPPDATA%\rootbound\history`.
     pub fn usual_folder() -> Option<PathBuf> {
-        let in_home = || Some(std::env::home_dir()?.join(".local/state"));
-        Some(crate::cache::folder_in_variable("XDG_STATE_HOME").or_else(in_home)?.join("rootbound"))
+        let in_xdg = crate::cache::folder_in_variable("XDG_STATE_HOME").map(|state| state.join("rootbound"));
+        in_xdg.or_else(crate::sys::start::usual_history)
     }
 
     /// Entries are removed a day or so after they get older than this. 14 days by default.

@@ -21,9 +21,6 @@
 
 #![deny(missing_docs, unsafe_code)]
 
-#[cfg(not(unix))]
-compile_error!("Rootbound's host needs a Unix system. The components themselves run in any WASI host.");
-
 mod audit;
 mod batch;
 mod bindings;

@@ -17,7 +17,7 @@ use crate::tool_call::ToolCall;
 use crate::wall::{
     self, Activity, Answer, Bounds, Changes, Helpers, Holder, Offer, Outcome, Session, State, plain_name,
 };
-use crate::{Code, Error, Grant, Limits, Output, Runtime, SetupError, Tool};
+use crate::{Code, Error, Grant, Limits, Output, Runtime, SetupError, Tool, sys};
 
 /// The tools under one [`Grant`]. It is cheap to clone, and calls may run in parallel. A sandbox and its clones are one
 /// session, which is kept from replacing a file that someone else has changed since the session saw it.
@@ -287,6 +287,7 @@ fn settings(grant: &Grant, bounds: &Bounds) -> Settings {
     settings.extend(grant.max_chars.map(|chars| ("maxChars".into(), chars.to_string())));
     settings.extend(grant.json.then(|| ("json".into(), "true".into())));
     settings.extend(grant.tools.as_ref().map(|tools| ("tools".into(), tools.join(","))));
+    settings.extend(sys::HAS_WINDOWS_PATHS.then(|| ("windows".into(), "true".into())));
     // A reading call's preopens are all read-only, so they cannot tell it which mounts are.
     for root in bounds.roots.iter().filter(|root| !root.writable) {
         settings.push((format!("readOnly:{}", root.name), "true".into()));
@@ -296,8 +297,8 @@ fn settings(grant: &Grant, bounds: &Bounds) -> Settings {
             root.git_ignores_case().map(|ignores| (format!("ignoreCase:{}", root.name), ignores.to_string())),
         );
         let aliases = [&root.real].into_iter().chain((root.given != root.real).then_some(&root.given));
-        settings
-            .extend(aliases.filter_map(|path| Some((format!("alias:{}", root.name), path.to_str()?.into()))));
+        let aliases = aliases.filter_map(|path| path.to_str().map(sys::paths::with_slashes));
+        settings.extend(aliases.map(|path| (format!("alias:{}", root.name), path.into())));
     }
     settings
 }

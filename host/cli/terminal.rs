@@ -2,6 +2,8 @@
 
 use std::io::{IsTerminal, stdout};
 
+use crate::sys;
+
 #[derive(Clone, Copy)]
 pub enum Style {
     Bold = 1,
@@ -22,7 +24,7 @@ impl Painter {
     pub fn new() -> Self {
         let is_declined = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
-        Self { has_colour: stdout().is_terminal() && !is_declined && !is_dumb }
+        Self { has_colour: stdout().is_terminal() && !is_declined && !is_dumb && sys::enable_colour() }
     }
 
     pub fn paint(self, style: Style, text: &str) -> String {

@@ -5,7 +5,6 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::io::{ErrorKind, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
@@ -17,6 +16,7 @@ use rootbound::internal::{in_turn, open_afresh};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::sys;
 use crate::terminal::printable;
 
 const VERSION: u64 = 1;
@@ -48,7 +48,7 @@ pub struct Tokens {
 
 struct Known {
     /// Inode, size, and time of last change.
-    stamp: (u64, u64, i64, i64),
+    stamp: (u64, u64, i128),
     /// Held open, so that no later file gets its inode, and with a coarse clock its whole stamp.
     _file: File,
     /// By the hash of the token.
@@ -129,7 +129,7 @@ impl Tokens {
     pub fn tenant(&self, token: &str) -> Result<Option<String>> {
         let file = open_afresh(&self.path).with_context(|| unreadable(&self.path))?;
         let metadata = file.metadata()?;
-        let stamp = (metadata.ino(), metadata.size(), metadata.ctime(), metadata.ctime_nsec());
+        let stamp = (sys::identity(&metadata), metadata.len(), sys::changed(&metadata));
         let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
         if known.as_ref().is_none_or(|known| known.stamp != stamp) {
             let entries = read(&file).with_context(|| unreadable(&self.path))?;
@@ -182,6 +182,7 @@ fn read(file: &File) -> Result<Vec<Entry>> {
 
 /// Under a lock, and in one step, so that no token is lost and no server sees half a file.
 fn update(path: &Path, change: impl FnOnce(&mut Vec<Entry>) -> Result<()>) -> Result<()> {
+    sys::require_http()?;
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let Some(folder) = path.parent() else { bail!("{} is not a file", path.display()) };
     let opened = File::open(folder).with_context(|| format!("cannot open {}", folder.display()))?;
@@ -205,7 +206,7 @@ fn rewrite(path: &Path, folder: &Path, change: impl FnOnce(&mut Vec<Entry>) -> R
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         if let Some(existing) = &existing {
             // The server may run as another user.
-            std::os::unix::fs::fchown(&file, Some(existing.uid()), Some(existing.gid()))?;
+            sys::keep_owner(file.as_file(), existing)?;
             file.as_file().set_permissions(existing.permissions())?;
         }
         writeln!(file, "{}", serde_json::to_string_pretty(&Stored { version: VERSION, tokens })?)?;

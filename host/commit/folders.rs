@@ -84,6 +84,13 @@ impl Folders {
         sys::open_file(&folder.file, name)
     }
 
+    /// For a place that is about to be renamed or removed.
+    pub(super) fn release(&mut self, place: &Place) {
+        if sys::OPEN_FILES_BLOCK_RENAMES {
+            self.forget(place);
+        }
+    }
+
     /// For a place that has been renamed.
     pub(super) fn forget(&mut self, place: &Place) {
         let place = place.folded();

@@ -87,6 +87,7 @@ impl Tail {
             // Only the owner may, and for new content the time is not what was asked for.
             if self.old.length + self.new.length > 0 { attributes::if_allowed(set) } else { set }?;
         }
+        attributes::if_allowed(change::settle_time(file))?;
         unsynced::sync_file(file)?;
         Ok(Version::of(&sys::stat(file)?))
     }

@@ -106,7 +106,7 @@ impl Journal {
             match line {
                 // An inode can be guessed, but not a time of birth, and git checks out no private file.
                 Line::Start { identity, .. }
-                    if identity.is(own) && (own.has_birth() || stat.is_private()) => {}
+                    if identity.is(own) && (own.has_birth() || sys::is_private(&file)) => {}
                 _ if lines.is_empty() => break,
                 Line::Blob(length) if length > stat.size => break,
                 Line::Blob(length) => end = reader.seek(SeekFrom::Start(end + length))?,

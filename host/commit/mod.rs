@@ -5,12 +5,8 @@
 //! temporary name, and a rollback is the same swap the other way. `docs/architecture.md` has the order of a commit.
 
 // The calls that change a root are private to this module, so nothing else can make them.
-#[path = "../sys/attributes.rs"]
-mod attributes;
-#[path = "../sys/change.rs"]
-mod change;
-#[path = "../sys/lock.rs"]
-mod lock_file;
+#[path = "../sys/changing.rs"]
+mod changing;
 
 mod folders;
 mod in_place;
@@ -32,6 +28,7 @@ mod transaction;
 mod unsynced;
 mod version;
 
+use self::changing::{attributes, change, lock_file, locked};
 pub use self::in_place::Tail;
 pub use self::journal::Blob;
 pub use self::lock::{Locks, Tallies, Tally, WriteLock};

@@ -27,6 +27,9 @@ pub struct RootFolder {
 impl RootFolder {
     pub fn open(path: &Path, writable: bool) -> io::Result<Self> {
         let file = sys::start::open_root(path)?;
+        if writable {
+            sys::start::require_changeable_disk(&file)?;
+        }
         Ok(Self {
             id: sys::stat(&file)?.id,
             disk: Disk::of(&file),

@@ -61,7 +61,7 @@ impl Stage<'_> {
             New::Folder(access) => self.make_folder(temp, access),
             New::Link { target, attributes } => {
                 let (folder, name) = self.folders.holding(temp)?;
-                change::make_link(&folder.file, name, target)?;
+                change::make_link(&folder.file, name, target, attributes)?;
                 attributes::restore_link(&folder.file, name, attributes);
                 Ok(())
             }
@@ -117,6 +117,7 @@ impl Stage<'_> {
         if modified.is_some() {
             attributes::if_allowed(attributes::set_times(&file, None, modified))?;
         }
+        change::settle_time(&file)?;
         // A shared disk may settle a file's time only with its sync, and the version must have the final one.
         Ok(if folder.disk == Disk::Local {
             self.unsynced.insert(&file.into())
@@ -171,6 +172,9 @@ impl Stage<'_> {
 fn first_mode(access: &Access, replaced: Option<&Place>) -> u32 {
     match (access, replaced) {
         (Access::Inherit(widest), None) => widest.mode_for_new(),
+        (Access::Copy(permissions), None) | (Access::Move(_, permissions), _) => {
+            permissions.mode_until_filled()
+        }
         _ => Permissions::PRIVATE.mode_for_new(),
     }
 }

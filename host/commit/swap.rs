@@ -86,9 +86,9 @@ impl Swap {
     fn replace(&mut self, folders: &mut Folders, old: Version, temp: &Place) -> Result<bool, Failure> {
         let file = folders.open(&self.place).map_err(|error| self.blame(error))?;
         let (folder, name) = folders.holding(&self.place)?;
-        let is_in_use = || folder.disk == Disk::Local && sys::is_open_for_writing(&file);
+        let is_in_use = |file: &File| folder.disk == Disk::Local && sys::is_open_for_writing(file);
         let started = Instant::now();
-        while is_in_use() {
+        while is_in_use(&file) {
             if started.elapsed() > PATIENCE {
                 return Err(Failure::InUse(self.place.clone()));
             }
@@ -97,11 +97,13 @@ impl Swap {
         if !sys::stat_at(&folder.file, name)?.is_some_and(|stat| old.fits(&stat)) {
             return Err(Failure::Changed(self.place.clone()));
         }
+        let mut file = Some(file);
         if !change::exchange(&folder.file, name, temp.name()).map_err(|error| self.blame(error))? {
-            self.old = replace_in_steps(&folder, name, temp.name(), &file)?.or(self.old);
+            self.old = replace_in_steps(&folder, name, temp.name(), &mut file)?.or(self.old);
         }
         // Whoever has it open now opened it before the swap, and has yet to write.
-        Ok(!is_in_use() && Version::at(folders, temp).is_ok_and(|displaced| displaced == self.old))
+        let is_open = file.or_else(|| folders.open(temp).ok()).is_some_and(|file| is_in_use(&file));
+        Ok(!is_open && Version::at(folders, temp).is_ok_and(|displaced| displaced == self.old))
     }
 
     /// A name that is taken or gone has been changed by someone else.
@@ -142,6 +144,7 @@ impl Swap {
 
 pub fn rename(folders: &mut Folders, from: &Place, to: &Place) -> io::Result<()> {
     let ((old_folder, old_name), (new_folder, new_name)) = (folders.holding(from)?, folders.holding(to)?);
+    folders.release(from);
     change::rename(&old_folder.file, old_name, &new_folder.file, new_name)?;
     folders.forget(from);
     folders.forget(to);
@@ -149,20 +152,29 @@ pub fn rename(folders: &mut Folders, from: &Place, to: &Place) -> io::Result<()>
 }
 
 /// An exchange for a disk that has none. A second name keeps the `old` file through its replacement, so that
-/// `name` is at no moment missing. Where it can have none a copy does, whose version is returned.
-fn replace_in_steps(folder: &Open, name: &str, temp: &str, mut old: &File) -> io::Result<Option<Version>> {
+/// `name` is at no moment missing. Where it can have none a copy does, whose version is returned. `old` is closed
+/// where it would be in the way.
+fn replace_in_steps(
+    folder: &Open,
+    name: &str,
+    temp: &str,
+    old: &mut Option<File>,
+) -> io::Result<Option<Version>> {
     let (folder, spare) = (&folder.file, names::spare(temp));
-    let mut keep = || {
+    let keep = || {
         if change::make_hard_link(folder, name, folder, &spare).is_ok() {
             return Ok(None);
         }
+        let mut old = old.as_ref().ok_or(ErrorKind::NotFound)?;
         let mut copy = change::create_private_file(folder, &spare)?;
         io::copy(&mut old, &mut copy)?;
         attributes::restore(&copy, &Attributes::of(old, &sys::stat(old)?)?)?;
         sys::sync(&copy)?;
         Ok(Some(Version::of(&sys::stat(&copy)?)))
     };
-    let replaced = keep().and_then(|copy| change::replace(folder, temp, name).map(|()| copy));
+    let kept = keep();
+    old.take_if(|_| sys::OPEN_FILES_BLOCK_RENAMES);
+    let replaced = kept.and_then(|copy| change::replace(folder, temp, name).map(|()| copy));
     let copy = replaced.inspect_err(|_| _ = change::remove(folder, &spare, Kind::File))?;
     change::replace(folder, &spare, temp).inspect_err(|_| _ = change::replace(folder, &spare, name))?;
     Ok(copy)

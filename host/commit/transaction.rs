@@ -20,7 +20,7 @@ use super::unsynced::Unsynced;
 use super::version::Version;
 use super::{change, leftovers, names};
 use crate::stop::{Limit, Stop};
-use crate::sys;
+use crate::sys::{self, Kind};
 
 pub struct Transaction {
     pub folders: Folders,
@@ -216,6 +216,11 @@ impl Transaction {
     pub(super) fn perform(&mut self, mut swap: Swap, is_inverse: bool) -> Result<(), Failure> {
         let changed = Failure::Changed(swap.place.clone());
         let Some(other) = swap.other().cloned() else { return self.write_in_place(swap, is_inverse) };
+        // The folders that wait for their sync are open, and may lie in this one.
+        if sys::OPEN_FILES_BLOCK_RENAMES && swap.old.or(swap.new).is_some_and(|it| it.kind == Kind::Folder) {
+            // A failure shows again at the next sync, and must not stop a rollback.
+            let _ = self.unsynced.sync_all();
+        }
         let is_as_expected = match swap.rename(&mut self.folders, &other) {
             // overlayfs cannot rename a folder of a lower layer, and a new name can need room.
             Err(Failure::Io(error))
@@ -432,6 +437,7 @@ impl Transaction {
 
 pub(super) fn discard(folders: &mut Folders, places: &[Place]) {
     for place in places {
+        folders.release(place);
         // A folder that cannot be opened has gone with one above it.
         if let Ok((folder, name)) = folders.holding(place)
             && let Err(error) = leftovers::remove_whole(&folder.file, name)

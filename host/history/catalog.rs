@@ -100,7 +100,7 @@ fn by_identity(top: &Path, real: &Path, identity: Identity) -> PathBuf {
 /// A snapshot of a disk has the inodes of the original, which may still be in use.
 fn is_snapshot_of(about: &About, root: &File, identity: Identity) -> bool {
     let device = |folder: &File| sys::stat(folder).ok().map(|stat| stat.id.device);
-    File::open(&about.path).is_ok_and(|original| {
+    sys::start::open_root(Path::new(&about.path)).is_ok_and(|original| {
         Identity::of(&original).is_ok_and(|other| identity.is(other)) && device(&original) != device(root)
     })
 }

@@ -8,7 +8,7 @@ use super::catalog::{About, Home};
 use super::expiry;
 use super::store::{Result, Store, Trouble};
 use crate::grant::History;
-use crate::sys::{Disk, OwnFolder};
+use crate::sys::{self, Disk, OwnFolder};
 use crate::wall::{Bounds, Root};
 
 /// Stores stay open between calls, since closing one costs two syncs. Each holds four files, so only this many of the
@@ -88,8 +88,9 @@ impl Stores {
             _ => Store::open_or_make(self.path(root))?,
         };
         let done = work(&store);
-        // Only opening it again drops what is cached of a database that other machines write.
-        if store.folder.disk == Disk::Local {
+        // Only opening it again drops what is cached of a database that other machines write. On Windows, an open
+        // database could not be moved or forgotten.
+        if store.folder.disk == Disk::Local && !sys::OPEN_FILES_BLOCK_RENAMES {
             let mut idle = idle();
             let evicted = (idle.len() == MAX_IDLE).then(|| idle.pop_front());
             idle.push_back(store);

@@ -1,35 +1,34 @@
-//! The platform: every system call and every Unix type of the library, behind plain functions.
+//! The platform: every system call and every system type of the library, behind plain functions. `unix/` and
+//! `windows/` have the same ones.
 //!
 //! A function that takes a folder and a name acts on that one name in that open folder. It follows
 //! no link and does not block on a pipe.
 //!
-//! The calls that change a root are in `change.rs`, `attributes.rs` and `lock.rs`. Those files are private modules
-//! of `commit`, so no other code can make them.
+//! The calls that change a root are those of `changing.rs`. That file is a private module of `commit`, so no other
+//! code can make them.
 
-mod disk;
-mod errors;
+#[cfg(not(any(unix, windows)))]
+compile_error!("Rootbound's host needs Unix or Windows. The components themselves run in any WASI host.");
+
 mod own;
 mod permissions;
-mod read;
-mod sharing;
-pub mod start;
+#[cfg_attr(unix, path = "unix/mod.rs")]
+#[cfg_attr(windows, path = "windows/mod.rs")]
+mod platform;
 mod stat;
 mod walk;
 
-pub use self::disk::{
-    Room, can_sync_disk, has_lasting_births, has_lasting_inodes, is_open_for_writing, open_file_limit, sync,
-    sync_disk,
-};
-pub use self::errors::{error_code, is_forbidden};
-pub use self::own::{OwnFolder, anonymous_file};
-pub use self::permissions::{
-    ACCESS_LIST, Attributes, Permissions, can_keep_owner, may_write, require_removable, require_writable,
-    user,
-};
-pub use self::read::{
-    attribute, attribute_names, names, open, open_file, open_folder, open_to_pass, read_at, read_link,
-    section,
-};
-pub use self::sharing::Disk;
-pub use self::stat::{Id, Identity, Kind, Stat, Time, stat, stat_at, stat_path};
+pub use self::own::OwnFolder;
+pub use self::permissions::{Attributes, Permissions, may_write};
+pub use self::platform::*;
+pub use self::stat::{Disk, Id, Identity, Kind, Stat, Time};
 pub use self::walk::{Flow, Unreadable, walk};
+
+/// Whether people and models spell paths with drive letters and backslashes.
+pub const HAS_WINDOWS_PATHS: bool = cfg!(windows);
+/// Whether the system finds its way out of a trap in compiled code by unwind tables.
+pub const NEEDS_UNWIND_TABLES: bool = cfg!(windows);
+/// Whether a used memory can be reset in place, without which a pool of instances saves nothing.
+pub const CAN_RESET_MEMORY: bool = cfg!(unix);
+/// Whether an open file can keep itself from being replaced, and keeps the folders above it from being renamed.
+pub const OPEN_FILES_BLOCK_RENAMES: bool = cfg!(windows);

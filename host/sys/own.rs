@@ -5,13 +5,9 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 use std::time::SystemTime;
 
-use rustix::fs::{AtFlags, Mode, OFlags};
-
-use super::disk::{Room, sync};
-use super::read::{names, open, open_file};
-use super::sharing::Disk;
+use super::platform::own;
 use super::start::{make_private_folders, open_private_file, open_private_folder, open_root};
-use super::stat::{Stat, stat, stat_at};
+use super::{Disk, Room, Stat, names, open_file, stat_at, sync};
 
 /// A file has this name until it is whole.
 const INCOMING: &str = "incoming";
@@ -57,12 +53,8 @@ impl OwnFolder {
 
     /// Gives what has `name` in `folder` the second name `own` here.
     pub fn link(&self, folder: &File, name: &str, own: &str) -> io::Result<()> {
-        // The file keeps its mode, so only the folder keeps others from it.
-        if !stat(&self.folder)?.is_private() {
-            return Err(io::ErrorKind::PermissionDenied.into());
-        }
         self.remove(own)?;
-        Ok(rustix::fs::linkat(folder, name, &self.folder, own, AtFlags::empty())?)
+        own::link(folder, name, &self.folder, own)
     }
 
     /// The folder, for the engine to take a file from.
@@ -99,7 +91,8 @@ impl OwnFolder {
                 return Err(io::Error::other("a file changed while it was being copied"));
             }
             sync(&file)?;
-            self.rename(INCOMING, name)?;
+            drop(file);
+            own::replace(&self.folder, INCOMING, name)?;
             self.sync()
         };
         copy().inspect_err(|_| self.remove_incoming())
@@ -110,14 +103,10 @@ impl OwnFolder {
         let _ = self.remove(INCOMING);
     }
 
-    fn rename(&self, old: &str, new: &str) -> io::Result<()> {
-        Ok(rustix::fs::renameat(&self.folder, old, &self.folder, new)?)
-    }
-
     /// It is no error if nothing has that name.
     pub fn remove(&self, name: &str) -> io::Result<()> {
         self.disk.refresh(&self.folder, name);
-        match rustix::fs::unlinkat(&self.folder, name, AtFlags::empty()).map_err(io::Error::from) {
+        match own::remove(&self.folder, name) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             removed => removed,
         }
@@ -129,14 +118,6 @@ impl OwnFolder {
 
     fn create(&self, name: &str) -> io::Result<File> {
         self.remove(name)?;
-        open(&self.folder, name, OFlags::RDWR | OFlags::CREATE | OFlags::EXCL, Mode::RUSR | Mode::WUSR)
+        own::create(&self.folder, name)
     }
-}
-
-/// A file in no folder. On Linux it is in memory, since the second wall allows no temporary folder.
-pub fn anonymous_file() -> io::Result<File> {
-    #[cfg(target_os = "linux")]
-    return Ok(rustix::fs::memfd_create("rootbound", rustix::fs::MemfdFlags::CLOEXEC)?.into());
-    #[cfg(not(target_os = "linux"))]
-    tempfile::tempfile()
 }

@@ -2,13 +2,8 @@
 
 use std::fs::File;
 use std::io;
-use std::os::unix::fs::MetadataExt;
-use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use rustix::fs::{AtFlags, FileType};
-use rustix::io::Errno;
-use rustix::path::Arg;
 use serde::{Deserialize, Serialize};
 
 /// What makes a file the same file.
@@ -31,6 +26,16 @@ pub enum Kind {
     Unknown,
 }
 
+/// How a filesystem is reached.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Disk {
+    Local,
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux tells FUSE apart"))]
+    Fuse,
+    /// An unknown filesystem counts as this, which is the safe mistake.
+    Network,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Time {
     pub seconds: i64,
@@ -46,8 +51,8 @@ pub struct Identity {
 
 impl Identity {
     pub fn of(file: &File) -> io::Result<Self> {
-        let metadata = file.metadata()?;
-        Ok(Self { inode: metadata.ino(), born: metadata.created().ok().filter(|born| *born > UNIX_EPOCH) })
+        let (inode, born) = super::platform::inode_and_birth(file)?;
+        Ok(Self { inode, born })
     }
 
     /// Whether this, as it was noted, is of the file that has the `present` one.
@@ -76,7 +81,7 @@ pub struct Stat {
     pub size: u64,
     /// How many names it has.
     pub links: u64,
-    /// The permission bits, with setuid, setgid and sticky.
+    /// The permission bits, with setuid, setgid and sticky. Windows has its file attributes above them.
     pub mode: u32,
     pub owner: u32,
     pub group: u32,
@@ -86,11 +91,6 @@ pub struct Stat {
 }
 
 impl Stat {
-    /// Whether only its owner may read or write it.
-    pub fn is_private(&self) -> bool {
-        self.mode & 0o077 == 0
-    }
-
     /// Whether any further change will show in its times. FAT keeps them in steps of two seconds, and a disk that has
     /// fractions in steps of the kernel's tick.
     pub fn is_settled(&self) -> bool {
@@ -110,52 +110,5 @@ impl Time {
     pub fn age(self) -> Duration {
         let time = UNIX_EPOCH + Duration::new(self.seconds.try_into().unwrap_or(0), self.nanoseconds);
         time.elapsed().unwrap_or_default()
-    }
-}
-
-pub fn stat(file: &File) -> io::Result<Stat> {
-    Ok(convert(&rustix::fs::fstat(file)?))
-}
-
-/// Returns `None` if nothing has that name.
-pub fn stat_at(folder: &File, name: impl Arg) -> io::Result<Option<Stat>> {
-    match rustix::fs::statat(folder, name, AtFlags::SYMLINK_NOFOLLOW) {
-        Ok(stat) => Ok(Some(convert(&stat))),
-        Err(Errno::NOENT) => Ok(None),
-        Err(errno) => Err(errno.into()),
-    }
-}
-
-/// This follows links, so it is only for the operator's paths.
-pub fn stat_path(path: &Path) -> io::Result<Stat> {
-    Ok(convert(&rustix::fs::stat(path)?))
-}
-
-pub(super) fn kind(kind: FileType) -> Kind {
-    match kind {
-        FileType::RegularFile => Kind::File,
-        FileType::Directory => Kind::Folder,
-        FileType::Symlink => Kind::Link,
-        FileType::Fifo => Kind::Pipe,
-        FileType::Socket => Kind::Socket,
-        FileType::CharacterDevice => Kind::CharacterDevice,
-        FileType::BlockDevice => Kind::BlockDevice,
-        FileType::Unknown => Kind::Unknown,
-    }
-}
-
-#[allow(clippy::unnecessary_cast, reason = "the types differ between systems")]
-fn convert(stat: &rustix::fs::Stat) -> Stat {
-    Stat {
-        id: Id { device: stat.st_dev as u64, inode: stat.st_ino as u64 },
-        kind: kind(FileType::from_raw_mode(stat.st_mode)),
-        size: stat.st_size.cast_unsigned(),
-        links: stat.st_nlink as u64,
-        mode: stat.st_mode as u32 & 0o7777,
-        owner: stat.st_uid,
-        group: stat.st_gid,
-        accessed: Time { seconds: stat.st_atime as i64, nanoseconds: stat.st_atime_nsec as u32 },
-        modified: Time { seconds: stat.st_mtime as i64, nanoseconds: stat.st_mtime_nsec as u32 },
-        changed: Time { seconds: stat.st_ctime as i64, nanoseconds: stat.st_ctime_nsec as u32 },
     }
 }

@@ -5,9 +5,7 @@ use std::ffi::{CStr, CString};
 use std::fs::File;
 use std::io;
 
-use super::read::{names, open_folder};
-use super::sharing::Disk;
-use super::stat::{Id, Kind, Stat, stat, stat_at};
+use super::{Disk, Id, Kind, Stat, names, open_folder, stat, stat_at};
 
 /// The folders further up are closed, and opened again on the way back.
 const MAX_OPEN: usize = 32;
@@ -122,5 +120,5 @@ fn require_same(folder: File, id: Id) -> io::Result<File> {
 }
 
 fn moved() -> io::Error {
-    rustix::io::Errno::INTR.into()
+    super::platform::interrupted()
 }

@@ -117,6 +117,8 @@ impl Activity {
             // Many failures are `io`, so only the latest can be taken to be its cause.
             None | Some(Code::Io) if self.last_failure != Some(refusal.for_guest()) => false,
             None => true,
+            // To a guest that only reads, such a file is a failure like any other.
+            Some(Code::Io) if **refusal == Refusal::HeldOpen => true,
             Some(code) => code == refusal.code(),
         })
     }

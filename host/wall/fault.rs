@@ -58,6 +58,8 @@ pub enum Refusal {
     LinkLeavesRoot(String),
     #[error("Names that start with .rootbound-tmp- are reserved for unfinished writes.")]
     Reserved,
+    #[error("Windows does not allow {name:?}, a name that {why}.")]
+    Name { name: String, why: &'static str },
     #[error("The file has other hard links, so it cannot be changed in place.")]
     HardLinked,
     #[error("The file's owner or attributes could not be kept.")]
@@ -83,6 +85,11 @@ pub enum Refusal {
          once it is closed."
     )]
     InUse(String),
+    #[error(
+        "Another program, such as Word or a virus scanner, holds it open, or something in it. Try again once that is \
+         closed."
+    )]
+    HeldOpen,
     #[error(
         "Another change of this call is to the same entry, or to a folder that holds it, perhaps by another name."
     )]
@@ -169,13 +176,16 @@ impl Refusal {
             | Self::Unremovable(_) => Code::ReadOnly,
             Self::Guarded { guard, .. } if !guard.hides() => Code::ReadOnly,
             Self::Guarded { .. }
+            | Self::Name { .. }
             | Self::HoldsKept(_)
             | Self::Unguards(_)
             | Self::StaysBehind(_)
             | Self::NeedsHistory(_)
             | Self::IgnoreFile { .. } => Code::Denied,
             Self::LinkLeavesRoot(_) => Code::OutsideRoot,
-            Self::Changed(_) | Self::Stale(_) | Self::InUse(_) | Self::Overlaps => Code::Changed,
+            Self::Changed(_) | Self::Stale(_) | Self::InUse(_) | Self::HeldOpen | Self::Overlaps => {
+                Code::Changed
+            }
             Self::Quota(_) => Code::Quota,
             Self::RootGone(_) => Code::Io,
         }
@@ -246,6 +256,10 @@ impl From<FsError> for Fault {
 
 impl From<std::io::Error> for Fault {
     fn from(error: std::io::Error) -> Self {
-        Self::Failed(sys::error_code(error))
+        if sys::is_held_open(&error) {
+            Refusal::HeldOpen.into()
+        } else {
+            Self::Failed(sys::error_code(error))
+        }
     }
 }

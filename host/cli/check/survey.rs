@@ -7,6 +7,7 @@ use rootbound::Sandbox;
 use rootbound::internal::{Guards, Shape};
 
 use crate::config::Config;
+use crate::sys;
 use crate::terminal::printable;
 
 const MAX_ENTRIES: usize = 1_000_000;
@@ -69,7 +70,7 @@ pub fn survey(config: &Config, sandbox: &Sandbox, mut visit: impl FnMut(&Found<'
                 return Ok(Surveyed { is_complete: false, ..surveyed });
             }
             let Some(path) = tree.shown(entry.path()).filter(|path| !path.is_empty()) else { continue };
-            let target = entry.path_is_symlink().then(|| entry.path().canonicalize().ok()).flatten();
+            let target = entry.path_is_symlink().then(|| sys::real_path(entry.path())).flatten();
             let shape = match entry.file_type() {
                 Some(kind) if kind.is_file() => Shape::File,
                 Some(kind) if kind.is_dir() => Shape::Folder,
@@ -104,7 +105,7 @@ fn trees<'a>(config: &'a Config, sandbox: &Sandbox) -> Result<Vec<Tree<'a>>> {
     for (name, mount) in &config.folders {
         let mut add = |top: &Path, tenant| {
             let is_writable = can_write && !mount.read_only;
-            trees.extend(top.canonicalize().ok().map(|top| Tree { name, top, tenant, is_writable }));
+            trees.extend(sys::real_path(top).map(|top| Tree { name, top, tenant, is_writable }));
         };
         let Some((base, after)) = mount.split_at_tenant()? else {
             add(&mount.path, None);
@@ -125,7 +126,7 @@ impl Tree<'_> {
     }
 
     fn guarded(&self, guards: &Guards, real: &Path, shape: Shape) -> Guarded {
-        let path = real.strip_prefix(&self.top).unwrap_or(Path::new("")).to_string_lossy();
+        let path = with_slashes(real.strip_prefix(&self.top).unwrap_or(Path::new("")));
         if guards.hide(&path, shape) {
             Guarded::Hidden
         } else if guards.protect(&path, shape) {
@@ -136,8 +137,12 @@ impl Tree<'_> {
     }
 
     fn shown(&self, real: &Path) -> Option<String> {
-        let inside = real.strip_prefix(&self.top).ok()?.to_string_lossy();
-        let shown = if self.name == "." { inside.into() } else { format!("{}/{inside}", self.name) };
+        let inside = with_slashes(real.strip_prefix(&self.top).ok()?);
+        let shown = if self.name == "." { inside } else { format!("{}/{inside}", self.name) };
         Some(shown.trim_end_matches('/').into())
     }
+}
+
+fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

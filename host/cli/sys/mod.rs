@@ -1,21 +1,23 @@
 //! The binary's calls that differ between systems.
 
 pub mod allocator;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod platform;
 pub mod second_wall;
 pub mod sockets;
 
 use std::net::{SocketAddr, TcpListener};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::net::TcpStream;
 
-/// Parallel calls hold more files than the usual soft limit allows. Failing to raise it only makes
-/// some of them fail.
-pub fn raise_file_limit() {
-    let files = getrlimit(Resource::Nofile);
-    let _ = setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
+pub use self::platform::*;
+
+/// The path as the library gives a root's, if something is there.
+pub fn real_path(path: &Path) -> Option<PathBuf> {
+    path.exists().then(|| rootbound::internal::real_path(path))
 }
 
 /// Listens before there is a runtime, whose threads must start behind the second wall.
@@ -23,10 +25,6 @@ pub fn listen(addresses: &[SocketAddr]) -> std::io::Result<TcpListener> {
     let listener = TcpListener::bind(addresses)?;
     listener.set_nonblocking(true)?;
     Ok(listener)
-}
-
-pub fn may_write(path: &Path) -> std::io::Result<()> {
-    Ok(rustix::fs::access(path, rustix::fs::Access::WRITE_OK)?)
 }
 
 /// Drops a client that reads nothing of its answer for this long.

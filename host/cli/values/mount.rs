@@ -27,7 +27,7 @@ pub fn parse_mount(text: &str) -> Result<(String, Mount), String> {
         Some((path, "ro")) => (path, true),
         Some((path, "rw")) => (path, false),
         // A misspelt `:ro` must not create a writable folder of that name.
-        Some((_, mode)) if !mode.contains('/') => {
+        Some((_, mode)) if !mode.contains(std::path::is_separator) => {
             return Err(format!(
                 "{mode:?} is not a mode. Use :ro, or end a folder with a colon in its name with :rw"
             ));

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use crate::history::api::{HistoryError, Selection};
+use crate::sys;
 use crate::wall::{Bounds, Patterns, Shape};
 
 /// The last rule that matches decides.
@@ -30,8 +31,9 @@ impl Paths {
             if pattern.trim().is_empty() {
                 return Err(HistoryError::Usage("a path to select is empty".into()));
             }
-            let inside =
-                pattern.starts_with('/').then(|| bounds.spelling_inside(Path::new(pattern))).flatten();
+            let pattern = &*sys::paths::with_slashes(pattern);
+            let path = Path::new(pattern);
+            let inside = path.is_absolute().then(|| bounds.spelling_inside(path)).flatten();
             // As in gitignore, `!build` leaves out every folder of that name.
             let is_glob = pattern.contains(['*', '?', '[', '{']) || (is_exception && !pattern.contains('/'));
             let glob = (is_glob && !selection.has_only_plain_paths)

@@ -8,7 +8,7 @@ use rustix::fs::{AtFlags, Mode, OFlags, RawMode, RenameFlags};
 use rustix::io::Errno;
 use rustix::path::Arg;
 
-use crate::sys::{self, Kind};
+use crate::sys::{self, Attributes, Kind};
 
 /// The umask, or the folder's default access list, narrows `mode`.
 pub fn create_file(folder: &File, name: &str, mode: u32) -> io::Result<File> {
@@ -34,7 +34,7 @@ pub fn make_folder(folder: &File, name: &str, mode: u32) -> io::Result<File> {
     sys::open_folder(folder, name)
 }
 
-pub fn make_link(folder: &File, name: &str, target: &[u8]) -> io::Result<()> {
+pub fn make_link(folder: &File, name: &str, target: &[u8], _: &Attributes) -> io::Result<()> {
     Ok(rustix::fs::symlinkat(target, folder, name)?)
 }
 
@@ -75,6 +75,11 @@ pub fn exchange(folder: &File, name: &str, other: &str) -> io::Result<bool> {
 
 pub fn write_at(file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
     file.write_all_at(bytes, offset)
+}
+
+/// A write has set the file's time already.
+pub fn settle_time(_: &File) -> io::Result<()> {
+    Ok(())
 }
 
 fn is_unsupported(errno: Errno) -> bool {

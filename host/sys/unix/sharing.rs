@@ -7,16 +7,7 @@ use rustix::fs::{Mode, OFlags};
 use rustix::path::Arg;
 
 use super::read::TO_PASS;
-
-/// How a filesystem is reached.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Disk {
-    Local,
-    #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux tells FUSE apart"))]
-    Fuse,
-    /// An unknown filesystem counts as this, which is the safe mistake.
-    Network,
-}
+use crate::sys::Disk;
 
 impl Disk {
     /// The disk that `path` is on, or would be made on.

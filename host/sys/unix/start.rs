@@ -28,6 +28,19 @@ pub fn open_root(path: &Path) -> io::Result<File> {
     Ok(rustix::fs::open(path, flags, Mode::empty())?.into())
 }
 
+pub fn require_changeable_disk(_: &File) -> io::Result<()> {
+    Ok(())
+}
+
+pub fn usual_cache() -> Option<PathBuf> {
+    let in_home = if cfg!(target_os = "macos") { "Library/Caches/rootbound" } else { ".cache/rootbound" };
+    Some(std::env::home_dir()?.join(in_home))
+}
+
+pub fn usual_history() -> Option<PathBuf> {
+    Some(std::env::home_dir()?.join(".local/state/rootbound"))
+}
+
 /// Opens a file by a path that has no link in it. Merely opening a device can act on it.
 pub fn open_regular_file(path: &Path) -> io::Result<File> {
     if !path.metadata()?.is_file() {

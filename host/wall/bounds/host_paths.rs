@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
 use crate::commit::names::fold;
-use crate::sys;
+use crate::sys::{self, paths};
 
 const MAX_LINKS: usize = 40;
 
@@ -37,14 +37,15 @@ fn lists_both(folder: &Path, names: [&OsStr; 2]) -> bool {
 
 /// Those of `path`'s [`entries`] that lie in the folder `root`, relative to it.
 pub fn entries_in(root: &Path, path: &Path) -> impl Iterator<Item = String> {
-    let inside = |entry: PathBuf| Some(below(root, &entry)?.to_string_lossy().into_owned());
+    let inside =
+        |entry: PathBuf| Some(paths::with_slashes(&below(root, &entry)?.to_string_lossy()).into_owned());
     entries(path).into_iter().filter_map(inside).filter(|entry| !entry.is_empty())
 }
 
 /// Each link on the way to `path`, each folder that it leaves by `..`, and last its real path. A
 /// change to any of them redirects it.
 pub fn entries(path: &Path) -> Vec<PathBuf> {
-    let mut rest = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let mut rest = paths::absolute(path).unwrap_or_else(|_| path.into());
     let mut reached = PathBuf::new();
     let mut turns = Vec::new();
     let mut followed = 0;
@@ -60,6 +61,7 @@ pub fn entries(path: &Path) -> Vec<PathBuf> {
             reached.pop();
         } else if first != Component::CurDir {
             reached.push(first);
+            reached = paths::with_long_name(reached);
         }
         if let Some(target) = reached.read_link().ok().filter(|_| followed < MAX_LINKS) {
             followed += 1;

@@ -3,11 +3,12 @@
 //! A pattern that matches nothing looks just like one that works, so every plausible reading is
 //! enforced beside the one that gitignore syntax gives.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use super::root::{Root, lexical};
+use crate::sys::paths;
 
-const HOME: [&str; 4] = ["~/", "$HOME/", "${HOME}/", "${userHome}/"];
+const HOME: [&str; 5] = ["~/", "$HOME/", "${HOME}/", "${userHome}/", "%USERPROFILE%/"];
 
 pub struct Readings {
     /// In gitignore syntax.
@@ -28,6 +29,9 @@ pub fn of(pattern: &str, roots: &[Root]) -> Readings {
             continue;
         }
         readings.add(item, roots);
+        if item.contains('\\') && Path::new(item).is_absolute() {
+            in_roots(Path::new(item), roots).for_each(|reading| readings.push(reading));
+        }
         if item.contains('\\') && !item.starts_with('\\') {
             readings.add(&item.replace('\\', "/"), roots);
         }
@@ -145,8 +149,9 @@ fn in_home(pattern: &str) -> Option<PathBuf> {
 
 /// The readings of a pattern as a path of this machine, which may start in the working folder.
 fn in_roots<'a>(pattern: &'a Path, roots: &'a [Root]) -> impl Iterator<Item = String> + 'a {
-    let path = lexical(&std::path::absolute(pattern).unwrap_or_default());
-    let first = pattern.iter().find(|name| *name != "/" && *name != ".").unwrap_or_default();
+    let path = lexical(&paths::absolute(pattern).unwrap_or_default());
+    let first = pattern.components().find(|name| matches!(name, Component::Normal(_) | Component::ParentDir));
+    let first = first.map(Component::as_os_str).unwrap_or_default();
     // A root may hold a folder of its own name, as `/app` may hold `app`. Then that one is meant.
     let is_inner =
         move |root: &Root| first != ".." && (root.real.join(first).exists() || *first == *root.name);
@@ -160,7 +165,9 @@ fn from_above(pattern: &Path, root: &Root) -> Option<String> {
     if let Some(inside) = root.spelling_inside(&pattern).filter(|inside| inside != ".") {
         return Some(format!("/{inside}"));
     }
-    let (above, below) = pattern.to_str()?.split_once("/**/")?;
-    let holds_root = root.given.starts_with(above) || root.real.starts_with(above);
+    let pattern = paths::with_slashes(pattern.to_str()?);
+    let (above, below) = pattern.split_once("/**/")?;
+    let holds_root =
+        [&root.given, &root.real].iter().any(|path| paths::below(Path::new(above), path).is_some());
     holds_root.then(|| format!("/{}", root.shown(&format!("**/{below}"))))
 }

@@ -9,7 +9,7 @@ use super::host_paths::below;
 use crate::commit::RootFolder;
 use crate::error::SetupError;
 use crate::grant::Folder;
-use crate::sys;
+use crate::sys::{self, paths};
 
 pub struct Root {
     /// The preopen's name: `.`, or a mount's.
@@ -26,8 +26,8 @@ pub struct Root {
 impl Root {
     pub(super) fn open(granted: &Folder, writable: bool) -> Result<Self, SetupError> {
         let open = || {
-            let given = std::path::absolute(&granted.path)?;
-            let real = given.canonicalize()?;
+            let given = paths::absolute(&granted.path)?;
+            let real = paths::real(&given)?;
             let folder = RootFolder::open(&real, writable)?.into();
             Ok(Self { name: granted.name.clone(), given, real, writable, folder, guards: Latest::default() })
         };
@@ -82,8 +82,8 @@ impl Root {
     }
 
     pub(super) fn spelling_inside(&self, path: &Path) -> Option<String> {
-        let rest = path.strip_prefix(&self.real).or_else(|_| path.strip_prefix(&self.given)).ok()?;
-        Some(self.shown(rest.to_str()?))
+        let rest = paths::below(&self.real, path).or_else(|| paths::below(&self.given, path))?;
+        Some(self.shown(&paths::with_slashes(rest.to_str()?)))
     }
 }
 
@@ -133,10 +133,10 @@ impl Drop for Made {
 
 /// The absolute path, with links resolved in as much of it as exists.
 pub fn real_as_far_as_it_exists(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let path = paths::absolute(path).unwrap_or_else(|_| path.into());
     let resolve = |start: &Path| {
         let rest = path.strip_prefix(start).ok()?;
-        Some(start.canonicalize().ok()?.components().chain(rest.components()).collect())
+        Some(paths::real(start).ok()?.components().chain(rest.components()).collect())
     };
     path.ancestors().find_map(resolve).unwrap_or_else(|| path.clone())
 }

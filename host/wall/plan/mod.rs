@@ -120,6 +120,11 @@ impl Plan<'_> {
             rules::check_reach(self.view(), entry.place(), kind)?;
         }
         self.deny_write.check(self.view(), entry, kind)?;
+        if sys::paths::is_short_name(entry.folder(), entry.name()) {
+            return Err(
+                Refusal::Name { name: entry.name().into(), why: "is the short form of another" }.into()
+            );
+        }
         Ok(sys::require_writable(entry.folder(), ".")?)
     }
 

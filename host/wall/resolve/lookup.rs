@@ -69,7 +69,7 @@ impl<'a> Lookup<'a> {
     fn follow(&mut self, path: &str, links: Links, if_missing: Shape) -> Result<Entry> {
         let wants_folder = path.ends_with('/');
         let if_missing = if wants_folder { Shape::Folder } else { if_missing };
-        let mut path = Cow::Borrowed(path);
+        let mut path = sys::paths::as_the_system_reads(path);
         let mut aliases = Vec::new();
         for _ in 0..MAX_LINKS {
             let (parents, name) = split(&path);
@@ -170,12 +170,12 @@ impl<'a> Lookup<'a> {
             } else if name != "." {
                 place.push(&name);
                 self.view.check_length(place.path.len())?;
-                let stat = self.view.stat_at(place.root, here, &name).ok().flatten();
+                let found = self.view.stat_at(place.root, here, &name).ok();
+                let stat = found.flatten();
                 self.view.admit(&place, stat.map_or(Shape::Folder, |stat| stat.kind.into()))?;
-                let Some(stat) = stat else { return Ok(None) };
-                if names::is_reserved(&name) {
-                    return Err(ErrorCode::NoEntry.into());
-                }
+                let Some(stat) = found else { return Ok(None) };
+                // The runtime would find a folder by its short name too.
+                let stat = stat.filter(|_| !names::is_reserved(&name)).ok_or(ErrorCode::NoEntry)?;
                 if stat.kind == Kind::Link {
                     let target = self.read_link(here, &name, &place, &[&rest, last_name].concat())?;
                     rest = format!("{target}/{rest}");
@@ -238,7 +238,8 @@ impl<'a> Lookup<'a> {
     fn advice(&self) -> Option<Refusal> {
         let Link { folder, target, rest } = self.last_link.as_ref()?;
         let bounds = &self.view.bounds;
-        let target = bounds.roots[folder.root].real.join(&folder.path).join(target);
+        let target =
+            bounds.roots[folder.root].real.join(&folder.path).join(sys::paths::of_link_target(target));
         // Of a link to the outside, nothing is told.
         bounds.spelling_inside(&target)?;
         let path = bounds.spelling_inside(&target.join(rest))?;

@@ -8,6 +8,7 @@ use wasmtime_wasi::p2::bindings::filesystem::types::{DescriptorFlags, HostDescri
 use wasmtime_wasi::p2::bindings::sync::filesystem::types::ErrorCode;
 use wasmtime_wasi::runtime::poll_noop;
 
+use crate::sys;
 use crate::wall::fault::Result;
 
 /// Opens the folder at `path`, which ends in a slash, and fails if it is not beneath `base`.
@@ -25,6 +26,6 @@ pub fn open_beneath(base: &Dir, path: &str) -> Result<Dir> {
     let Descriptor::Dir(opened) = table.delete(opened)? else { return Err(ErrorCode::NotDirectory.into()) };
     // Cloning `base` keeps its mode, and its permission to block this thread.
     let mut folder = base.clone();
-    folder.dir = opened.dir;
+    folder.dir = sys::adopt_folder(opened.dir)?;
     Ok(folder)
 }

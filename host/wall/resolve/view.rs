@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::entry::Folder;
 use crate::commit::{Locks, Place, names};
+use crate::error::bounded;
 use crate::stop::{Limit, Stop};
 use crate::sys::{self, Disk, Id, Kind, Stat};
 use crate::wall::bounds::{Bounds, Guards, Patterns, Shape};
@@ -84,10 +85,17 @@ impl View {
         guard.filter(|guard| !(self.is_approved && guard.yields_to_approval()))
     }
 
-    /// Refuses a history's folder, and a place that a deny pattern matches.
+    /// Refuses a name that the system, or some program, would take for another than the patterns do.
+    pub fn check_name(name: &str) -> Result<()> {
+        sys::paths::why_unusable(name)
+            .map_or(Ok(()), |why| Err(Refusal::Name { name: bounded(name), why }.into()))
+    }
+
+    /// Refuses an unusable name, a history's folder, and a place that a deny pattern matches.
     pub fn check_deny(&self, place: &Place, shape: Shape) -> Result<()> {
         let deny = &self.bounds.deny;
         let name = place.name();
+        Self::check_name(name)?;
         if names::is_history(name) {
             return Err(Refusal::Denied.into());
         }

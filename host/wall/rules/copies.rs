@@ -24,6 +24,7 @@ pub fn check_copy(
         if found.is_done || names::is_ours(&name) {
             return Ok(Flow::Skip);
         }
+        View::check_name(&name)?;
         let leave = |fault: Fault| if is_move { Err(fault) } else { Ok(Flow::Skip) };
         let sources = || from.places().map(|place| place.join(found.path));
         if names::is_reserved(&name) || sources().any(|place| view.check_deny(&place, kind.into()).is_err()) {

@@ -70,7 +70,7 @@ impl IgnoreFile {
 
 fn read_text(root: &Path, path: &Path) -> io::Result<String> {
     // Which paths were hidden would tell of a file that the grant does not reach.
-    let real = path.canonicalize()?;
+    let real = sys::paths::real(path)?;
     if !real.starts_with(root) {
         return Err(io::Error::other("it leads out of the root"));
     }

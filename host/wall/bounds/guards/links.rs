@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::lists::INSTALLED;
 use super::{builtin, plain, secret_on_the_way};
+use crate::sys::paths::with_slashes;
 use crate::wall::bounds::host_paths;
 use crate::wall::bounds::patterns::Shape;
 
@@ -30,7 +31,8 @@ impl Link {
     }
 
     fn read(root: &Path, link: &Path) -> Option<Self> {
-        let inside = |path: &Path| Some(plain(host_paths::below(root, path)?.to_str()?).into_owned());
+        let inside =
+            |path: &Path| Some(plain(&with_slashes(host_paths::below(root, path)?.to_str()?)).into_owned());
         let path = inside(link)?;
         let name = path.rsplit('/').next().unwrap_or(&path);
         let is_secret = |path| secret_on_the_way(path, Shape::Either).is_some();
