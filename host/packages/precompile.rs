@@ -18,7 +18,7 @@ fn main() -> Result<()> {
 fn compile(triple: &str, cpu: Option<&str>) -> Result<Vec<u8>> {
     let mut config = internal::code_settings();
     // With a target named, wasmtime takes no feature from this machine's CPU.
-    config.target(triple)?;
+    config.target(triple)?.native_unwind_info(triple.contains("windows"));
     if let Some(cpu) = cpu {
         // SAFETY: this engine runs nothing, and one that loads the code checks its CPU for these features.
         unsafe { config.cranelift_flag_enable(cpu) };
