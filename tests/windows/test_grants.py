@@ -79,3 +79,17 @@ def test_a_path_to_select_has_backslashes_and_starts_in_the_working_folder(proje
     project.run("undo", "--session", "last", "--path", "sub\\deep\\b.txt")
     project.run("undo", "--session", "last", "--path", ".\\deep\\c.txt", cwd=project.root / "sub")
     assert project.files() == {"sub/deep/a.txt": "new"}
+
+
+def test_a_model_spells_a_path_as_on_windows(project):
+    project.write({"sub/a.txt": "a"})
+    server, file = project.serve(), project.root / "sub/a.txt"
+    drive, rest = spelt(file).replace("\\", "/").split(":")
+    for path in [
+        *(spell(file) for spell in SPELLINGS.values()),
+        f"file:///{drive.lower()}%3A{rest}",
+        "sub\\a.txt",
+    ]:
+        assert server.call("read_file", path=path) == "a", path
+    shared = project.serve(root=on_a_share(project.root))
+    assert shared.call("read_file", path=on_a_share(file)) == "a"
