@@ -2,6 +2,8 @@
 
 use wasmtime::{Config, Enabled, Engine, InstanceAllocationStrategy, PoolingAllocationConfig};
 
+use crate::sys;
+
 /// Calls at once, across all sandboxes. Further calls wait.
 pub const CALLS: usize = 100;
 /// A call starts at most three of the embedded parts. The rest is for helpers and the prepared instance.
@@ -17,12 +19,15 @@ pub fn code_settings() -> Config {
         .wasm_backtrace_max_frames(None)
         .generate_address_map(false)
         .debug_symbols(false)
-        .native_unwind_info(false);
+        .native_unwind_info(sys::NEEDS_UNWIND_TABLES);
     config
 }
 
 pub fn new() -> wasmtime::Result<Engine> {
     let mut config = code_settings();
+    if !sys::CAN_RESET_MEMORY {
+        return Engine::new(&config);
+    }
     let mut pool = PoolingAllocationConfig::new();
     pool.total_component_instances(MEMORIES)
         .total_memories(MEMORIES)

@@ -129,7 +129,7 @@ pub fn real_path(path: &Path) -> PathBuf {
 }
 
 /// What the making of a sandbox reads besides the grant's own paths.
-pub const SYSTEM_FILES: [&str; 3] = sys::start::SYSTEM_FILES;
+pub const SYSTEM_FILES: &[&str] = &sys::start::SYSTEM_FILES;
 
 /// A missing root is made even if its parent is missing too.
 pub fn making_parents(grant: Grant) -> Grant {

@@ -16,7 +16,7 @@ struct Compiler(Child);
 
 /// Starts the child if a layer is not cached yet. Returns the folder that this process must be able to read.
 pub fn prepare(runtime: &Runtime, only_tool: Option<&str>) -> Option<PathBuf> {
-    let cache = internal::cache_of_layers(runtime, only_tool)?;
+    let cache = internal::cache_of_layers(runtime, only_tool).filter(|_| crate::sys::MAY_HAVE_LANDLOCK)?;
     if !Part::ALL.into_iter().all(|part| cache.has(part)) {
         match command().and_then(|mut command| command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()) {
             Ok(child) => {

@@ -22,7 +22,7 @@ impl Histories {
 
     /// The nearest folder from `start` up that has a history, with the time of its latest change.
     pub fn nearest(&self, start: &Path) -> Option<(PathBuf, SystemTime)> {
-        let start = start.canonicalize().ok()?;
+        let start = crate::sys::real_path(start)?;
         start.ancestors().find_map(|folder| Some((folder.into(), self.last_change(folder)?)))
     }
 

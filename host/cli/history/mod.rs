@@ -210,11 +210,11 @@ fn choose_root(
     if dir.is_some() || !is_bare {
         return Ok(dir.map(|dir| histories.nearest(&dir).map_or(dir, |(root, _)| root)));
     }
-    let default = Path::new(DEFAULT_ROOT).canonicalize().ok();
+    let default = crate::sys::real_path(Path::new(DEFAULT_ROOT));
     let of_default = default.iter().filter_map(|root| Some((root.clone(), histories.last_change(root)?)));
     let latest =
         histories.nearest(Path::new(".")).into_iter().chain(of_default).max_by_key(|(_, time)| *time);
-    let renamed = || Path::new(".").canonicalize().ok().filter(|here| histories.likely(here).is_some());
+    let renamed = || crate::sys::real_path(Path::new(".")).filter(|here| histories.likely(here).is_some());
     let why = "no folder from here up has a history. `rootbound history` lists those that do";
     let root = latest
         .map(|(root, _)| root)

@@ -20,7 +20,6 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use tokio::net::TcpListener;
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -39,6 +38,7 @@ const PAUSE: Duration = Duration::from_millis(50);
 const IDLE_AFTER: Duration = Duration::from_millis(500);
 
 pub fn serve(address: &str, tokens: Option<PathBuf>, mut config: Config) -> Result<()> {
+    sys::require_http()?;
     ensure!(
         tokens.is_some() || !config.needs_tenant(),
         "{TENANT} stands for the tenant that a token proves: add --tokens"
@@ -77,7 +77,7 @@ pub fn serve(address: &str, tokens: Option<PathBuf>, mut config: Config) -> Resu
 
 /// Until SIGTERM or SIGINT, and then until the calls in flight have ended or a second signal comes.
 async fn accept(listener: TcpListener, routes: Arc<Routes>, landlock: Status) -> Result<()> {
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let (mut terminate, mut interrupt) = sys::stop_signals()?;
     let mut stop_signal = async || {
         tokio::select! {
             _ = terminate.recv() => {}

@@ -2,7 +2,6 @@
 
 use std::io::ErrorKind;
 use std::num::NonZeroUsize;
-use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -81,7 +80,8 @@ impl Tenants {
         for warning in sandbox.warnings().iter().filter(|warning| !self.warned.contains(warning)) {
             tracing::warn!(tenant, "{warning}");
         }
-        let identify = |root: Root| root.path.symlink_metadata().map(|found| (root.path, found.ino()));
+        let identify =
+            |root: Root| root.path.symlink_metadata().map(|found| (root.path, crate::sys::identity(&found)));
         let folders = sandbox.roots().into_iter().map(identify).collect::<Result<_, _>>()?;
         let open = Open { sandbox, max_argument_bytes, folders };
         self.cache().put(tenant.into(), open.clone());
@@ -108,7 +108,7 @@ impl Tenants {
 /// Whether the path still leads to that folder, and through no link.
 fn is_in_place((path, inode): &(PathBuf, u64)) -> bool {
     path.canonicalize().is_ok_and(|real| real == *path)
-        && path.metadata().is_ok_and(|now| now.ino() == *inode)
+        && path.metadata().is_ok_and(|now| crate::sys::identity(&now) == *inode)
 }
 
 /// The grant for the whole server shows only the folder that holds the tenants, not what is in each.

@@ -1,24 +1,23 @@
 //! The lock on one folder.
 
-use std::collections::HashSet;
 use std::fs::{File, TryLockError};
 use std::io;
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use super::tally::Tally;
 use crate::commit::lock_file::{self, NoteStore};
+use crate::commit::locked::{Locked, LockedFolder};
 use crate::commit::names::LOCK;
 use crate::commit::root::RootFolder;
 use crate::commit::sharing::Sharing;
-use crate::sys::{self, Disk, Id};
+use crate::sys::{self, Disk};
 
 /// `flock` on the folder, for this machine, and on its lock file if it has one, for all machines.
 /// The system frees both if the holder is killed. A root that cannot be locked itself has the lock file alone.
 pub struct FolderLock {
     // The file is let go first, so that the next in line here does not find it taken.
     file: Option<Locked>,
-    folder: Locked,
-    _claim: Option<Claim>,
+    folder: LockedFolder,
     /// What the last holder wrote down.
     note: String,
 }
@@ -33,12 +32,6 @@ enum LockFile {
     Wanted,
     IfThere,
 }
-
-struct Locked(File);
-
-/// Keeps this process's other calls out of a folder that cannot be locked. The lock file does not, since the SMB client
-/// of macOS grants a lock again to the process that holds it.
-struct Claim(Id);
 
 impl FolderLock {
     pub fn of_root(root: &RootFolder, keeps_tally: bool) -> Attempt<Self> {
@@ -61,19 +54,14 @@ impl FolderLock {
     /// `if_alone` stands for `lock_file` where the folder itself cannot be locked.
     fn take(parent: &File, name: &str, disk: Disk, lock_file: LockFile, if_alone: LockFile) -> Attempt<Self> {
         // A lock belongs to one opening of the folder, so each call needs its own.
-        let folder = sys::open_folder(parent, name).map_err(TryLockError::Error)?;
-        let (lock_file, _claim) = match lock_file::try_lock_folder(&folder)? {
-            true => (lock_file, None),
-            false => (if_alone, Some(Claim::new(&folder)?)),
-        };
-        let folder = Locked(folder);
-        match lock_the_file(&folder.0, disk, lock_file) {
-            Ok(Some((file, note))) => Ok(Self { file: Some(file), folder, _claim, note }),
+        let opened = Arc::new(sys::open_folder(parent, name).map_err(TryLockError::Error)?);
+        let folder = LockedFolder::new(&opened)?;
+        let lock_file = if folder.keeps_out_other_processes() { lock_file } else { if_alone };
+        match lock_the_file(&opened, disk, lock_file) {
+            Ok(Some((file, note))) => Ok(Self { file: Some(file), folder, note }),
             Err(TryLockError::WouldBlock) => Err(TryLockError::WouldBlock),
             Err(error) if lock_file == LockFile::Required => Err(error),
-            Ok(None) | Err(_) => {
-                Ok(Self { file: None, note: NoteStore::Attribute(&folder.0).read(), folder, _claim })
-            }
+            Ok(None) | Err(_) => Ok(Self { file: None, note: folder.note_store().read(), folder }),
         }
     }
 
@@ -83,19 +71,18 @@ impl FolderLock {
             return None;
         }
         self.note_store().write("").ok()?;
-        Tally::parse(&self.note, sys::stat(&self.folder.0).ok()?.id.inode)
+        Tally::parse(&self.note, self.folder.inode().ok()?)
     }
 
     pub fn write_down(&self, tally: &Tally) {
         // Without it, the next holder counts for itself.
-        let _ =
-            sys::stat(&self.folder.0).and_then(|stat| self.note_store().write(&tally.note(stat.id.inode)));
+        let _ = self.folder.inode().and_then(|inode| self.note_store().write(&tally.note(inode)));
     }
 
     fn note_store(&self) -> NoteStore<'_> {
         match &self.file {
             Some(file) => NoteStore::Content(&file.0),
-            None => NoteStore::Attribute(&self.folder.0),
+            None => self.folder.note_store(),
         }
     }
 }
@@ -108,7 +95,7 @@ fn lock_the_file(folder: &File, disk: Disk, lock_file: LockFile) -> Attempt<Opti
         LockFile::Required | LockFile::Wanted => lock_file::open_or_make(folder, LOCK).map(Some),
     };
     let Some(file) = opened.map_err(TryLockError::Error)? else { return Ok(None) };
-    let locked = Locked::new(file)?;
+    let locked = Locked::new(file.into())?;
     disk.refresh(folder, LOCK);
     let note = read_note(folder, &locked.0).map_err(TryLockError::Error)?;
     Ok(Some((locked, note.ok_or(TryLockError::WouldBlock)?)))
@@ -119,36 +106,4 @@ fn read_note(folder: &File, locked: &File) -> io::Result<Option<String>> {
     let Some(current) = lock_file::open(folder, LOCK)? else { return Ok(None) };
     let is_the_same = sys::stat(&current)?.id == sys::stat(locked)?.id;
     Ok(is_the_same.then(|| NoteStore::Content(&current).read()))
-}
-
-impl Locked {
-    fn new(file: File) -> Attempt<Self> {
-        file.try_lock()?;
-        Ok(Self(file))
-    }
-}
-
-impl Drop for Locked {
-    fn drop(&mut self) {
-        // Closing it would do too, but FUSE acts on that only later.
-        let _ = self.0.unlock();
-    }
-}
-
-impl Claim {
-    fn new(folder: &File) -> Attempt<Self> {
-        let id = sys::stat(folder).map_err(TryLockError::Error)?.id;
-        if Self::all().insert(id) { Ok(Self(id)) } else { Err(TryLockError::WouldBlock) }
-    }
-
-    fn all() -> MutexGuard<'static, HashSet<Id>> {
-        static CLAIMED: LazyLock<Mutex<HashSet<Id>>> = LazyLock::new(Mutex::default);
-        CLAIMED.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Drop for Claim {
-    fn drop(&mut self) {
-        Self::all().remove(&self.0);
-    }
 }
