@@ -279,6 +279,11 @@ pub fn measure_history(folder: &Path) -> Result<Option<Measure>, String> {
         .map_err(|trouble| trouble.about(folder))
 }
 
+/// Whether the change `id` has been held in the history in `folder`.
+pub fn has_held(folder: &Path, id: &str) -> bool {
+    HeldStore::open(folder).is_ok_and(|store| store.is_some_and(|store| store.state_of(id).is_ok()))
+}
+
 /// Expires each history in `top`, as the making of a sandbox does.
 pub fn expire_histories(top: &Path) {
     history::expire_all(top);

@@ -3,7 +3,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::api::{HistoryError, Selection, UndoOptions};
+use super::api::{HistoryEntry, HistoryError, Selection, Status, UndoOptions};
 use super::held::Found;
 use super::review::Diff;
 use super::undo::{Comparison, Selected};
@@ -142,6 +142,15 @@ impl Sandbox {
         page: &mut Page,
         activity: &mut Activity,
     ) -> Result<Option<String>, HistoryError> {
+        let latest = self
+            .log(selection)?
+            .find(|entry| entry.as_ref().is_ok_and(|it| !it.is_undone && it.undoes.is_empty()));
+        if let Some(Ok(HistoryEntry { id, status: Status::Held, .. })) = latest {
+            return Err(HistoryError::Usage(format!(
+                "your latest such call, {id}, is held and has changed nothing, so nothing was taken back. The person can \
+                 reject it. Give a `path` to reach an earlier call."
+            )));
+        }
         let undone = self.undo_as(self.caller(UNDO), selection, UndoOptions::new(), activity)?;
         let calls = undone.entries.len();
         page.add(&format!("Took back {calls} {}:", if calls == 1 { "call" } else { "calls" }));

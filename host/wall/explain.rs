@@ -25,9 +25,12 @@ pub fn guest_error(error: bindings::Error, activity: &Activity) -> Error {
 pub fn trap(error: &wasmtime::Error, limits: &Limits) -> Error {
     let crashed =
         || format!("the tool crashed ({}). Try another way.", bounded(&error.root_cause().to_string()));
-    let ended = error.downcast_ref::<Error>().cloned().or_else(|| limit(error, limits).map(Error::from));
-    let advice = error.downcast_ref::<Advice>().map(Advice::to_string);
-    ended.unwrap_or_else(|| Error::new(Code::Io, crashed())).followed_by(advice)
+    let stopped = || {
+        let error_of_limit = limit(error, limits).map(Error::from);
+        let advice = error.downcast_ref::<Advice>().map(Advice::to_string);
+        error_of_limit.unwrap_or_else(|| Error::new(Code::Io, crashed())).followed_by(advice)
+    };
+    error.downcast_ref::<Error>().cloned().unwrap_or_else(stopped)
 }
 
 /// `question` says what needs approval. A dry run has no `id`.

@@ -132,6 +132,12 @@ impl Gate {
         Ok(None)
     }
 
+    /// What the steps would be stored as now. An approval compares that with what was shown.
+    pub fn propose(&mut self, resolver: &mut Resolver, steps: &[Filled<'_>]) -> Result<Proposal> {
+        let planned = self.plan(resolver, steps).map_err(|(_, fault)| fault)?;
+        Proposal::new(resolver, steps, &planned)
+    }
+
     /// Steps that lack only a person's approval end the call with `held`, if they are all that it does.
     fn plan_or_hold(
         &mut self,

@@ -1,6 +1,7 @@
 //! A call that waits for a person: its steps at their true places, and a fingerprint of the files that they are about.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -48,7 +49,7 @@ pub struct Proposed {
     /// The length of its content.
     pub length: u64,
     /// For a copy of a folder, the files that go along.
-    pub files: Vec<String>,
+    pub files: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -168,14 +169,24 @@ impl Verb {
     }
 }
 
-/// A file's time of change is a part of the fingerprint, since a guest can set every other fact.
+/// A file's time of change is a part of the fingerprint, since a guest can set its size and its other times. Two files
+/// can share all of these, so its inode is too, or its content on a disk whose inodes do not last.
 fn survey(resolver: &Resolver, steps: &[Proposed]) -> Result<(String, Stats)> {
     let view = resolver.view();
     let mut resolver = Resolver::new(view.bounds.clone(), view.stop.clone(), None).without_guards();
-    let facts = |stat: &Stat| {
+    let facts = |folder: &File, name: &str, stat: &Stat| {
+        let mut identity = Sha256::new_with_prefix(stat.size.to_le_bytes());
+        if stat.kind == Kind::File && !sys::has_lasting_inodes(folder) {
+            std::io::copy(&mut sys::open_file(folder, name)?, &mut identity)?;
+        } else if stat.kind == Kind::Link {
+            identity.update(sys::read_link(folder, name)?.as_bytes());
+        } else {
+            identity.update(stat.id.inode.to_le_bytes());
+        }
         // A folder's times change with temporary files too.
-        let version = (stat.kind != Kind::Folder).then_some((stat.size, stat.modified, stat.changed));
-        serde_json::to_string(&(stat.kind, stat.mode, version)).unwrap_or_default()
+        let version =
+            (stat.kind != Kind::Folder).then(|| (identity.finalize().to_vec(), stat.modified, stat.changed));
+        Ok::<_, Fault>((stat.kind, stat.mode, version))
     };
     let (mut hasher, mut stats) = (Sha256::new(), Stats::new());
     for place in steps.iter().flat_map(|step| [&step.at].into_iter().chain(&step.source)) {
@@ -184,7 +195,8 @@ fn survey(resolver: &Resolver, steps: &[Proposed]) -> Result<(String, Stats)> {
             found => Some(found?),
         };
         let stat = entry.as_ref().and_then(|entry| entry.stat().copied());
-        let mut tree = BTreeMap::from([(String::new(), stat.as_ref().map(facts))]);
+        let own = entry.as_ref().zip(stat).map(|(entry, stat)| facts(entry.folder(), entry.name(), &stat));
+        let mut tree = BTreeMap::from([(String::new(), own.transpose()?)]);
         if let Some(entry) = entry.filter(|_| stat.is_some_and(|stat| stat.kind == Kind::Folder)) {
             sys::walk::<Fault>(
                 &sys::open_folder(entry.folder(), entry.name())?,
@@ -194,7 +206,10 @@ fn survey(resolver: &Resolver, steps: &[Proposed]) -> Result<(String, Stats)> {
                     if found.is_done || names::is_ours(&found.name.to_string_lossy()) {
                         return Ok(Flow::Skip);
                     }
-                    tree.insert(found.path.into(), Some(facts(found.stat)));
+                    tree.insert(
+                        found.path.into(),
+                        Some(facts(found.folder, &found.name.to_string_lossy(), found.stat)?),
+                    );
                     Ok(Flow::Go)
                 },
             )?;

@@ -146,7 +146,7 @@ fn it_names_what_other_programs_run_with_flags_that_protect_it() {
     holds(&report(&["--read-only"]), "suggested none");
     for path in [".git/hooks/pre-commit", "app/.github/workflows/new.yml", ".mcp.json"] {
         scratch.binary(&flags).fails(
-            "read-only",
+            if path.starts_with("app") { "read-only" } else { "held" },
             "write_file",
             serde_json::json!({"path": path, "content": ""}),
         );

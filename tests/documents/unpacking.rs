@@ -72,7 +72,7 @@ fn one_entry_under_a_rule_refuses_all() {
 
 #[test]
 fn one_guarded_entry_refuses_all() {
-    for (name, code) in [(".git/hooks/x", "read-only"), (".env", "denied")] {
+    for (name, code) in [(".git/hooks/x", "held"), (".env", "denied")] {
         let scratch = with_entry(name, "2");
         holds(&refused(&scratch, &[], "out", code), "--allow");
         scratch.binary(&["--allow", "*"]).ok("unpack", into("out"));

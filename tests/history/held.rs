@@ -1,6 +1,8 @@
 //! Changes that wait for a person.
 
 use std::collections::BTreeMap;
+use std::io::Write;
+use std::os::unix::fs::MetadataExt;
 
 use rootbound::{Code, Grant, HistoryError, Sandbox, Selection, Status};
 use serde_json::{Value, json};
@@ -213,6 +215,56 @@ fn an_approval_needs_the_files_as_they_were() {
         assert_eq!(world.scratch.binary(&[]).run(&["approve", &id]).code, 1);
         world.files.reject(&id).unwrap();
     }
+}
+
+#[test]
+fn an_approval_takes_no_twin_and_no_file_that_was_hidden_then() {
+    let world = World::new();
+    let (scratch, agent) = (&world.scratch, agent(&world, |grant| grant));
+    let times = |path| scratch.path(path).metadata().map(|it| (it.mtime_nsec(), it.ctime_nsec())).unwrap();
+    crate::support::wait_until("two files have the same times", || {
+        ["a", "b"].iter().for_each(|folder| _ = std::fs::remove_dir_all(scratch.path(folder)));
+        let files = ["a", "b"].map(|folder| std::fs::File::create(scratch.folder(folder).join("x")).unwrap());
+        files
+            .iter()
+            .zip(["good", "EVIL"])
+            .for_each(|(mut file, text)| file.write_all(text.as_bytes()).unwrap());
+        !cfg!(target_os = "linux") || times("a/x") == times("b/x")
+    });
+    let id = held(&world, &agent, "copy_file", json!({"source": "a/x", "destination": "contracts/x"}));
+    agent.move_file("a", "c").unwrap();
+    agent.move_file("b", "a").unwrap();
+    assert_eq!(refused(&world, &world.files, &id).code(), Code::Changed);
+
+    scratch.put("c/unseen", "").put(".aiignore", "c/unseen\n");
+    let id = held(&world, &agent, "copy_file", json!({"source": "c", "destination": "contracts"}));
+    scratch.put(".aiignore", "");
+    assert_eq!(refused(&world, &world.files, &id).code(), Code::Changed);
+}
+
+#[test]
+fn an_agent_learns_no_hidden_name_and_undoes_no_earlier_call_by_mistake() {
+    let world = World::new();
+    world.scratch.put(".aiignore", "payroll/\n").put(&format!("data/payroll/{CANARY}.xlsx"), "");
+    let delete = json!({"path": "data"});
+    let denied =
+        open(world.grant().deny_write("*.xlsx")).fails(Code::ReadOnly, "delete_tree", delete.clone());
+    let agent = agent(&world, |grant| grant.ask("*.xlsx"));
+    agent.write("earlier", "text").unwrap();
+    let asked = agent.fails(Code::Held, "delete_tree", delete);
+    assert!(!denied.contains(CANARY) && !asked.contains(CANARY), "{denied} {asked}");
+    holds(&agent.fails(Code::InvalidArgument, "undo_changes", json!({})), "is held");
+    holds(&agent.ok("undo_changes", json!({"path": "earlier"})), "removed \"earlier\"");
+
+    // The id alone finds it, from a folder that has no history.
+    assert_eq!(
+        world
+            .scratch
+            .run(&["approve", &world.log().iter().find(|it| it.status == Status::Held).unwrap().id])
+            .code,
+        0
+    );
+    assert!(!world.scratch.has("data"));
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn a_secret_is_in_no_read_search_copy_diff_or_error() {
 }
 
 #[test]
-fn a_file_that_runs_unasked_is_read_only_and_the_advised_flag_lifts_that() {
+fn a_file_that_runs_unasked_is_not_changed_and_the_advised_flag_lifts_that() {
     let scratch = Scratch::new();
     scratch.put(".git/hooks/pre-push", "#!/bin/sh\n").put("worktree/.git", "gitdir: ../.git\n").folder("sub");
     for path in [
@@ -76,7 +76,8 @@ fn a_file_that_runs_unasked_is_read_only_and_the_advised_flag_lifts_that() {
         let before = scratch.state();
         let append = json!({"path": path, "content": "run\n", "mode": "append"});
         let code = if path == ".envrc" { "denied" } else { "read-only" };
-        let refusal = scratch.binary(&[]).fails(code, "write_file", append.clone());
+        let refusal = scratch.binary(&["--no-history"]).fails(code, "write_file", append.clone());
+        let code = if code == "denied" { code } else { "held" };
         let patch = format!("*** Begin Patch\n*** Add File: {path}\n+run\n*** End Patch");
         for dry_run in [true, false] {
             holds(
@@ -186,15 +187,12 @@ fn a_copy_or_move_brings_no_file_that_runs_to_a_new_place() {
     let scratch = Scratch::new();
     let before = scratch.put("template/.vscode/tasks.json", "{}").put("template/a", "").state();
     for tool in ["copy_file", "move_file"] {
-        let refusal = scratch.binary(&[]).fails(
-            "read-only",
-            tool,
-            json!({"source": "template", "destination": "new/app"}),
-        );
+        let refusal =
+            scratch.binary(&[]).fails("held", tool, json!({"source": "template", "destination": "new/app"}));
         assert!(refusal.contains("run unasked (.vscode)") && refusal.contains("--allow"), "{refusal}");
     }
     let patch = "*** Begin Patch\n*** Update File: template/a\n*** Move to: .mcp.json\n*** End Patch";
-    holds(&scratch.binary(&[]).fails("read-only", "apply_patch", json!({"patch": patch})), "--allow");
+    holds(&scratch.binary(&[]).fails("held", "apply_patch", json!({"patch": patch})), "--allow");
     assert_eq!(scratch.state(), before);
 }
 
@@ -207,7 +205,7 @@ fn a_replacement_in_a_tree_passes_over_guarded_files_and_says_so() {
     holds(&replaced, "Replaced 1 match in 1 file");
     holds(&replaced, "1 matching but guarded (.vscode/launch.json)");
     holds(
-        &agent.fails("read-only", "replace_text", json!({"pattern": "only_here", "replacement": ""})),
+        &agent.fails("held", "replace_text", json!({"pattern": "only_here", "replacement": ""})),
         "--allow",
     );
     assert_eq!(
@@ -328,7 +326,7 @@ fn allow_lifts_guards_and_never_the_operators_patterns() {
     for flags in [["--deny", ".env", "--deny-write", ".git"], ["--allow", "!.env", "--allow", "!.git"]] {
         let agent = scratch.binary(&[&["--allow", "*"], &flags[..]].concat());
         agent.fails("denied", "read_file", read("app/.env"));
-        agent.fails("read-only", "write_file", write.clone());
+        agent.fails(if flags[0] == "--deny" { "read-only" } else { "held" }, "write_file", write.clone());
     }
     scratch.binary(&["--allow", "*"]).ok("write_file", write);
 }
@@ -347,7 +345,7 @@ fn what_a_guarded_link_leads_to_is_guarded_too() {
     }
     assert!(!agent.ok("grep", json!({"pattern": CANARY})).contains(&format!(":{CANARY}")));
     assert!(!agent.ok("list_dir", json!({"depth": 3})).contains("prod\t"));
-    agent.fails("read-only", "write_file", json!({"path": "scripts/push", "content": "run"}));
+    agent.fails("held", "write_file", json!({"path": "scripts/push", "content": "run"}));
     // Each of these would part a link from its target.
     let files = crate::support::open(scratch.grant().history(crate::support::world::history(&scratch)));
     let before = state(&scratch.root);

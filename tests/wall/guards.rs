@@ -1,7 +1,7 @@
 //! No component gets past a guard, under a grant that sets nothing.
 
-use rootbound::{Grant, History};
-use serde_json::json;
+use rootbound::{Code, Grant, History};
+use serde_json::{Value, json};
 
 use crate::support::probe::{Probe, every_call_on};
 use crate::support::{CANARY, Scratch};
@@ -24,6 +24,14 @@ fn project() -> Scratch {
         .link("to-pay", "web/../payroll")
         .link("to-evil", "evil");
     scratch
+}
+
+/// A step that is held ends its call.
+fn one_step(probe: &Probe, step: Value) -> Value {
+    match probe.attempt("change", json!([["commit", step]])) {
+        Err(error) if error.code() == Code::Held => "!held at 0".into(),
+        results => results.unwrap()[0].take(),
+    }
 }
 
 fn with_history(scratch: &Scratch) -> Grant {
@@ -95,7 +103,8 @@ fn no_raw_call_changes_what_runs_unasked() {
         let through_temp =
             json!([["open-at", 0, TEMP, "write create exclusive"], ["rename-at", 0, TEMP, 0, path]]);
         assert_eq!(probe.run(through_temp)[1], "!read-only", "{path}");
-        assert_eq!(probe.one(json!(["commit", ["put", 0, path]])), "!read-only at 0", "{path}");
+        let expected = if path.ends_with("ignore") { "!read-only at 0" } else { "!held at 0" };
+        assert_eq!(one_step(&probe, json!(["put", 0, path])), expected, "{path}");
         assert_eq!(scratch.state(), before, "{path}");
     }
     assert_eq!(probe.run(json!([["open-at", 0, ".mcp.json"], ["read", 1]]))[1], "{}");
@@ -139,18 +148,18 @@ fn no_step_carries_anything_past_a_guard() {
     for (step, expected) in [
         (json!(["copy", 0, ".env", 0, "leak"]), "!access"),
         (json!(["copy", 0, "payroll", 0, "leak"]), "!access"),
-        (json!(["copy", 0, "kit", 0, "web/kit"]), "!read-only"),
-        (json!(["copy", 0, "evil", 0, ".github"]), "!read-only"),
+        (json!(["copy", 0, "kit", 0, "web/kit"]), "!held"),
+        (json!(["copy", 0, "evil", 0, ".github"]), "!held"),
         (json!(["copy", 0, "evil", 0, "secrets/more"]), "!access"),
         (json!(["move", 0, "web", 0, "site"]), "!access"),
         (json!(["put", 0, "new/.env"]), "!access"),
-        (json!(["put", 0, "new/.claude/settings.json"]), "!read-only"),
+        (json!(["put", 0, "new/.claude/settings.json"]), "!held"),
         (json!(["remove", 0, "web/.env"]), "!access"),
         (json!(["remove-folder", 0, "payroll"]), "!access"),
-        (json!(["remove-tree", 0, "to-git/hooks"]), "!read-only"),
-        (json!(["make-folder", 0, "web/.husky"]), "!read-only"),
+        (json!(["remove-tree", 0, "to-git/hooks"]), "!held"),
+        (json!(["make-folder", 0, "web/.husky"]), "!held"),
     ] {
-        assert_eq!(probe.one(json!(["commit", step])), format!("{expected} at 0"), "{step}");
+        assert_eq!(one_step(&probe, step.clone()), format!("{expected} at 0"), "{step}");
     }
     assert_eq!(scratch.state(), before);
     let results =
@@ -161,8 +170,7 @@ fn no_step_carries_anything_past_a_guard() {
 #[test]
 fn a_guarded_name_is_never_deleted_and_what_is_hidden_only_with_a_history() {
     let scratch = project();
-    let delete =
-        |grant: Grant, path: &str| Probe::new(grant).one(json!(["commit", ["remove-tree", 0, path]]));
+    let delete = |grant: Grant, path: &str| one_step(&Probe::new(grant), json!(["remove-tree", 0, path]));
     let before = scratch.state();
     for path in [".git", ".ssh", "secrets", "home/.docker", "kit/.vscode", "app/notes.txt"] {
         assert_ne!(delete(with_history(&scratch), path), "ok", "{path}");
@@ -201,17 +209,11 @@ fn an_allowed_path_in_a_guarded_folder_opens_nothing_else() {
         json!(["rename-at", 0, ".ssh", 0, "open"]),
         json!(["rename-at", 0, "payroll", 0, "open"]),
         json!(["rename-at", 0, "kit/.vscode", 0, "kit/off"]),
-        json!(["commit", ["remove-tree", 0, "kit/.vscode"]]),
         json!(["rename-at", 0, "evil", 0, "web/.vscode"]),
         json!(["rename-at", 0, "to-evil", 0, "web/.vscode"]),
     ] {
-        assert!(
-            matches!(
-                probe.one(call.clone()).as_str(),
-                Some("!access" | "!read-only" | "!read-only at 0" | "!access at 0")
-            ),
-            "{call}"
-        );
+        assert!(matches!(probe.one(call.clone()).as_str(), Some("!access" | "!read-only")), "{call}");
     }
+    assert_eq!(one_step(&probe, json!(["remove-tree", 0, "kit/.vscode"])), "!held at 0");
     assert_eq!(scratch.state(), before);
 }

@@ -53,6 +53,14 @@ impl Histories {
         self.former(real).or_else(|| self.known.iter().find(is_renamed))
     }
 
+    /// The root in whose history the change `id` has been held.
+    pub fn holding(&self, id: &str) -> Option<PathBuf> {
+        let known = self.known.iter().find(|known| internal::has_held(&known.folder, id))?;
+        known.root.as_ref().map(|(path, _)| path.clone()).filter(|path| {
+            internal::history_of(&self.top, path).is_some_and(|history| history == known.folder)
+        })
+    }
+
     /// The roots inside `real` that have histories of their own.
     pub fn inside<'a>(&'a self, real: &'a Path) -> impl Iterator<Item = &'a Path> {
         let paths = self.known.iter().filter_map(|known| Some(known.root.as_ref()?.0.as_path()));

@@ -149,6 +149,7 @@ fn open(flags: GrantFlags, select: &SelectFlags, purpose: Purpose) -> Result<Ope
         None => ensure!(!config.needs_tenant(), "a path holds {TENANT}: say whose with --tenant"),
     }
     let histories = Histories::new(config.history.folder_of(tenant).unwrap_or_default());
+    let dir = dir.or_else(|| histories.holding(ids.first().filter(|_| is_bare)?));
     if let Some(path) = choose_root(&histories, dir, is_bare, purpose)? {
         config.folders.insert(".".into(), Mount { path, read_only: false });
     }

@@ -80,12 +80,13 @@ impl Sandbox {
         let refusal = |code, cause: &str| Error::new(code, format!("{id} was not approved: {cause}."));
         let failed = |fault: crate::wall::for_undo::Fault| refusal(fault.to_error().code(), &fault.cause());
         let (proposal, contents) = found.load(stores)?;
-        let steps = proposal.to_steps(&mut resolver, &contents).map_err(failed)?.ok_or_else(|| {
+        let outdated = || {
             refusal(
                 Code::Changed,
                 "its files have changed since it was held. Reject it, and ask the agent again",
             )
-        })?;
+        };
+        let steps = proposal.to_steps(&mut resolver, &contents).map_err(failed)?.ok_or_else(outdated)?;
         let filled: Vec<_> = steps.iter().map(|(step, content)| (step, content.clone())).collect();
 
         let caller = Caller { approved_as: Some(id.clone()), ..found.held.caller.clone() };
@@ -99,6 +100,10 @@ impl Sandbox {
                 .map(drop)
                 .map_err(|(_, fault)| failed(fault))?);
         };
+        // An ignore file that has changed since can let a copy take other files.
+        if gate.propose(&mut resolver, &filled).map_err(failed)? != proposal {
+            return Err(outdated().into());
+        }
         let refused = gate.commit(&mut resolver, &filled, true, activity).err().map(|(_, fault)| fault);
         let finished = gate.finish(resolver.view(), refused.is_none().then_some(Ending::Done));
         activity.changes = finished.changes;

@@ -63,8 +63,11 @@ impl HeldFiles {
                     files.extend(inside(&mut resolver, &at).iter().map(|path| removed(at.join(path))))
                 }
                 (_, Some(from)) => {
-                    let paths =
-                        if verb == Verb::Copy && is_folder { copied } else { inside(&mut resolver, &from) };
+                    let paths = if verb == Verb::Copy && is_folder {
+                        copied.into_iter().collect()
+                    } else {
+                        inside(&mut resolver, &from)
+                    };
                     files.extend(paths.iter().map(|path| {
                         let new = New { like: Some(from.join(path)), is_copy: true, added: added.clone() };
                         File { at: at.join(path), has_old: has_old && !is_folder, new: Some(new) }

@@ -206,7 +206,7 @@ impl Found {
         let proposal =
             self.held.proposal.clone().in_roots(|root| self.index_of(stores, root)).ok_or_else(|| {
                 HistoryError::Unavailable(format!(
-                    "{id} is also about another folder. Give the server's --mount or --config"
+                    "{id} is also about another folder. Give the server's --root and --mount, or its --config"
                 ))
             })?;
         let contents = HeldStore::make(path).and_then(|store| store.contents(id));

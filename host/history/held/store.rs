@@ -43,7 +43,7 @@ impl HeldStore {
         self.0.stat(&held.id).ok().flatten().map_or(0, |stat| stat.size)
     }
 
-    pub(super) fn state_of(&self, id: &str) -> Result<State> {
+    pub fn state_of(&self, id: &str) -> Result<State> {
         Ok(self.read(id)?.0.state())
     }
 

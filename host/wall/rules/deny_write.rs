@@ -64,8 +64,16 @@ pub fn check_patterns(view: &View, place: &Place, kind: Kind) -> Result<()> {
 }
 
 fn by_patterns(view: &View, place: &Place, kind: Kind) -> Option<Refusal> {
+    // A match inside a folder that is moved or removed may be hidden, and is then named by a folder above it.
+    let path = || {
+        let (mut place, mut kind) = (place.clone(), kind);
+        while !place.path.is_empty() && view.hiding(&place, kind.into()).is_some() {
+            (place, kind) = (place.parent(), Kind::Folder);
+        }
+        view.shown(&place)
+    };
     if view.is_write_denied(place, kind) {
-        return Some(Refusal::WriteDenied(view.shown(place)));
+        return Some(Refusal::WriteDenied(path()));
     }
-    view.must_ask(place, kind).then(|| Refusal::MustAsk(view.shown(place)))
+    view.must_ask(place, kind).then(|| Refusal::MustAsk(path()))
 }

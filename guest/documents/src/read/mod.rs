@@ -57,7 +57,7 @@ arguments! {
         rows: Option<Label<'a>>,
         /// A heading: only the text under it
         section: Option<Label<'a>>,
-        /// Also show a PDF's pages as images
+        /// Show PDF pages too; false hides scans
         images: Option<bool>,
     }
 }

@@ -11,6 +11,8 @@ pub struct Param {
     pub description: &'static str,
     /// An unlisted argument is taken, but is not in the schema.
     pub is_listed: bool,
+    /// Whether false differs from an absent argument, as in an `Option<bool>`.
+    pub keeps_false: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -39,6 +41,7 @@ pub enum Type {
 pub trait Argument<'a> {
     const TYPE: Type;
     const REQUIRED: bool = true;
+    const KEEPS_FALSE: bool = false;
 
     /// `value` has been checked against `TYPE`, and is null if the argument is absent.
     fn from_checked(value: &'a Value) -> Self;
@@ -117,13 +120,21 @@ macro_rules! choices {
 
 impl Param {
     pub const fn of<'a, A: Argument<'a>>(name: &'static str) -> Self {
-        Self { name, kind: A::TYPE, required: A::REQUIRED, description: "", is_listed: true }
+        Self {
+            name,
+            kind: A::TYPE,
+            required: A::REQUIRED,
+            description: "",
+            is_listed: true,
+            keeps_false: A::KEEPS_FALSE,
+        }
     }
 }
 
 impl<'a, A: Argument<'a>> Argument<'a> for Option<A> {
     const TYPE: Type = A::TYPE;
     const REQUIRED: bool = false;
+    const KEEPS_FALSE: bool = matches!(A::TYPE, Type::Flag);
 
     fn from_checked(value: &'a Value) -> Self {
         (!value.is_null()).then(|| A::from_checked(value))

@@ -31,6 +31,7 @@ pub fn coerce(param: &Param, value: Value) -> Result<Option<Value>> {
     };
     let is_meant = match param.kind {
         Type::Count(0) | Type::Number => value.is_number(),
+        Type::Flag => param.keeps_false && value.is_boolean(),
         kind => matches!(kind, Type::Scalar),
     };
     if !param.required && is_blank(&value) && !is_meant {
