@@ -74,15 +74,11 @@ def test_docx(root, contract):
         ("List Bullet", "By post"),
         ("List Bullet", "By mail"),
     ]
-    assert [
-        (paragraph.style.name, paragraph.text) for paragraph in document.paragraphs
-    ] == expected
+    assert [(paragraph.style.name, paragraph.text) for paragraph in document.paragraphs] == expected
     assert [run.text for run in document.paragraphs[2].runs if run.bold] == ["full"]
     assert document.sections[0].header.paragraphs[0].text == "Final"
     shown = root.libreoffice("a.docx", "txt").read_text("utf-8-sig")
-    assert shown.replace("•", "").split() == " ".join(
-        text for _, text in expected
-    ).split() + ["Name", "Zoë"]
+    assert shown.replace("•", "").split() == " ".join(text for _, text in expected).split() + ["Name", "Zoë"]
 
 
 def test_tracked_changes(root, contract):
@@ -101,9 +97,7 @@ def test_tracked_changes(root, contract):
 def test_one_undo_takes_back_all_edits(root, contract):
     before = contract.read_bytes()
     edit(root, "a.docx", edits=edits(("thirty", "sixty"), ("Draft", "Final")))
-    subprocess.run(
-        [os.environ["ROOTBOUND"], "undo", root.path], check=True, capture_output=True
-    )
+    subprocess.run([os.environ["ROOTBOUND"], "undo", root.path], check=True, capture_output=True)
     assert contract.read_bytes() == before
 
 
@@ -131,9 +125,7 @@ def test_pptx(root):
     assert slide.placeholders[1].text == "Hire\nTest\nShip"
     assert slide.notes_slide.notes_text_frame.text == "Mention 2026"
     converted = etree.parse(root.libreoffice("a.pptx", "fodp"))
-    shown = {
-        "".join(paragraph.itertext()) for paragraph in converted.iter(f"{ODF_TEXT}p")
-    }
+    shown = {"".join(paragraph.itertext()) for paragraph in converted.iter(f"{ODF_TEXT}p")}
     assert {
         "Plan for 2026",
         "Test",
@@ -162,15 +154,11 @@ def budget(root):
 
 
 def computed(root):
-    return openpyxl.load_workbook(
-        io.BytesIO(root.libreoffice("a.xlsx", "xlsx").read_bytes()), data_only=True
-    )
+    return openpyxl.load_workbook(io.BytesIO(root.libreoffice("a.xlsx", "xlsx").read_bytes()), data_only=True)
 
 
 def test_totals_are_never_stale(root, budget):
-    assert list(openpyxl.load_workbook(budget, data_only=True)["Totals"].values) == [
-        (10, 3, 3)
-    ]
+    assert list(openpyxl.load_workbook(budget, data_only=True)["Totals"].values) == [(10, 3, 3)]
     cells = {
         "B2": 10,
         "A4": "=Jam",
@@ -213,8 +201,6 @@ def test_only_unlocked_cells_of_a_protected_sheet_change(root):
     book.active["A1"].protection = Protection(locked=False)
     book.active.protection.sheet = True
     book.save(root.path / "a.xlsx")
-    assert "protected sheet" in str(
-        root.call("edit_document", path="a.xlsx", cells={"A1": 1, "B1": 2})
-    )
+    assert "protected sheet" in str(root.call("edit_document", path="a.xlsx", cells={"A1": 1, "B1": 2}))
     edit(root, "a.xlsx", cells={"A1": 3})
     assert list(openpyxl.load_workbook(root.path / "a.xlsx").active.values) == [(3,)]

@@ -55,24 +55,16 @@ def sales(seed):
     return [row(number) for number in range(1, rng.randrange(200, 500))]
 
 
-def write_csv(
-    path, rows, spell=lambda value: value, above=(), encoding="utf-8", **dialect
-):
+def write_csv(path, rows, spell=lambda value: value, above=(), encoding="utf-8", **dialect):
     opener = gzip.open if path.suffix == ".gz" else open
     with opener(path, "wt", encoding=encoding, newline="") as file:
-        csv.writer(file, **dialect).writerows(
-            [*above, COLUMNS, *([spell(x) for x in row] for row in rows)]
-        )
+        csv.writer(file, **dialect).writerows([*above, COLUMNS, *([spell(x) for x in row] for row in rows)])
 
 
 def american(value):
     if isinstance(value, float):
         return f"${value:,.2f}" if value >= 0 else f"(${-value:,.2f})"
-    return (
-        f"{value.month}/{value.day}/{value.year}"
-        if isinstance(value, datetime.date)
-        else value
-    )
+    return f"{value.month}/{value.day}/{value.year}" if isinstance(value, datetime.date) else value
 
 
 def german(value):
@@ -135,11 +127,7 @@ def rows_of(root, sql):
     assert "content" in result and "cursor" not in result, (sql, result)
     lines = result["content"].splitlines()[2:]
     return [
-        [
-            cell.replace("\\|", "|").replace("<br>", "\n")
-            for cell in line[2:-2].split(" | ")
-        ]
-        for line in lines
+        [cell.replace("\\|", "|").replace("<br>", "\n") for cell in line[2:-2].split(" | ")] for line in lines
     ]
 
 
@@ -200,10 +188,7 @@ def test_a_formula_without_a_result_is_never_zero(root):
         book.active.append(row)
     book.create_sheet("Other").append(["x"])
     book.save(root.path / "a.xlsx")
-    assert (
-        'Column "n" has "=B2*2" in row 3'
-        in root.call("query", sql="SELECT sum(n) FROM 'a.xlsx'")["error"]
-    )
+    assert 'Column "n" has "=B2*2" in row 3' in root.call("query", sql="SELECT sum(n) FROM 'a.xlsx'")["error"]
     note = root.call("query", sql="SELECT item FROM 'a.xlsx'")["note"]
     assert "formulas without a stored result" in note and '"Other"' in note
 
@@ -213,9 +198,7 @@ TYPED = """SELECT '=1+1' AS "=name", 12 AS n, 0.1 + 0.2 AS x, '2026-01-31' AS da
 
 
 def test_a_written_workbook_has_typed_cells_and_no_formula(root):
-    assert (
-        "Wrote 1 row" in root.call("write_table", path="a.xlsx", sql=TYPED)["content"]
-    )
+    assert "Wrote 1 row" in root.call("write_table", path="a.xlsx", sql=TYPED)["content"]
     sheet = openpyxl.load_workbook(root.path / "a.xlsx").active
     day, at = datetime.datetime(2026, 1, 31), datetime.datetime(2026, 1, 31, 14, 5)
     values = [
@@ -235,8 +218,7 @@ def test_a_written_workbook_has_typed_cells_and_no_formula(root):
     assert sheet.column_dimensions["I"].width > sheet.column_dimensions["E"].width > 19
     shown = root.libreoffice("a.xlsx", "csv").read_text().splitlines()[1]
     assert (
-        shown
-        == "=1+1,12,0.3,2026-01-31,2026-01-31 14:05:00,007,9007199254740993,,a rather long remark <&>"
+        shown == "=1+1,12,0.3,2026-01-31,2026-01-31 14:05:00,007,9007199254740993,,a rather long remark <&>"
     )
 
 
@@ -253,9 +235,7 @@ def test_libreoffice_finds_no_formula_in_a_written_csv(root):
 def test_deny_patterns_and_guards_bind_paths_globs_and_files(root):
     for name in ["open.csv", "private/a.csv", ".env", "payroll/a.csv"]:
         (root.path / name).parent.mkdir(exist_ok=True)
-        (root.path / name).write_text(
-            "word\n" + ("public" if name == "open.csv" else "hush")
-        )
+        (root.path / name).write_text("word\n" + ("public" if name == "open.csv" else "hush"))
     (root.path / ".aiignore").write_text("payroll/\n")
     (root.path / "link.csv").symlink_to("private/a.csv")
     deny = ["--deny", "private"]
@@ -273,10 +253,7 @@ def test_deny_patterns_and_guards_bind_paths_globs_and_files(root):
     assert "public" in everything and "hush" not in everything
     listed = query(root, "SELECT path, sha256 FROM 'files#ignored=include'", *deny)
     assert hashlib.sha256(b"word\npublic").hexdigest() in listed
-    assert (
-        hashlib.sha256(b"word\nhush").hexdigest() not in listed
-        and "private" not in listed
-    )
+    assert hashlib.sha256(b"word\nhush").hexdigest() not in listed and "private" not in listed
     arguments = json.dumps({"path": "private/b.csv", "sql": "SELECT 1"})
     assert run(root, "call", "write_table", arguments, *deny).returncode == 1
     assert not (root.path / "private/b.csv").exists()
@@ -298,23 +275,15 @@ def test_a_query_that_runs_away_ends(root, tmp_path_factory):
     config = tmp_path_factory.mktemp("config") / "rootbound.yaml"
     config.write_text("limits: {timeoutMs: 1000}")
     endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
-    assert "limit" in query(
-        root, endless + "SELECT count(*) FROM n", "--config", config
-    )
-    assert "Narrow" in query(
-        root, "SELECT group_concat(hex(zeroblob(1000))) FROM generate_series(1, 10000)"
-    )
-    assert "limit" in query(
-        root, endless + "SELECT i FROM n ORDER BY zeroblob(100000) || i"
-    )
+    assert "limit" in query(root, endless + "SELECT count(*) FROM n", "--config", config)
+    assert "Narrow" in query(root, "SELECT group_concat(hex(zeroblob(1000))) FROM generate_series(1, 10000)")
+    assert "limit" in query(root, endless + "SELECT i FROM n ORDER BY zeroblob(100000) || i")
 
 
 def test_one_undo_takes_back_a_written_table(root, tmp_path_factory):
     history = ["--history", tmp_path_factory.mktemp("history")]
     (root.path / "a.csv").write_text("n\n1\n2\n")
-    arguments = json.dumps(
-        {"path": "a.csv", "sql": "SELECT sum(n) AS n FROM 'a.csv'", "overwrite": True}
-    )
+    arguments = json.dumps({"path": "a.csv", "sql": "SELECT sum(n) AS n FROM 'a.csv'", "overwrite": True})
     assert run(root, "call", "write_table", arguments, *history).returncode == 0
     assert (root.path / "a.csv").read_text() == "n\n3\n"
     assert run(root, "undo", *history).returncode == 0
