@@ -165,9 +165,12 @@ def test_an_encrypted_pdf_is_read_only_if_it_opens_without_a_password(root, algo
     assert "is encrypted" in root.call("read_document", path="locked.pdf")["error"]
 
 
-def test_a_scanned_pdf_says_so(root):
+def test_a_scanned_pdf_comes_as_an_image(root):
     Image.new("RGB", (200, 300), "white").save(root.path / "scan.pdf")
-    assert "scanned" in root.call("read_document", path="scan.pdf")["error"]
+    result = root.call("read_document", path="scan.pdf")
+    assert "Scanned" in result["note"] and [file["mimeType"] for file in result["attachments"]] == [
+        "image/png"
+    ]
 
 
 def test_a_pdf_that_was_cut_short_says_so(root):

@@ -259,15 +259,15 @@ def test_deny_patterns_and_guards_bind_paths_globs_and_files(root):
     assert not (root.path / "private/b.csv").exists()
 
 
-def test_a_glob_takes_ignored_files_and_files_does_not(root):
+def test_a_glob_enters_ignored_folders_and_files_does_not(root):
     (root.path / "deep").mkdir()
     for name in ["a.csv", "b.csv", "deep/c.csv"]:
         (root.path / name).write_text("n\n1\n")
-    (root.path / ".gitignore").write_text("b.csv\n")
+    (root.path / ".gitignore").write_text("b.csv\ndeep/\n")
     assert rows_of(root, "SELECT filename FROM '*.csv'") == [["a.csv"], ["b.csv"]]
     assert rows_of(root, "SELECT filename FROM 'deep/*.csv'") == [["deep/c.csv"]]
     recent = "SELECT path, size, lines FROM files WHERE path LIKE '%.csv' AND modified > datetime('now', '-1 hour')"
-    assert rows_of(root, recent) == [["a.csv", "4", "2"], ["deep/c.csv", "4", "2"]]
+    assert rows_of(root, recent) == [["a.csv", "4", "2"], ["b.csv", "4", "2"]]
     assert rows_of(root, "SELECT path FROM 'files#deep'") == [["deep/c.csv"]]
 
 
