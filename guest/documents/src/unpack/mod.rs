@@ -54,12 +54,21 @@ fn run(env: &Env, call: &Call<'_>) -> Result<Page> {
     source.finish()?;
     let tree = tree.map_err(|problem| refusal(&problem, path))?;
     let (summary, omissions) = (summary::of(&tree, &folder.path), summary::omissions(&tree));
-    let note = files.write(new_files(files, &folder, tree)?, false).map_err(|error| {
-        let Some((cause, _)) = error.message.rsplit_once(" already exists.") else { return error };
-        let advice = "Nothing was unpacked. Choose another `destination`, or leave the file out with `glob`.";
-        Error::new(error.code, format!("{cause} already exists. {advice}"))
-    })?;
+    let note = files.write(new_files(files, &folder, tree)?, false).map_err(unwritten)?;
     Ok(Page::new(summary).with_note(remarks([omissions, note])))
+}
+
+/// Adds the way out to a refusal of the write.
+fn unwritten(error: Error) -> Error {
+    let message = if let Some((cause, _)) = error.message.rsplit_once(" already exists.") {
+        let advice = "Choose another `destination`, or leave the file out with `glob`.";
+        format!("{cause} already exists. Nothing was unpacked. {advice}")
+    } else if error.code == Code::DENIED || error.code == Code::READ_ONLY {
+        format!("{} Nothing was unpacked; `glob` can leave the entry out.", error.message)
+    } else {
+        return error;
+    };
+    Error::new(error.code, message)
 }
 
 fn collect(source: &mut Pieces<'_>, path: &str, filter: &Filter) -> Outcome<Tree> {

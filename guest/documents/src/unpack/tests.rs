@@ -221,3 +221,12 @@ fn the_definition_is_short() {
     );
     assert!(whole.len() <= 310, "{}", whole.len());
 }
+
+#[test]
+fn a_guarded_entry_keeps_its_code_and_names_the_way_out() {
+    for code in [Code::DENIED, Code::READ_ONLY] {
+        let error = super::unwritten(rootbound_kit::Error::new(code.clone(), "It is guarded."));
+        assert_eq!(error.code, code);
+        assert_eq!(error.message, "It is guarded. Nothing was unpacked; `glob` can leave the entry out.");
+    }
+}
