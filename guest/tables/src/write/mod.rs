@@ -63,27 +63,25 @@ fn run(env: &Env, call: &Call<'_>) -> Result<Page> {
             Some("xlsx") => Box::<Xlsx>::default(),
             _ => return Err(Error::invalid(format!("{} must end in .csv, .tsv or .xlsx.", excerpt(path)))),
         };
-    let write = |content, dry_run| {
-        let old = if overwrite { Old::Anything } else { Old::Nothing };
-        env.tree.write(vec![NewFile { path: path.into(), content: Some(content), old }], dry_run).map_err(
-            |error| {
-                if error.code != Code::ALREADY_EXISTS || overwrite {
-                    return error;
-                }
-                Error::new(
-                    error.code,
-                    format!("{} exists. Choose another name, or set `overwrite`.", excerpt(path)),
-                )
-            },
-        )
+    let exists = || {
+        let message = format!("{} exists. Choose another name, or set `overwrite`.", excerpt(path));
+        Error::new(Code::ALREADY_EXISTS, message)
     };
-    // A refusal should not wait for a long query.
-    write(Vec::new(), true)?;
+    // A refusal should not wait for a long query. A dry run would end a call that needs a person's approval.
+    let location = env.tree.locate(path)?;
+    if !overwrite && env.tree.stat(path).is_ok() {
+        return Err(exists());
+    }
     let mut writer = Writer { format, columns: Vec::new(), rows: 0 };
     let report = sql::run(&env.tree, sql, call.settings.now, &mut writer)?;
-    let remark = write(writer.format.finish()?, false)?;
+    let old = if overwrite { Old::Anything } else { Old::Nothing };
+    let file = NewFile { path: path.into(), content: Some(writer.format.finish()?), old };
+    let remark = env
+        .tree
+        .write(vec![file], false)
+        .map_err(|error| if error.code == Code::ALREADY_EXISTS && !overwrite { exists() } else { error })?;
     let (rows, columns) = (counted(writer.rows, "row"), counted(writer.columns.len() as u64, "column"));
-    let done = format!("Wrote {rows} of {columns} to {}", env.tree.locate(path)?.path);
+    let done = format!("Wrote {rows} of {columns} to {}", location.path);
     Ok(Page::new(done).with_note(remarks([remark, report.note])))
 }
 
