@@ -114,6 +114,10 @@ impl Source {
         matches!(self.format, Format::Json { .. })
     }
 
+    pub fn has_durations(&self, field: usize) -> bool {
+        matches!(&self.format, Format::Sheet(sheet) if sheet.durations.contains(&field))
+    }
+
     pub fn delimiter(&self) -> Option<u8> {
         if let Format::Csv(_, dialect) = self.format { Some(dialect.delimiter) } else { None }
     }
@@ -166,7 +170,7 @@ impl Format {
         let Request { name, part, options, is_glob } = *request;
         let magic = tree.read_bytes(path, 0, 8)?.bytes;
         if magic.starts_with(b"PK\x03\x04") || magic.starts_with(b"\xD0\xCF\x11\xE0") {
-            return Sheet::load(tree, path, part, options.decimal).map(Self::Sheet);
+            return Sheet::load(tree, path, part).map(Self::Sheet);
         }
         let file = TextFile {
             path: path.into(),

@@ -38,6 +38,10 @@ pub enum Form {
     Number,
     /// A JSON string, which is text even if it is empty or all digits.
     String,
+    /// A workbook's cell that is no number.
+    Text,
+    /// A workbook's formula without a result.
+    Formula,
 }
 
 #[derive(Clone, Copy)]

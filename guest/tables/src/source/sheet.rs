@@ -1,11 +1,12 @@
 //! Rows of a sheet. A workbook's reader cannot pause, so the sheet is held in memory.
 
-use rootbound_documents::cells;
+use std::collections::BTreeSet;
+
+use rootbound_documents::cells::{self, Stored};
 use rootbound_kit::{Code, Error, Result, excerpt};
 
 use super::record::{Field, Form, Record, Records};
 use crate::tree::Tree;
-use crate::values::number::{self, Mark};
 
 const MAX_HELD: usize = 96 << 20;
 /// Small blocks grow without copying all that came before.
@@ -14,6 +15,8 @@ const BLOCK: usize = 256 << 10;
 pub struct Sheet {
     blocks: Vec<Block>,
     pub found: cells::Found,
+    /// The fields in which elapsed time became hours.
+    pub durations: BTreeSet<usize>,
 }
 
 #[derive(Default)]
@@ -34,13 +37,26 @@ pub struct Rows<'a> {
 }
 
 impl Sheet {
-    pub fn load(tree: &dyn Tree, path: &str, part: Option<&str>, mark: Option<Mark>) -> Result<Self> {
+    pub fn load(tree: &dyn Tree, path: &str, part: Option<&str>) -> Result<Self> {
         let (mut blocks, mut block, mut record) = (Vec::new(), Block::default(), Record::default());
+        let mut durations = BTreeSet::new();
         let found = cells::read(tree, path, part, &mut |row, cells| {
             record.clear(row);
             for cell in cells {
-                let form = if is_stored_number(&cell.text, mark) { Form::Number } else { Form::Quoted };
-                record.set(cell.column as usize - 1, &cell.text, form);
+                let field = cell.column as usize - 1;
+                match &cell.stored {
+                    Stored::Number => record.set(field, &cell.text, Form::Number),
+                    Stored::Code(code) => record.set(field, code, Form::Text),
+                    Stored::Formula => record.set(field, &cell.text, Form::Formula),
+                    Stored::Other => record.set(field, &cell.text, Form::Text),
+                    Stored::Duration => match hours(&cell.text) {
+                        Some(hours) => {
+                            durations.insert(field);
+                            record.set(field, &hours.to_string(), Form::Number);
+                        }
+                        None => record.set(field, &cell.text, Form::Text),
+                    },
+                }
             }
             block.text += &record.text;
             block.fields.extend(&record.fields);
@@ -56,7 +72,11 @@ impl Sheet {
             }
             Ok(())
         })?;
-        Ok(Self { blocks: blocks.into_iter().map(|(block, _)| block).chain([block]).collect(), found })
+        Ok(Self {
+            blocks: blocks.into_iter().map(|(block, _)| block).chain([block]).collect(),
+            found,
+            durations,
+        })
     }
 
     pub fn rows(&self) -> Rows<'_> {
@@ -64,15 +84,11 @@ impl Sheet {
     }
 }
 
-/// The reader writes a stored number with a point, and without groups or trailing zeros. So can a person write
-/// `1.234` as text, for thousands, which a decimal comma as `mark` declares.
-fn is_stored_number(text: &str, mark: Option<Mark>) -> bool {
-    let [with_point, with_comma] = number::readings(text);
-    let could_be_group = with_comma.is_some() && text.contains('.');
-    let has_trailing_zero = || text.trim_end_matches(|sign: char| !sign.is_ascii_digit()).ends_with('0');
-    with_point.is_some()
-        && !text.contains(',')
-        && !(could_be_group && (mark == Some(Mark::Comma) || has_trailing_zero()))
+/// Takes a duration such as `-36:00:00.5`.
+fn hours(clock: &str) -> Option<f64> {
+    let mut parts = clock.trim_start_matches('-').split(':');
+    let seconds = parts.try_fold(0.0, |sum, part| Some(sum * 60.0 + part.parse::<f64>().ok()?))?;
+    Some(if clock.starts_with('-') { -seconds } else { seconds } / 3600.0)
 }
 
 impl Block {

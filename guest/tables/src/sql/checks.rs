@@ -216,6 +216,12 @@ impl<'a> Checker<'a> {
             (Kind::Digits, None) if matches!(right, Held::Integer | Held::Real) => {
                 self.note(&format!("{name} is text, so quote what it is compared with: '007' is not 7."));
             }
+            (Kind::Text | Kind::Digits, None) if with_number && matches!(right, Held::Column(..)) => {
+                self.note(&format!(
+                    "{name} is text, and is matched with numbers by value, so '007' matches 7. CAST the numbers AS \
+                     TEXT to match the spelling."
+                ));
+            }
             _ => {}
         }
         Ok(())
@@ -299,6 +305,9 @@ fn require_certain(column: &Column) -> Result<()> {
 }
 
 fn is_text(column: &Column) -> String {
+    if let Some(uncomputed) = &column.uncomputed {
+        return uncomputed.clone();
+    }
     let example = column.first_word.as_ref().map(|word| format!(", such as {word}")).unwrap_or_default();
     format!(
         "Column {} is text{example}, and is used as a number. number({}, '.') reads it as numbers, with NULL for \

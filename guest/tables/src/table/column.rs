@@ -21,6 +21,8 @@ pub struct Column {
     pub doubt: Option<Doubt>,
     /// For text: the place and text of a value that is no number.
     pub first_word: Option<String>,
+    /// For text: what to say in place of that, if it has formulas without a result.
+    pub uncomputed: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

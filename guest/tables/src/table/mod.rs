@@ -9,6 +9,7 @@ pub mod rows;
 mod survey;
 mod totals;
 mod typing;
+mod unsettled;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
@@ -44,6 +45,8 @@ pub struct Table {
     /// For the columns of the first source whose first rows repeat themselves: how many values those have.
     varieties: HashMap<usize, u64>,
     habits: Habits,
+    /// Those of each source alone, if there are several.
+    own_habits: Vec<Habits>,
     findings: Findings,
     notes: Vec<String>,
     /// Why a file in `files` could not be looked at.
@@ -66,6 +69,7 @@ impl Table {
             entries: None,
             varieties: HashMap::new(),
             habits: Habits::default(),
+            own_habits: Vec::new(),
             findings: Findings::default(),
             notes: Vec::new(),
             unreadable: OnceLock::new(),
@@ -115,6 +119,15 @@ impl Table {
             }
             if names.len() + usize::from(is_glob) > MAX_COLUMNS {
                 return Err(source::too_wide(location));
+            }
+            if paths.len() > 1 {
+                let profile = |(_, field): &(String, usize)| {
+                    let mut profile = Profile::default();
+                    sample.iter().for_each(|record| profile.add(record.cell(*field), 0, self.options.dates));
+                    profile
+                };
+                let own: Vec<_> = source.layout.columns.iter().map(profile).collect();
+                self.own_habits.push(Habits::of(&own));
             }
             self.sources.push(source);
             self.fields.push(fields);
@@ -184,6 +197,12 @@ impl Table {
             hasher.update(format!("{path}{stamp:?}").as_bytes());
         }
         Ok(())
+    }
+
+    /// The source of a row, and its own habits.
+    fn origin(&self, rowid: i64) -> (&Source, Habits) {
+        let index = (rowid >> u32::BITS) as usize;
+        (&self.sources[index], self.own_habits.get(index).copied().unwrap_or(self.habits))
     }
 
     /// Such as `row 7 of "a.csv"`.

@@ -35,6 +35,9 @@ pub struct Profile {
     pub padded: First,
     /// How many of the values are JSON strings.
     pub strings: u64,
+    /// How many are a workbook's text.
+    pub texts: u64,
+    pub formula: First,
     pub truths: u64,
     pub numbers: Numbers,
     pub dates: Dates,
@@ -51,8 +54,10 @@ pub struct Numbers {
     pub two_readings: First,
     /// Whether one with two readings has a comma in it.
     pub has_unclear_comma: bool,
-    /// A stored number that would have two readings as text.
-    pub stored_like_group: First,
+    /// Values with two readings, from sources whose own values in this column prove neither.
+    pub unsettled: Vec<Example>,
+    /// A workbook's text that a number would spell differently, such as `1.10` or `12E3`.
+    pub respelt: First,
     pub has_codes: bool,
     /// Whether a whole number has more digits than a float holds.
     pub has_long: bool,
@@ -67,6 +72,8 @@ pub struct Dates {
     /// With the day first, and with the month first.
     pub fits: [Fit; 2],
     pub two_readings: First,
+    /// As for [`Numbers::unsettled`].
+    pub unsettled: Vec<Example>,
     pub has_time: bool,
     pub has_offset: bool,
     pub has_short_year: bool,
@@ -112,6 +119,8 @@ impl Profile {
         }
         if self.is_text {
             self.values += 1;
+        } else if form == Form::Text {
+            self.add_text(cell, rowid, order);
         } else if let Some((number, scale @ (0..=2 | 4..))) = number::parse_short(text, Mark::Point) {
             // This usual case gets code of its own, in which most of `count` falls away.
             let with_comma = (scale == 0 || form == Form::Number).then_some(number);
@@ -122,15 +131,23 @@ impl Profile {
     }
 
     #[inline(never)]
+    fn add_text(&mut self, cell: Cell<'_>, rowid: i64, order: Option<Order>) {
+        let before = self.values;
+        self.add_any(cell, rowid, order);
+        self.texts += self.values - before;
+        if cell.text.parse::<f64>().is_ok_and(|number| number.is_finite() && number.to_string() != cell.text)
+        {
+            self.numbers.respelt.offer(rowid, cell.text);
+        }
+    }
+
+    #[inline(never)]
     fn add_any(&mut self, cell: Cell<'_>, rowid: i64, order: Option<Order>) {
         let Cell { text, form, .. } = cell;
         let mut numbers = number::readings(text);
-        if form == Form::Number {
-            if numbers[1].is_some()
-                && numbers[0].map(|number| number.real) != numbers[1].map(|number| number.real)
-            {
-                self.numbers.stored_like_group.offer(rowid, text);
-            }
+        if form == Form::Formula {
+            self.formula.offer(rowid, text);
+        } else if form == Form::Number {
             numbers[1] = numbers[0];
         }
         let is_number = numbers.iter().any(Option::is_some);

@@ -51,6 +51,7 @@ impl Table {
         notes.extend(self.notes_on_rows());
         notes.extend(self.sources.iter().find_map(|source| source.flaw(&self.name)));
         notes.extend(self.absent_column());
+        notes.extend(self.durations());
         notes.extend(self.notes.iter().cloned());
         notes.extend(
             self.unreadable.get().map(|why| format!("Files that cannot be read have NULL, first: {why}")),
@@ -98,6 +99,30 @@ impl Table {
             ));
         }
         notes
+    }
+
+    fn durations(&self) -> Option<String> {
+        let has_durations = |column: &&usize| {
+            self.sources.iter().zip(&self.fields).any(|(source, fields)| {
+                fields
+                    .get(**column)
+                    .copied()
+                    .flatten()
+                    .is_some_and(|field| source.has_durations(field.into()))
+            })
+        };
+        let names: Vec<_> = self
+            .used
+            .iter()
+            .filter(has_durations)
+            .map(|column| self.columns[*column].quoted_name())
+            .collect();
+        (!names.is_empty()).then(|| {
+            format!(
+                "Durations in {} are read as hours: 1:30:00 is 1.5.",
+                listed(names.into_iter(), MAX_DESCRIBED)
+            )
+        })
     }
 
     fn absent_column(&self) -> Option<String> {

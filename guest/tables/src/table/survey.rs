@@ -4,6 +4,7 @@ use rootbound_kit::{Error, Result, excerpt};
 
 use super::profile::Profile;
 use super::totals::{self, Suspect};
+use super::unsettled::Before;
 use super::{Table, rowid};
 use crate::options::{Ragged, with_option};
 use crate::source::Source;
@@ -69,6 +70,7 @@ pub fn survey(
 
     let (mut record, mut last) = (Record::default(), Record::default());
     let (mut left_out, mut suspects, mut footer) = (Vec::new(), Vec::new(), Vec::<Record>::new());
+    let before: Vec<_> = profiles.iter_mut().map(|(_, profile)| Before::take(profile)).collect();
     let mut body = source.body(&*table.tree, &table.name)?;
     while body.read(&mut record)? {
         let rowid = rowid(index, record.row);
@@ -124,6 +126,7 @@ pub fn survey(
             std::mem::swap(&mut record, &mut last);
         }
     }
+    before.into_iter().zip(profiles).for_each(|(before, (_, profile))| before.restore(table, profile));
     for remark in footer {
         findings.footers.add(rowid(index, remark.row), remark.cell(first_field).text);
         left_out.push(remark.row);

@@ -10,8 +10,11 @@ use crate::values::date::{FIRST_SHORT_YEAR, Order};
 use crate::values::number::Mark;
 use crate::values::quoted;
 
+const UNCOMPUTED: &str = "a formula without a stored result. Compute such cells in SQL from the other columns, or \
+    ask the person to open the file in a spreadsheet program and save it.";
+
 /// What the first rows of all columns show, for a column whose own values leave it open.
-#[derive(Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Habits {
     mark: Option<Mark>,
     order: Option<Order>,
@@ -68,14 +71,10 @@ impl Judge<'_> {
             }
             return;
         }
-        // In a workbook that has decimal commas as text, `1.234` may be text too.
-        let has_commas = mark == Mark::Comma || self.table.habits.mark == Some(Mark::Comma);
-        let could_be_text = has_commas && comma.count == values && !self.table.sources[0].is_json();
-        let stored = numbers.stored_like_group.0.as_ref().filter(|_| could_be_text);
-        let unclear = stored.or(numbers.two_readings.0.as_ref().filter(|_| point.count == comma.count));
+        let unclear = numbers.two_readings.0.as_ref().filter(|_| point.count == comma.count);
         if let Some(example) = unclear.filter(|_| is_open) {
             let choices = format!("{} or {}", self.option("decimal=."), self.option("decimal=,"));
-            let Some(likely) = self.likely_mark().filter(|_| stored.is_none()) else {
+            let Some(likely) = self.likely_mark() else {
                 let way_out = format!("Name the decimal mark: {choices}.");
                 return self.doubt(
                     Code::AMBIGUOUS,
@@ -91,6 +90,28 @@ impl Judge<'_> {
                 example,
                 &format!("read with a decimal {name}; {} reads it the other way.", self.option(other)),
             );
+        }
+        let table = self.table;
+        let own_mark = |example: &Example| {
+            let (source, habits) = table.origin(example.rowid);
+            let has_comma = example.text.contains(',');
+            match source.delimiter() {
+                Some(b';') => habits.mark.filter(|mark| *mark == Mark::Comma || !has_comma),
+                _ => habits.mark.or((!has_comma).then_some(Mark::Point)),
+            }
+        };
+        if is_open && !self.suits_each_file(&numbers.unsettled, mark, own_mark, ["decimal=.", "decimal=,"]) {
+            return;
+        }
+        if let Some(example) = numbers.respelt.0.as_ref().filter(|_| is_open && mark == Mark::Point) {
+            if self.profile.texts == values && point.count == values && !point.needs_converting {
+                self.column.kind = Kind::Digits;
+                return;
+            }
+            if self.profile.texts < values && point.count == values {
+                let way_out = self.option("types=text");
+                self.note(example, &format!("which is text, read as a number; {way_out} keeps it."));
+            }
         }
         let fit = &numbers.fits[mark as usize];
         let function = format!("number({}, '{}')", self.column.identifier(), char::from(mark.byte()));
@@ -136,6 +157,11 @@ impl Judge<'_> {
             order = habit;
             self.note(example, &format!("read in the order of the other columns; {choices} sets it."));
         }
+        let table = self.table;
+        let own_order = |example: &Example| table.origin(example.rowid).1.order;
+        if !self.suits_each_file(&dates.unsettled, order, own_order, ["dates=dmy", "dates=mdy"]) {
+            return;
+        }
         let (letters, words) = match order {
             Order::Dmy => ("dmy", "day first"),
             Order::Mdy => ("mdy", "month first"),
@@ -152,6 +178,39 @@ impl Judge<'_> {
         self.column.manner.extend(manner.iter().filter(|part| part.0).map(|part| part.1.into()));
     }
 
+    /// Whether the `chosen` reading can stand in files that leave it open. `own` is what such a file suggests.
+    fn suits_each_file<T: PartialEq>(
+        &mut self,
+        unsettled: &[Example],
+        chosen: T,
+        own: impl Fn(&Example) -> Option<T>,
+        options: [&str; 2],
+    ) -> bool {
+        let Some(first) = unsettled.first() else { return true };
+        let [one, other] = options.map(|option| self.option(option));
+        let are_alike = self.table.sources.windows(2).all(|pair| pair[0].delimiter() == pair[1].delimiter());
+        if let Some(example) =
+            unsettled.iter().find(|example| own(example).map_or(!are_alike, |own| own != chosen))
+        {
+            let problem = format!(
+                "which has two readings, and the files are not written alike. Query that file on its own, or name \
+                 one reading for all: {one} or {other}."
+            );
+            self.doubt(Code::AMBIGUOUS, example, &problem, None);
+            return false;
+        }
+        if self.column.notes.is_empty() {
+            let example = unsettled.iter().find(|example| own(example).is_none()).unwrap_or(first);
+            self.note(
+                example,
+                &format!(
+                    "which has two readings, and is read as in the other files; {one} or {other} sets it."
+                ),
+            );
+        }
+        true
+    }
+
     /// Whether the column can have the type that most of its values have. `function` reads one such value.
     fn accepts(&mut self, fit: &Fit, noun: &str, function: &str) -> bool {
         let Some(example) = &fit.misfit.0 else { return true };
@@ -165,7 +224,10 @@ impl Judge<'_> {
         let way_out =
             format!("{function}, or the table {}, reads these as NULL.", self.option("misfits=null"));
         let plain = (!fit.needs_converting && self.column.notes.is_empty()).then_some(noun == "number");
-        self.doubt(Code::INVALID_ARGUMENT, example, &format!("{problem}. {way_out}"), plain);
+        match &self.profile.formula.0 {
+            Some(formula) => self.doubt(Code::INVALID_ARGUMENT, formula, UNCOMPUTED, plain),
+            None => self.doubt(Code::INVALID_ARGUMENT, example, &format!("{problem}. {way_out}"), plain),
+        }
         false
     }
 
@@ -202,6 +264,8 @@ impl Judge<'_> {
                 format!("{} in {}", quoted(&example.text), self.table.place(example.rowid))
             };
             self.column.first_word = word.map(place);
+            self.column.uncomputed =
+                self.profile.formula.0.as_ref().map(|formula| self.sentence(formula, UNCOMPUTED));
         } else if let Some(example) = &first_missing.0 {
             self.note(example, &format!("read as NULL ({missing} such)."));
         }

@@ -68,7 +68,7 @@ fn a_workbook_s_text_can_have_two_readings_too() {
     let sql = "SELECT '2,5' AS price, '1.200' AS zeros, '1.234' AS n";
     folder.call("write_table", &serde_json::json!({"path": "a.xlsx", "sql": sql})).unwrap();
     folder.notes("SELECT zeros FROM 'a.xlsx'", "1200", &["decimal comma"]);
-    folder.refuses("SELECT sum(n) FROM 'a.xlsx'", &["ambiguous"]);
+    folder.notes("SELECT sum(n) FROM 'a.xlsx'", "1234", &["decimal comma", "'a.xlsx#decimal=.'"]);
     assert_eq!(folder.rows("SELECT sum(n) FROM 'a.xlsx#decimal=,'"), "1234");
 }
 
@@ -163,4 +163,24 @@ fn totals_are_not_counted_twice() {
 fn an_unknown_column_is_no_string_and_lists_the_others() {
     file("item,Unit Price\na,1.5\n")
         .refuses("SELECT \"prize\" FROM 't'", &["prize", "item text, \"Unit Price\" real"]);
+}
+
+#[test]
+fn one_file_never_settles_another_s_doubt_unnoticed() {
+    let pair = |a, b| file("").with("a.csv", a).with("b.csv", b);
+    let sum = "SELECT sum(v) FROM '*.csv'";
+    pair("k,v\n1,1.5\n", "k;v\n2;2,500\n").refuses(sum, &["ambiguous", "b.csv"]);
+    pair("k;v\n1;1.5\n", "k;v;w\n2;2,500;0,75\n").refuses(sum, &["ambiguous", "b.csv"]);
+    pair("k;v\n1;1,5\n", "k;v\n2;2,500\n").notes(sum, "4", &["\"2,500\" in row 2 of \"b.csv\""]);
+    let (first, american) = ("SELECT min(d) FROM '*.csv'", "d,v\n01/31/2026,1\n");
+    pair("d,e\n01/02/2026,28/02/2026\n", american).refuses(first, &["ambiguous", "a.csv"]);
+    pair("d,v\n01/02/2026,2\n", american).notes(first, "2026-01-02", &["two readings", "a.csv"]);
+}
+
+#[test]
+fn a_join_of_codes_with_numbers_is_remarked_on() {
+    let folder = file("code,x\n007,a\n").with("u", "id,y\n7,b\n");
+    for sql in ["SELECT x FROM 't' JOIN 'u' ON code = id", "SELECT x FROM 'u' LEFT JOIN 't' ON id = code"] {
+        folder.notes(sql, "a", &["'007' matches 7"]);
+    }
 }

@@ -4,6 +4,7 @@ mod doubts;
 mod paging;
 mod reading;
 mod sql;
+mod workbooks;
 mod writing;
 
 use std::collections::BTreeMap;
@@ -112,11 +113,12 @@ impl Files for Folder {
     }
 
     fn write(&self, files: Vec<NewFile>, dry_run: bool) -> Result<Option<String>> {
+        assert!(!dry_run, "a dry run would end a call that needs approval");
         for NewFile { path, content, old } in files {
             if matches!(old, Old::Nothing) && self.bytes(&path).is_ok() {
                 return Err(Error::new(Code::ALREADY_EXISTS, path));
             }
-            self.files.lock().unwrap().extend(content.filter(|_| !dry_run).map(|content| (path, content)));
+            self.files.lock().unwrap().extend(content.map(|content| (path, content)));
         }
         Ok(None)
     }

@@ -6,7 +6,7 @@ const POWERS: [f64; 16] =
     [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
 const MAX_LENGTH: usize = 400;
 /// With this many digits, a plus sign starts a telephone number.
-const TELEPHONE_DIGITS: usize = 8;
+const TELEPHONE_DIGITS: usize = 7;
 
 const GROUP_SEPARATORS: [char; 8] = [',', '.', ' ', '\u{A0}', '\u{202F}', '\u{2009}', '\'', '’'];
 const MINUS_SIGNS: [char; 3] = ['-', '−', '–'];
@@ -121,7 +121,8 @@ fn parse_any(text: &str, mark: Mark) -> Option<Number<'_>> {
     let is_whole = fraction.is_empty() && exponent.is_none() && unit != "%";
     let whole = plain.parse().ok().filter(|_| is_whole);
     let exponent = i32::from(exponent.unwrap_or(0)) - if unit == "%" { 2 } else { 0 };
-    let is_telephone = text.starts_with('+') && plain.len() >= TELEPHONE_DIGITS;
+    let is_telephone =
+        text.starts_with('+') && unit.is_empty() && !text.contains(',') && plain.len() >= TELEPHONE_DIGITS;
     plain.extend([".", fraction]);
     if exponent != 0 {
         plain += &format!("e{exponent}");

@@ -6,6 +6,7 @@ use rootbound_kit::{Result, excerpt};
 
 pub use super::model::Cell;
 use super::model::Workbook;
+pub use super::style::Stored;
 use super::{book, ods, xls, xlsx};
 use crate::files::Files;
 use crate::read::content::Content;

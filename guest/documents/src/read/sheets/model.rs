@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::style::{Display, Styled};
+use super::style::{Display, Stored, Styled};
 use crate::read::limits;
 use crate::read::problem::{Outcome, Problem};
 
@@ -105,6 +105,7 @@ pub struct Cell {
     /// The plain value, without marks and without the literal text of its format.
     pub text: String,
     pub display: Display,
+    pub stored: Stored,
 }
 
 impl Row {
@@ -117,14 +118,14 @@ impl Row {
         self.number.saturating_add(self.count - 1)
     }
 
-    pub fn push(&mut self, column: u32, (text, display): Styled) -> Outcome<()> {
+    pub fn push(&mut self, column: u32, (text, display, stored): Styled) -> Outcome<()> {
         if !(1..=COLUMNS).contains(&column) || self.cells.len() >= COLUMNS as usize {
             return Err(OUTSIDE);
         }
         self.size += text.len() + display.size();
         limits::TEXT.check(self.size)?;
         if !text.trim().is_empty() {
-            self.cells.push(Cell { column, text, display });
+            self.cells.push(Cell { column, text, display, stored });
         }
         Ok(())
     }

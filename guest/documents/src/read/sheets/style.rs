@@ -1,6 +1,6 @@
 //! What a cell's style adds to its stored value: the literal text of its format, and marks for its font.
 
-use super::format::Format;
+use super::format::{Clock, Format};
 use super::literals::Literals;
 use super::numbers::{Epoch, show, show_written};
 use crate::read::conversion::Purpose;
@@ -35,8 +35,23 @@ pub struct RichText {
 #[derive(Clone, Default)]
 pub struct Display(Vec<(String, Font)>);
 
-/// The plain value of a cell, and how it is displayed.
-pub type Styled = (String, Display);
+/// What a cell holds, which its text does not tell.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Stored {
+    /// Text, a date, a time of day, a truth value or an error.
+    #[default]
+    Other,
+    Number,
+    /// A number that its format makes a code, with the text shown, such as `01234`.
+    Code(String),
+    /// Elapsed time. The text has hours, minutes and seconds.
+    Duration,
+    /// A formula without a result.
+    Formula,
+}
+
+/// The plain value of a cell, how it is displayed, and what it is.
+pub type Styled = (String, Display, Stored);
 
 impl NumberFormat {
     pub fn parse(code: &str) -> Self {
@@ -61,14 +76,25 @@ impl Style<'_> {
     pub fn around_number(self, plain: String, number: impl FnOnce() -> Option<f64>) -> Styled {
         let NumberFormat { meaning, literals } = self.format;
         let has_literals = !literals.is_empty() && !matches!(meaning, Format::Clock { .. });
-        match has_literals.then(number).flatten().and_then(|number| literals.around_number(number)) {
-            Some(displayed) => (plain, Display(vec![(displayed, self.font)])),
-            None => RichText::from(plain).in_font(self.font),
+        let displayed = has_literals.then(number).flatten().and_then(|number| literals.around_number(number));
+        let is_code = |text: &str| {
+            text.starts_with(|first: char| first.is_ascii_digit())
+                && text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-')
+        };
+        let stored = match (meaning, &displayed) {
+            (Format::Clock { kind: Clock::Duration, .. }, _) if plain.contains(':') => Stored::Duration,
+            (Format::Clock { .. }, _) if plain.parse::<f64>().is_err() => Stored::Other,
+            (_, Some(code)) if *code != plain && is_code(code) => Stored::Code(code.clone()),
+            _ => Stored::Number,
+        };
+        match displayed {
+            Some(displayed) => (plain, Display(vec![(displayed, self.font)]), stored),
+            None => self.holding(plain, stored),
         }
     }
 
     pub fn string(self, string: RichText) -> Styled {
-        let (plain, Display(mut runs)) = string.in_font(self.font);
+        let (plain, Display(mut runs), stored) = string.in_font(self.font);
         if let Some((before, after)) = self.format.literals.around_text() {
             if runs.is_empty() {
                 runs.push((plain.clone(), self.font));
@@ -76,12 +102,17 @@ impl Style<'_> {
             runs.insert(0, (before.into(), self.font));
             runs.push((after.into(), self.font));
         }
-        (plain, Display(runs))
+        (plain, Display(runs), stored)
     }
 
     /// Takes what no number format applies to, such as an error.
     pub fn other(self, plain: String) -> Styled {
-        RichText::from(plain).in_font(self.font)
+        self.holding(plain, Stored::Other)
+    }
+
+    pub fn holding(self, plain: String, stored: Stored) -> Styled {
+        let (plain, display, _) = RichText::from(plain).in_font(self.font);
+        (plain, display, stored)
     }
 }
 
@@ -107,7 +138,7 @@ impl RichText {
     pub fn in_font(self, cell_font: Font) -> Styled {
         let plain = Font::default();
         if cell_font == plain && self.runs.iter().all(|(_, font)| font.is_none_or(|font| font == plain)) {
-            return (self.text, Display::default());
+            return (self.text, Display::default(), Stored::Other);
         }
         let starts = std::iter::once((0, None)).chain(self.runs.iter().copied());
         let ends = self.runs.iter().map(|(start, _)| *start).chain([self.text.len()]);
@@ -115,7 +146,7 @@ impl RichText {
             .zip(ends)
             .map(|((start, font), end)| (self.text[start..end].into(), font.unwrap_or(cell_font)));
         let display = Display(runs.collect());
-        (self.text, display)
+        (self.text, display, Stored::Other)
     }
 }
 
@@ -131,5 +162,26 @@ impl Display {
             self.0.iter().for_each(|(text, font)| line.push(text, *font));
             line.finish()
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_format_tells_what_a_number_is() {
+        for (code, number, stored) in [
+            ("General", 1.234, Stored::Number),
+            ("0 \"kg\"", 5.0, Stored::Number),
+            ("00000", 1234.0, Stored::Code("01234".into())),
+            ("00000-0000", 12_345_678.0, Stored::Code("01234-5678".into())),
+            ("[h]:mm", 1.5, Stored::Duration),
+            ("h:mm", 0.5, Stored::Other),
+            ("d/m/yy", 61.0, Stored::Other),
+        ] {
+            let style = Style { format: &NumberFormat::parse(code), font: Font::default() };
+            assert_eq!(style.number(number, Epoch::default()).2, stored, "{code}");
+        }
     }
 }

@@ -7,7 +7,7 @@ use crate::read::problem::Outcome;
 use crate::read::sheets::format::{Clock, Currency, Format};
 use crate::read::sheets::model::{Row, truth};
 use crate::read::sheets::numbers::{Epoch, SECONDS_IN_DAY, show, show_written};
-use crate::read::sheets::style::{Font, RichText};
+use crate::read::sheets::style::{Font, RichText, Stored};
 use crate::read::xml::{Element, Node, Xml};
 
 /// One short tag can stand for any number of spaces.
@@ -42,11 +42,12 @@ pub fn fill(
         let displayed = paragraphs(xml, &cell, Some((styles, style_in(first).font)))?;
         let is_computed = displayed.is_some();
         let displayed = displayed.unwrap_or_default();
+        let mut is_formula = false;
         let stored = match (cell.attribute("formula"), value(&cell, &displayed.text)) {
             // An error is stored as the number 0.
             (Some(_), _) if is_error(&displayed.text) => None,
             (Some(formula), None) if !is_computed => {
-                row.shows_formula = true;
+                (row.shows_formula, is_formula) = (true, true);
                 Some(plain_formula(&formula))
             }
             (_, value) => value,
@@ -54,10 +55,18 @@ pub fn fill(
         if stored.as_ref().unwrap_or(&displayed.text).trim().is_empty() {
             continue;
         }
+        let value_type = cell.attribute("value-type").unwrap_or_default();
         for column in first..next {
-            let text = match &stored {
-                Some(plain) => style_in(column).around_number(plain.clone(), || cell.number("value")),
-                None => displayed.clone().in_font(style_in(column).font),
+            let style = style_in(column);
+            let is_elapsed = matches!(style.format.meaning, Format::Clock { kind: Clock::Duration, .. });
+            let text = match (stored.clone(), &*value_type) {
+                (Some(formula), _) if is_formula => style.holding(formula, Stored::Formula),
+                (Some(plain), "float" | "percentage" | "currency") => {
+                    style.around_number(plain, || cell.number("value"))
+                }
+                (Some(plain), "time") if is_elapsed => style.holding(plain, Stored::Duration),
+                (Some(plain), _) => style.other(plain),
+                (None, _) => displayed.clone().in_font(style.font),
             };
             row.push(column, text)?;
         }

@@ -27,6 +27,10 @@ impl Codes {
     /// Gives how many bytes the style takes.
     pub fn add(&mut self, xml: &mut Xml<'_>, element: &Element<'_>) -> Outcome<usize> {
         let mut style = NumberStyle::default();
+        // Only the time styles of elapsed time come here.
+        if element.name() == "time-style" {
+            style.section += "[h]";
+        }
         while let Some(child) = xml.child(element)? {
             let attribute = |name| child.attribute(name).unwrap_or_default();
             match child.name() {

@@ -58,6 +58,10 @@ impl Definitions {
                     let size = self.codes.add(xml, element)?;
                     self.room.spend(STYLE_COST + size)?;
                 }
+                "time-style" if !element.flag("truncate-on-overflow", true) => {
+                    let size = self.codes.add(xml, element)?;
+                    self.room.spend(STYLE_COST + size)?;
+                }
                 _ => {}
             }
             Ok(ControlFlow::Continue(()))

@@ -11,7 +11,7 @@ use crate::read::problem::Outcome;
 use crate::read::sheets::model::{NO_TEXT, Row, Sheet, VisitRow, row_of, truth};
 use crate::read::sheets::numbers::Epoch;
 use crate::read::sheets::starts::Anchor;
-use crate::read::sheets::style::{RichText, Styled};
+use crate::read::sheets::style::{RichText, Stored, Styled};
 use crate::read::xml::{Element, Place, Xml};
 
 #[derive(Clone, Copy, Deserialize, Serialize)]
@@ -120,7 +120,7 @@ impl<'a> Cells<'a> {
         }
         let style = self.styles.get(package, cell.number("s").unwrap_or(0))?;
         Ok(match (formula, inline_text, kind) {
-            (Some(formula), ..) => style.other(formula),
+            (Some(formula), ..) => style.holding(formula, Stored::Formula),
             (_, Some(text), _) => style.string(text),
             (.., "str") => style.string(unescape(&value).into()),
             (.., "s") => style.string(self.strings.get(package, value.trim().parse().map_err(|_| NO_TEXT)?)?),
