@@ -1,7 +1,10 @@
 """What a user does every day."""
 
 import json
+import subprocess
 import time
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 from system import READ, SHARE_READ, opened, spelt
 
@@ -159,3 +162,26 @@ def test_http_is_refused(project):
     ):
         assert done.returncode == 2
         assert "need Linux or macOS" in done.stderr
+
+
+def test_the_review_serves_its_page_and_drops_a_call(project):
+    project.run("call", "write_file", '{"path": "a.txt", "content": "new"}', "--root", ".")
+    command = project.command(["review", "--no-open"])
+    options = {"cwd": project.root, "env": project.environment, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, **options) as server:
+        try:
+            address = urlsplit(server.stdout.readline().strip())
+            connection = HTTPConnection(address.netloc)
+
+            def ask(question):
+                headers = {"Origin": f"http://{address.netloc}", "Content-Type": "application/json"}
+                connection.request("POST", address.path + "api", json.dumps(question), headers)
+                return json.load(connection.getresponse())
+
+            connection.request("GET", address.path)
+            assert b"Rootbound" in connection.getresponse().read()
+            [session] = ask({"do": "overview", "sessions": 20})["sessions"]
+            answer = ask({"do": "undo", "scope": {"ids": [session["calls"][0]["id"]]}})
+            assert project.files() == {}, answer
+        finally:
+            server.kill()
