@@ -58,6 +58,10 @@ CALLS = [
     ("delete_tree", {"path": "moved"}, "Deleted moved: 3 files in 3 folders"),
     ("write_report", REPORT, "ete.docx"),
     ("read_document", {"path": "ete.docx"}, "# Été"),
+    ("edit_document", {"path": "ete.docx", "edits": [{"old_text": "one", "new_text": "two"}]}, "Edited"),
+    ("unpack", {"path": "ete.docx", "destination": "parts"}, "Unpacked"),
+    ("write_table", {"path": "t.csv", "sql": "SELECT 1 AS n UNION SELECT 2"}, "Wrote 2 rows"),
+    ("query", {"sql": "SELECT sum(n) FROM 't.csv'"}, "| sum(n) |\n| --- |\n| 3 |"),
 ]
 
 

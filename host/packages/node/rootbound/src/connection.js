@@ -56,7 +56,7 @@ export class Connection {
 
   /**
    * Runs another command under the same grant, after the calls that were made. Gives what it printed.
-   * @param {"log" | "diff" | "undo"} command
+   * @param {"log" | "diff" | "undo" | "approve" | "reject"} command
    * @param {string | object} wanted
    */
   async run(command, wanted) {
