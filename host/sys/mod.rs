@@ -30,5 +30,7 @@ pub const HAS_WINDOWS_PATHS: bool = cfg!(windows);
 pub const NEEDS_UNWIND_TABLES: bool = cfg!(windows);
 /// Whether a used memory can be reset in place, without which a pool of instances saves nothing.
 pub const CAN_RESET_MEMORY: bool = cfg!(unix);
+/// Whether a [`Stat`] tells if a replacement could keep the file's owner and all that protects it.
+pub const STAT_SHOWS_OWNER: bool = cfg!(unix);
 /// Whether an open file can keep itself from being replaced, and keeps the folders above it from being renamed.
 pub const OPEN_FILES_BLOCK_RENAMES: bool = cfg!(windows);

@@ -1,5 +1,7 @@
 """What a file has besides its content outlasts a replacement and an undo, and Rootbound's own files are private."""
 
+import stat
+
 import pytest
 from system import IS_WINE, access_list, attributes, output, spelt, trustees
 
@@ -57,6 +59,23 @@ def test_a_file_keeps_its_access_list(project, change):
 def test_a_download_keeps_its_mark(project):
     project.write({"a.txt": "old\n", "a.txt:Zone.Identifier": "[ZoneTransfer]\r\nZoneId=3\r\n"})
     assert_kept(project, (project.root / "a.txt:Zone.Identifier").read_bytes)
+
+
+@pytest.mark.real_windows("wine has no compression")
+def test_a_compressed_file_stays_so(project):
+    project.write({"a.txt": "old\n"})
+    output("compact", "/c", "a.txt", cwd=project.root)
+    project.serve().call("edit_file", path="a.txt", edits=EDIT)
+    assert (project.root / "a.txt").stat().st_file_attributes & stat.FILE_ATTRIBUTE_COMPRESSED
+
+
+@pytest.mark.real_windows("wine has no streams")
+def test_a_file_that_was_rewritten_in_place_is_undone_in_place(project):
+    project.write({"a.txt": "old\n", "a.txt:large": "x" * (2 << 20)})
+    assert "in place" in project.serve().call("edit_file", path="a.txt", edits=EDIT)
+    project.run("undo")
+    assert project.files() == {"a.txt": "old\n"}
+    assert len((project.root / "a.txt:large").read_bytes()) == 2 << 20
 
 
 @needs_access_lists

@@ -66,6 +66,11 @@ pub fn rename(old_folder: &File, old_name: &str, new_folder: &File, new_name: &s
 
 /// Swaps two names in one step. Returns false if the filesystem cannot. Watchers hear last that `name` has come.
 pub fn exchange(folder: &File, name: &str, other: &str) -> io::Result<bool> {
+    // Only APFS swaps. The driver for FAT reports success, but renames one file over the other.
+    #[cfg(target_os = "macos")]
+    if !sys::macos::is_on(folder, &["apfs"]) {
+        return Ok(false);
+    }
     match rustix::fs::renameat_with(folder, name, folder, other, RenameFlags::EXCHANGE) {
         Ok(()) => Ok(true),
         Err(errno) if is_unsupported(errno) => Ok(false),

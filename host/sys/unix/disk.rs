@@ -153,6 +153,10 @@ pub fn can_sync_disk(_: &File) -> bool {
 pub fn has_lasting_inodes(file: &File) -> bool {
     const FAT: u32 = 0x4D44;
     const EXFAT: u32 = 0x2011_BAB0;
+    #[cfg(target_os = "macos")]
+    if super::macos::is_on(file, &["msdos", "exfat"]) {
+        return false;
+    }
     super::Disk::of(file) == super::Disk::Local && !matches!(linux_filesystem(file), Some(FAT | EXFAT))
 }
 

@@ -129,3 +129,11 @@ impl Drop for AccessList {
 fn field(bytes: &[u8], at: usize) -> u32 {
     bytes[at..at + 4].iter().fold(0, |number, byte| number << 8 | u32::from(*byte))
 }
+
+/// Whether `file` is on a filesystem with one of these `names`, as mount(8) shows them.
+pub fn is_on(file: &File, names: &[&str]) -> bool {
+    rustix::fs::fstatfs(file).is_ok_and(|disk| {
+        let own = disk.f_fstypename.iter().map(|byte| byte.cast_unsigned()).take_while(|byte| *byte != 0);
+        names.iter().any(|name| own.clone().eq(name.bytes()))
+    })
+}

@@ -6,9 +6,10 @@ use std::io::{self, ErrorKind, Write};
 use windows_sys::Wdk::Storage::FileSystem::FileBasicInformation;
 use windows_sys::Win32::Security::{DACL_SECURITY_INFORMATION, OWNER_SECURITY_INFORMATION};
 use windows_sys::Win32::Storage::FileSystem::{
-    FILE_ATTRIBUTE_ARCHIVE, FILE_ATTRIBUTE_ENCRYPTED, FILE_ATTRIBUTE_NORMAL, FILE_ATTRIBUTE_READONLY,
-    FILE_WRITE_ATTRIBUTES, WRITE_DAC, WRITE_OWNER,
+    COMPRESSION_FORMAT_DEFAULT, FILE_ATTRIBUTE_ARCHIVE, FILE_ATTRIBUTE_COMPRESSED, FILE_ATTRIBUTE_ENCRYPTED,
+    FILE_ATTRIBUTE_NORMAL, FILE_ATTRIBUTE_READONLY, FILE_WRITE_ATTRIBUTES, WRITE_DAC, WRITE_OWNER,
 };
+use windows_sys::Win32::System::Ioctl::FSCTL_SET_COMPRESSION;
 
 use crate::sys::raw::{self, Descriptor, number};
 use crate::sys::{self, ATTRIBUTES_SHIFT, Attributes, KEPT_ATTRIBUTES, SECURITY, Time};
@@ -62,6 +63,11 @@ pub fn carry_over(old: &File, new: &File, widest: u32) -> io::Result<()> {
     let (born, attributes) = birth_and_attributes(old)?;
     if attributes & !birth_and_attributes(new)?.1 & FILE_ATTRIBUTE_ENCRYPTED != 0 {
         return Err(ErrorKind::Unsupported.into());
+    }
+    if attributes & FILE_ATTRIBUTE_COMPRESSED != 0 {
+        if_allowed(
+            raw::control(new, FSCTL_SET_COMPRESSION, &COMPRESSION_FORMAT_DEFAULT.to_le_bytes(), 0).map(drop),
+        )?;
     }
     for name in sys::attribute_names(old)?.iter().filter(|name| *name != SECURITY) {
         write_stream(new, name, &sys::attribute(old, name)?)?;

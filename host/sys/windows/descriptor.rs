@@ -15,6 +15,7 @@ use windows_sys::Win32::Storage::FileSystem::{
 use windows_sys::Win32::System::SystemServices::{ACCESS_ALLOWED_ACE_TYPE, ACCESS_DENIED_ACE_TYPE};
 
 use super::nt::{self, number};
+use crate::sys::Disk;
 
 const HEADER: usize = 20;
 const LIST_HEADER: usize = 8;
@@ -33,6 +34,8 @@ const TRUSTED: [&[u8]; 3] = [
     &[1, 2, 0, 0, 0, 0, 0, 5, 32, 0, 0, 0, 32, 2, 0, 0],
     &[1, 1, 0, 0, 0, 0, 0, 3, 4, 0, 0, 0],
 ];
+/// The system puts a new file's owner in its place.
+const CREATOR_OWNER: &[u8] = &[1, 1, 0, 0, 0, 0, 0, 3, 0, 0, 0, 0];
 
 #[derive(PartialEq, Eq)]
 pub struct Descriptor {
@@ -70,10 +73,12 @@ impl Descriptor {
     }
 
     /// For this user alone, whatever the folder above allows. What a folder comes to hold inherits that.
-    pub fn private(is_folder: bool) -> io::Result<Self> {
-        let owner = user()?.to_vec();
+    pub fn private(is_folder: bool, disk: Disk) -> io::Result<Self> {
+        // A server may know this user by another SID, and refuses any owner but that one.
+        let (owner, trustee) =
+            if disk == Disk::Local { (user()?, user()?) } else { (&[][..], CREATOR_OWNER) };
         let flags = if is_folder { OBJECT_INHERIT_ACE | CONTAINER_INHERIT_ACE } else { 0 };
-        let size = (ENTRY_HEADER + owner.len()) as u16;
+        let size = (ENTRY_HEADER + trustee.len()) as u16;
         let list: [&[u8]; 7] = [
             &[2, 0],
             &(LIST_HEADER as u16 + size).to_le_bytes(),
@@ -81,9 +86,9 @@ impl Descriptor {
             &[ACCESS_ALLOWED_ACE_TYPE as u8, flags as u8],
             &size.to_le_bytes(),
             &FILE_ALL_ACCESS.to_le_bytes(),
-            &owner,
+            trustee,
         ];
-        Ok(Self { control: SE_DACL_PROTECTED, list: Some(list.concat()), owner })
+        Ok(Self { control: SE_DACL_PROTECTED, list: Some(list.concat()), owner: owner.into() })
     }
 
     pub fn into_bytes(self) -> Vec<u8> {
@@ -106,16 +111,17 @@ impl Descriptor {
         self.control & SE_DACL_PROTECTED != 0 || self.entries().any(|entry| entry.is_denial)
     }
 
-    pub fn is_private(&self) -> bool {
-        !self.grants_others(u32::MAX)
+    /// This is for a file that the user has opened. On a share, its owner is then the user under the server's SID.
+    pub fn is_private(&self, disk: Disk) -> bool {
+        !self.grants_others(u32::MAX, if disk == Disk::Local { user().ok() } else { Some(&self.owner) })
     }
 
     pub fn lets_others_write(&self) -> bool {
-        self.grants_others(WRITING)
+        self.grants_others(WRITING, user().ok())
     }
 
-    fn grants_others(&self, rights: u32) -> bool {
-        let is_other = |sid: &[u8]| !TRUSTED.contains(&sid) && !user().is_ok_and(|user| user == sid);
+    fn grants_others(&self, rights: u32, user: Option<&[u8]>) -> bool {
+        let is_other = |sid: &[u8]| !TRUSTED.contains(&sid) && (sid.is_empty() || user != Some(sid));
         let grants =
             |entry: Entry<'_>| !entry.is_denial && entry.rights & rights != 0 && is_other(entry.trustee);
         is_other(&self.owner) || self.list.is_none() || self.entries().any(grants)

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, ErrorKind};
+use std::os::windows::ffi::OsStrExt;
 use std::os::windows::io::AsRawHandle;
 
 use windows_sys::Wdk::Storage::FileSystem::{
@@ -22,13 +23,15 @@ use super::nt::{self, Opening};
 use super::open::{Name, existing, is_short_name, listed_name, open_at, reopen};
 use super::paths::why_unusable;
 use super::stat::stat;
-use crate::sys::Kind;
+use crate::sys::{Disk, Kind};
 
 /// Unless it `is_private`, the new file or folder inherits its access list.
 pub fn create(folder: &File, name: &str, kind: Kind, is_private: bool) -> io::Result<File> {
     let is_folder = kind == Kind::Folder;
-    let security =
-        is_private.then(|| Descriptor::private(is_folder)).transpose()?.map(Descriptor::into_bytes);
+    let security = is_private
+        .then(|| Descriptor::private(is_folder, Disk::of(folder)))
+        .transpose()?
+        .map(Descriptor::into_bytes);
     // A folder that is open for adding entries would keep others from renaming into it.
     let (writing, option) = match is_folder {
         true => (FILE_WRITE_ATTRIBUTES, FILE_DIRECTORY_FILE),
@@ -44,15 +47,15 @@ pub fn create(folder: &File, name: &str, kind: Kind, is_private: bool) -> io::Re
 
 pub fn link(folder: &File, name: &str, new_folder: &File, new: &str) -> io::Result<()> {
     let file = open_at(folder, &name, FILE_WRITE_ATTRIBUTES, FILE_NON_DIRECTORY_FILE)?;
-    nt::set(&file, FileLinkInformation, &destination(0, new_folder, &new_name(new)?))
+    set_name(&file, FileLinkInformation, 0, new_folder, &new_name(new)?)
 }
 
 /// Renames to a name that is free.
 pub fn rename(old_folder: &File, old: &str, new_folder: &File, new: &str) -> io::Result<()> {
-    let to = destination(0, new_folder, &new_name(new)?);
+    let new = new_name(new)?;
     patiently(|| {
         let entry = open_at(old_folder, &old, DELETE, 0)?;
-        let renamed = nt::set(&entry, FileRenameInformation, &to);
+        let renamed = set_name(&entry, FileRenameInformation, 0, new_folder, &new);
         if stat(&entry)?.kind == Kind::Folder { renamed.map_err(as_held_open) } else { renamed }
     })
 }
@@ -68,11 +71,11 @@ pub fn replace(folder: &File, old: &str, new: &str) -> io::Result<()> {
         FILE_RENAME_REPLACE_IF_EXISTS | FILE_RENAME_POSIX_SEMANTICS | FILE_RENAME_IGNORE_READONLY_ATTRIBUTE;
     patiently(|| {
         let file = open_at(folder, &old, DELETE, 0)?;
-        match nt::set(&file, FileRenameInformationEx, &destination(flags, folder, &new)) {
+        match set_name(&file, FileRenameInformationEx, flags, folder, &new) {
             // Only a local disk has the newer call. The older fails while anyone has the replaced file open.
             Err(error) if is_unsupported(&error) => {
-                let to = destination(FILE_RENAME_REPLACE_IF_EXISTS, folder, &new);
-                nt::set(&file, FileRenameInformation, &to).map_err(as_held_open)
+                set_name(&file, FileRenameInformation, FILE_RENAME_REPLACE_IF_EXISTS, folder, &new)
+                    .map_err(as_held_open)
             }
             replaced => replaced,
         }
@@ -106,9 +109,23 @@ fn new_name(name: &str) -> io::Result<Vec<u16>> {
     if name == "." || why_unusable(name).is_some() { Err(error(ERROR_INVALID_NAME)) } else { name.wide() }
 }
 
+/// Renames or links `file`, as `class` says, to `name` in `folder`.
+fn set_name(file: &File, class: i32, flags: u32, folder: &File, name: &[u16]) -> io::Result<()> {
+    match nt::set(file, class, &destination(flags, folder.as_raw_handle().addr(), name)) {
+        // SMB names a destination only by its path ([MS-FSCC] 2.4), so a share may refuse the open folder.
+        Err(error) if is_unsupported(&error) && Disk::of(folder) != Disk::Local => {
+            let mut path: Vec<_> = nt::final_path(folder)?.join("").as_os_str().encode_wide().collect();
+            // The native spelling of `\\?\` is `\??\`.
+            path[1] = b'?'.into();
+            nt::set(file, class, &destination(flags, 0, &[&path, name].concat()))
+        }
+        done => done,
+    }
+}
+
 /// A `FILE_RENAME_INFORMATION`, which serves for a link too.
-fn destination(flags: u32, folder: &File, name: &[u16]) -> Vec<u8> {
-    let mut bytes = [flags as usize, folder.as_raw_handle().addr()].map(usize::to_le_bytes).concat();
+fn destination(flags: u32, folder: usize, name: &[u16]) -> Vec<u8> {
+    let mut bytes = [flags as usize, folder].map(usize::to_le_bytes).concat();
     bytes.extend((size_of_val(name) as u32).to_le_bytes());
     bytes.extend(name.iter().chain(&[0, 0]).flat_map(|unit| unit.to_le_bytes()));
     bytes

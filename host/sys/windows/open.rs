@@ -11,13 +11,13 @@ use windows_sys::Win32::Foundation::{
     ERROR_FILE_NOT_FOUND, ERROR_FILENAME_EXCED_RANGE, ERROR_INVALID_NAME, ERROR_STOPPED_ON_SYMLINK,
 };
 use windows_sys::Win32::Storage::FileSystem::{
-    FILE_GENERIC_READ, FILE_GENERIC_WRITE, FILE_LIST_DIRECTORY, FILE_SHARE_DELETE, FILE_SHARE_READ,
-    FILE_SHARE_WRITE,
+    FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS, FILE_GENERIC_READ, FILE_GENERIC_WRITE, FILE_LIST_DIRECTORY,
+    FILE_SHARE_DELETE, FILE_SHARE_READ, FILE_SHARE_WRITE,
 };
 
 use super::errors::{error, interrupted, patiently};
 use super::nt::{self, Opening};
-use super::stat::{is_link, reparse_tag, stat};
+use super::stat::{has_attribute, is_link, reparse_tag, stat};
 
 /// No handle of ours keeps another program, or the engine, from anything.
 pub const SHARE_ALL: u32 = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
@@ -87,10 +87,11 @@ pub fn open_at(folder: &File, name: &impl Name, access: u32, options: u32) -> io
 pub fn open_content(folder: &File, name: &impl Name, access: u32, options: u32) -> io::Result<File> {
     let entry = patiently(|| open_at(folder, name, access, options))?;
     match reparse_tag(&entry)? {
-        None => Ok(entry),
+        // The system hides a placeholder's tag from most programs, but not that its content is elsewhere.
+        None if !has_attribute(&entry, FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS)? => Ok(entry),
         Some(tag) if is_link(tag) => Err(error(ERROR_STOPPED_ON_SYMLINK)),
         // A filter supplies the content of a cloud placeholder or a deduplicated file, unless it is told to stay out.
-        Some(_) => {
+        _ => {
             let served = patiently(|| nt::create(&entry, &[], &existing(access, options)))?;
             if stat(&served)?.id == stat(&entry)?.id { Ok(served) } else { Err(interrupted()) }
         }

@@ -7,7 +7,7 @@ use windows_sys::Win32::Storage::FileSystem::{DELETE, FILE_WRITE_DATA};
 
 use super::descriptor::{self, Descriptor};
 use super::open::{Name, open_at};
-use crate::sys::{Permissions, Stat};
+use crate::sys::{Disk, Permissions, Stat};
 
 impl Permissions {
     /// A copy inherits from its folder, unless the source keeps someone out by a list of its own. It is then private.
@@ -24,7 +24,7 @@ impl Permissions {
 
 /// Whether only this user and the administrators may read or write `file`.
 pub fn is_private(file: &File) -> bool {
-    Descriptor::of(file).is_ok_and(|descriptor| descriptor.is_private())
+    Descriptor::of(file).is_ok_and(|descriptor| descriptor.is_private(Disk::of(file)))
 }
 
 /// A number that tells users apart.

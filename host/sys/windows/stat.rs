@@ -81,10 +81,13 @@ pub(in crate::sys) fn inode_and_birth(file: &File) -> io::Result<(u64, Option<Sy
     Ok((id(file)?.inode, None))
 }
 
+pub(super) fn has_attribute(file: &File, attribute: u32) -> io::Result<bool> {
+    Ok(number::<4>(&nt::query(file, FileBasicInformation, 40)?, 32) as u32 & attribute != 0)
+}
+
 pub(super) fn reparse_tag(file: &File) -> io::Result<Option<u32>> {
     // Not every filesystem answers the second question.
-    if number::<4>(&nt::query(file, FileBasicInformation, 40)?, 32) as u32 & FILE_ATTRIBUTE_REPARSE_POINT == 0
-    {
+    if !has_attribute(file, FILE_ATTRIBUTE_REPARSE_POINT)? {
         return Ok(None);
     }
     Ok(Some(number::<4>(&nt::query(file, FileAttributeTagInformation, 8)?, 4) as u32))

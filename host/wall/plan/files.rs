@@ -115,7 +115,8 @@ impl Plan<'_> {
             (Some(old), Kind::File) if old.kind == Kind::File => {
                 self.permit_file(&entry)?;
                 // Replacing a file that was changed in place may take a long copy, or change its owner.
-                let is_costly = *start > 0 || !sys::can_keep_owner(entry.folder(), &old);
+                let is_costly =
+                    *start > 0 || !sys::STAT_SHOWS_OWNER || !sys::can_keep_owner(entry.folder(), &old);
                 let is_writable = old.links <= 1
                     && !old.is_write_protected()
                     && sys::may_write(entry.folder(), entry.name());
