@@ -212,6 +212,7 @@ OTHER_SHEETS = """
 | corner |
 | --- |
 """
+GAPS = "Empty rows or columns are left out. For cells' addresses, read with `rows`."
 
 
 def write_workbook(path, epoch):
@@ -233,12 +234,13 @@ def write_workbook(path, epoch):
 @pytest.mark.parametrize("epoch", ["WINDOWS_EPOCH", "MAC_EPOCH"])
 def test_xlsx_from_openpyxl(root, epoch):
     write_workbook(root.path / "a.xlsx", getattr(openpyxl.utils.datetime, epoch))
-    assert root.read("a.xlsx") == UNCOMPUTED + OTHER_SHEETS
+    assert root.call("read_document", path="a.xlsx") == {"content": UNCOMPUTED + OTHER_SHEETS, "note": GAPS}
 
 
 @pytest.mark.parametrize("kind", ["xlsx", "xls", "ods"])
 def test_a_workbook_from_libreoffice(root, kind):
     write_workbook(root.path / "a.xlsx", openpyxl.utils.datetime.WINDOWS_EPOCH)
     root.libreoffice("a.xlsx", kind)
-    assert root.read(f"converted/a.{kind}") == COMPUTED + OTHER_SHEETS
+    whole = root.call("read_document", path=f"converted/a.{kind}")
+    assert whole == {"content": COMPUTED + OTHER_SHEETS, "note": GAPS}
     assert root.call("read_document", path=f"converted/a.{kind}", sheet="sales") == {"content": COMPUTED}

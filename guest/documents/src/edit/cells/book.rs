@@ -149,18 +149,19 @@ impl Book {
         let source = archive.read(&main)?;
         let (tree, mut patch) = (Tree::parse(&source)?, Patch::new(&source));
         let root = tree.root(&source);
+        // Libraries that store 0 for every result write `1` here, so a reader then distrusts each 0. With `true` it need not.
+        let asking = |settings: Node<'_>| match settings.flag("fullCalcOnLoad", false) {
+            true => settings.tag().into(),
+            false => markup::with(settings.tag(), "fullCalcOnLoad", "true"),
+        };
         match root.child("calcPr") {
             // LibreOffice computes nothing in such a workbook, and shows 0 for a formula without a result.
             Some(settings) if settings.has("calcMode", "manual") => {
-                let tag =
-                    markup::with(&markup::without(settings.tag(), &["calcMode"]), "fullCalcOnLoad", "1");
-                patch.replace(settings.tag_range(), &tag)?;
+                patch.replace(settings.tag_range(), &markup::without(&asking(settings), &["calcMode"]))?;
                 report.remark("Calculation was set to manual, and is now automatic, so that totals are right on opening.");
             }
             Some(settings) if settings.flag("fullCalcOnLoad", false) => {}
-            Some(settings) => {
-                patch.replace(settings.tag_range(), &markup::with(settings.tag(), "fullCalcOnLoad", "1"))?
-            }
+            Some(settings) => patch.replace(settings.tag_range(), &asking(settings))?,
             None => {
                 let before = root
                     .children()
@@ -169,7 +170,7 @@ impl Book {
                     .ok_or(MALFORMED)?;
                 patch.insert(
                     before.range().end,
-                    &format!(r#"<{}calcPr fullCalcOnLoad="1"/>"#, root.prefix()),
+                    &format!(r#"<{}calcPr fullCalcOnLoad="true"/>"#, root.prefix()),
                 )?;
             }
         }

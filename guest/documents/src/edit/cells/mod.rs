@@ -26,7 +26,7 @@ pub use self::value::Entry;
 use self::value::Value;
 use super::archive::Archive;
 use super::{Outcome, Report, limits, refuse};
-use crate::read::sheets::Format;
+use crate::read::sheets::{Clock, Format};
 
 /// The cells to set, by the index of their sheet.
 type Targets = BTreeMap<usize, BTreeMap<Cell, Target>>;
@@ -79,7 +79,7 @@ pub(super) fn set(archive: &mut Archive<'_>, entries: &[Entry<'_>], sheet: Optio
     if dropped > 0 {
         report.remark(format!(
             "Dropped the stored result of {dropped} {} that may depend on the change. Until a spreadsheet program \
-            opens and saves the file, read_document shows the formula.",
+            opens and saves the file, read_document and query have no value there.",
             if dropped == 1 { "formula" } else { "formulas" }
         ));
     }
@@ -132,8 +132,9 @@ fn check(archive: &mut Archive<'_>, book: &Book, targets: &mut Targets, report: 
             }
             let format = styles.format(target.style);
             let is_clock = matches!(format, Format::Clock { .. });
+            let shows_dates = matches!(format, Format::Clock { kind: Clock::Date, .. });
             match &target.new {
-                Value::Date { format, .. } if !is_clock => {
+                Value::Date { format, .. } if !is_clock || shows_dates == (*format == value::TIME) => {
                     target.style = styles.with_format(target.style, *format)?
                 }
                 Value::Text(text) if text.starts_with('=') => {
@@ -152,6 +153,9 @@ fn check(archive: &mut Archive<'_>, book: &Book, targets: &mut Targets, report: 
                     report.remark(format!("{name} shows only the first value if its formula gives several."));
                 }
                 _ => {}
+            }
+            if target.has_link {
+                report.remark(format!("{name} keeps its link to the old address."));
             }
             if let Some(table) = &target.table_above {
                 report.remark(format!("The table {table} does not grow to take in the row below it."));

@@ -27,6 +27,7 @@ pub struct Target {
     /// The cell's own, or else its row's or column's.
     pub style: usize,
     pub is_protected: bool,
+    pub has_link: bool,
     /// Completes "B2 is ".
     pub refusal: Option<String>,
     /// The name of a table that ends just above a new cell.
@@ -113,6 +114,9 @@ impl Survey<'_> {
                 covered.for_each(|(_, target)| target.style = style);
             }
             let area = item.attribute("ref").and_then(|range| Area::parse(&range));
+            if let Some(area) = area.filter(|_| item.name() == "hyperlink") {
+                self.within(area, |_, target| target.has_link = true)?;
+            }
             if let Some(area) = area.filter(|_| item.name() == "mergeCell") {
                 self.within(area, |cell, target| {
                     if cell != area.first && !matches!(target.new, Value::Empty) && target.refusal.is_none() {
@@ -198,7 +202,15 @@ pub fn look_up_strings(archive: &mut Archive<'_>, book: &Book, targets: &mut Tar
 
 impl Target {
     pub fn new(new: Value) -> Self {
-        Self { new, old: Old::Empty, style: 0, is_protected: false, refusal: None, table_above: None }
+        Self {
+            new,
+            old: Old::Empty,
+            style: 0,
+            is_protected: false,
+            has_link: false,
+            refusal: None,
+            table_above: None,
+        }
     }
 
     pub fn is_as_asked(&self) -> bool {

@@ -17,7 +17,7 @@ const END_OF_EXACT: f64 = 1e15;
 /// The built-in number formats for a date, a date with a time, and a time.
 const DATE: u16 = 14;
 const MOMENT: u16 = 22;
-const TIME: u16 = 21;
+pub const TIME: u16 = 21;
 
 arguments! {
     pub struct Entry<'a> {
@@ -36,7 +36,7 @@ pub enum Value {
     Text(String),
     Number(f64),
     Truth(bool),
-    /// `format` is for a cell that has no date format yet.
+    /// `format` is for a cell whose own would not show it.
     Date {
         days: f64,
         format: u16,

@@ -156,3 +156,23 @@ fn cells_that_cannot_be_set_safely_are_refused_by_name() {
     workbook("<fileSharing hashValue='x'/>", ["", ""])
         .refuses(json!({"cells": {"A1": 1}}), "write-protected");
 }
+
+#[test]
+fn a_date_and_a_time_do_not_take_each_others_format() {
+    let file = with_rows("<row><c s='1'/></row>");
+    file.set(json!({"A1": {"date": "14:30"}}));
+    assert!(file.read().contains("| 14:30:00 |"), "{}", file.read());
+    file.set(json!({"A1": {"date": "2026-01-31"}}));
+    assert!(
+        file.sheet("one").contains("s='5'")
+            && file.sheet("styles").contains("<xf numFmtId='14' applyNumberFormat")
+    );
+}
+
+#[test]
+fn a_cell_that_keeps_its_link_says_so() {
+    let file =
+        workbook("", ["<sheetData/><hyperlinks><hyperlink ref='A1:A2'/></hyperlinks>", "<sheetData/>"]);
+    assert!(file.set(json!({"A2": "b.example"})).contains("One!A2 keeps its link"));
+    assert!(!file.set(json!({"A3": "b.example"})).contains("link"));
+}

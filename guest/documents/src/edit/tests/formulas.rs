@@ -27,7 +27,7 @@ fn a_result_is_dropped_unless_it_cannot_depend_on_the_change() {
         assert_eq!(!file.sheet("two").contains("<v>"), is_stale, "{formula}");
         assert!(file.sheet("one").contains(&format!("<c><f>A1</f></c>{}", cell("1+1"))));
         assert!(file.read().contains("=A1") && file.part("chain") == "<calcChain/>");
-        assert!(file.sheet("main").contains("</sheets><calcPr fullCalcOnLoad='1'/><extLst/>"));
+        assert!(file.sheet("main").contains("</sheets><calcPr fullCalcOnLoad='true'/><extLst/>"));
     }
 }
 
@@ -159,5 +159,17 @@ fn no_formula_makes_the_tool_panic() {
 fn manual_calculation_becomes_automatic_and_the_result_says_so() {
     let file = workbook("<calcPr calcMode='manual'/>", ["<sheetData/>", ""]);
     assert!(file.set(json!({"A1": {"formula": "1+1"}})).contains("now automatic"));
-    assert!(file.sheet("main").contains("<calcPr fullCalcOnLoad='1'/>"));
+    assert!(file.sheet("main").contains("<calcPr fullCalcOnLoad='true'/>"));
+}
+
+#[test]
+fn a_result_of_zero_outlasts_an_edit_unless_it_was_never_computed() {
+    let sheet = "<sheetData><row><c><f>2-2</f><v>0</v></c></row></sheetData>";
+    for (settings, shown) in
+        [("", "| 0 | 5 |"), ("<calcPr calcMode='manual' fullCalcOnLoad='1'/>", "| =2-2 | 5 |")]
+    {
+        let file = workbook(settings, [sheet, "<sheetData/>"]);
+        file.set(json!({"B1": 5}));
+        assert!(file.read().contains(shown), "{}", file.read());
+    }
 }

@@ -31,6 +31,17 @@ fn paragraphs_come_and_go_with_the_style_that_a_person_expects() {
         ("first", "first\nsecond", &["H Title", "B Some text", "L first", "L second", "L last", "H End"]),
         ("End", "Before\n\nEnd", &["H Title", "B Some text", "L first", "L last", "B Before", "H End"]),
         ("Some text", "Some\n\ntext", &["H Title", "B Some", "B text", "L first", "L last", "H End"]),
+        (
+            "Some text",
+            "# New\n\nSome text",
+            &["H Title", "H New", "B Some text", "L first", "L last", "H End"],
+        ),
+        (
+            "Some text",
+            "Some text\n\n- new",
+            &["H Title", "B Some text", "L new", "L first", "L last", "H End"],
+        ),
+        ("first", "- new\n- first", &["H Title", "B Some text", "L new", "L first", "L last", "H End"]),
         ("Some text", "", &["H Title", "L first", "L last", "H End"]),
         ("Title\n\n", "", &["B Some text", "L first", "L last", "H End"]),
         ("End\n", "", &["H Title", "B Some text", "L first", "L last"]),
@@ -114,7 +125,24 @@ fn no_edit_of_what_read_document_shows_panics_or_breaks_the_xml() {
         ),
     ];
     let bytes = docx(&body.concat(), &[("styles", STYLES)]);
-    let pieces = ["", "", "x", "é ", "\n", "\n\n", "\n- ", "\n\n# ", "**", " | ", "<br>", "[", "$", "\u{AD}"];
+    let pieces = [
+        "",
+        "",
+        "x",
+        "é ",
+        "\n",
+        "\n\n",
+        "\n- ",
+        "\n\n# ",
+        "**",
+        "~~",
+        "[hidden: ",
+        " | ",
+        "<br>",
+        "[",
+        "$",
+        "\u{AD}",
+    ];
     let mut made = 0;
     for _ in 0..300 {
         let file = File::new(bytes.clone());

@@ -227,3 +227,63 @@ fn new_text_stays_on_its_side_of_the_quoted_emphasis() {
         assert_eq!(file.read().trim_end(), new);
     }
 }
+
+/// A paragraph of `pieces`. One that starts with `^` is raised, with `~` struck out, and with `?` hidden.
+fn notated(pieces: &[&str]) -> File {
+    let piece = |text: &&str| {
+        let property = match &text[..1] {
+            "^" => r#"vertAlign val="superscript""#,
+            "~" => "strike",
+            "?" => "vanish",
+            _ => return run(text),
+        };
+        format!("<r><rPr><{property}/></rPr><t>{}</t></r>", &text[1..])
+    };
+    File::docx(&format!("<p>{}</p>", pieces.iter().map(piece).collect::<String>()))
+}
+
+#[test]
+fn text_that_is_raised_struck_out_or_hidden_comes_out_as_asked() {
+    for (pieces, new) in [
+        (&["10", "^3"][..], "2<sup>10</sup>"),
+        (&["10", "^3"], "1000<sup></sup>"),
+        (&["10", "^3", " m"], "10 m"),
+        (&["x", "^222"], "x<sup>222</sup> + 1"),
+        (&["~100"], "~~100~~ 90"),
+        (&["~100", " now"], "~~~~90 now"),
+        (&["Pay ", "?late", " today"], "Send [hidden: not late] it today"),
+    ] {
+        for track_changes in [false, true] {
+            let file = notated(pieces);
+            let old = file.read();
+            file.call(json!({"old_text": old.trim_end(), "new_text": new, "track_changes": track_changes}))
+                .unwrap();
+            assert_eq!(file.read().trim_end(), new.replace("<sup></sup>", "").replace("~~~~", ""));
+        }
+    }
+}
+
+#[test]
+fn text_is_not_moved_into_or_out_of_what_is_raised_or_struck_out() {
+    for (pieces, new) in [
+        (&["10", "^3"][..], "1000"),
+        (&["1", "^st", " May"], "15 May"),
+        (&["x ", "^2", " m"], "x 2 km"),
+        (&["~100", " now"], "90 now"),
+        (&["~100", " now"], "90 ~~100~~ now"),
+        (&["a", "^1", " ", "~b"], "a~~1~~ <sup>c</sup>"),
+    ] {
+        let file = notated(pieces);
+        file.refuses(change(file.read().trim_end(), new), "cannot be added, moved or made plain");
+    }
+    for new in ["H<sub>2</sub>O", "~~Water~~"] {
+        notated(&["Water"]).refuses(change("Water", new), "Markdown");
+    }
+}
+
+#[test]
+fn a_link_that_keeps_its_address_says_so() {
+    let file = File::docx(&format!("<p>{}<hyperlink>{}</hyperlink></p>", run("See "), run("a.example")));
+    assert!(file.edit("a.example", "b.example").contains("old address"));
+    assert!(!file.edit("See", "Read").contains("old address"));
+}

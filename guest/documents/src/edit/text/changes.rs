@@ -6,7 +6,7 @@ use std::ops::Range;
 use rootbound_kit::excerpt;
 
 use super::diff::{self, Hunk};
-use super::flow::{CELL, EDGE, EMPHASIS, Flow, Kind, Lock, PARAGRAPH, Role};
+use super::flow::{CELL, EDGE, Flow, INLINE, Kind, Lock, PARAGRAPH, Role};
 use super::fold::Folded;
 use super::markdown::{self, Reading};
 use super::parts::Part;
@@ -27,25 +27,35 @@ pub struct Replacement<'a> {
     reading: Reading,
     options: Options,
     is_word: bool,
-    /// By whether a single line end starts a paragraph, and whether the marks of a list are Markdown.
-    diffs: BTreeMap<(bool, bool), Diff>,
+    diffs: BTreeMap<Surroundings, Diff>,
     /// The new paragraphs that had the mark of a heading or list, by their text.
     pub roles: BTreeMap<String, Role>,
+}
+
+/// What the place of a match decides about the meaning of an edit.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Surroundings {
+    /// Whether a single line end starts a paragraph.
+    line_is_paragraph: bool,
+    /// Whether the marks of a list are Markdown.
+    has_list: bool,
+    starts_paragraph: bool,
 }
 
 struct Diff {
     old: Folded,
     new: String,
     hunks: Vec<Hunk>,
+    keeps_notation: bool,
 }
 
 impl<'a> Replacement<'a> {
     pub fn new(edit: &'a Edit<'a>, reading: Reading, options: Options, is_word: bool) -> Outcome<Self> {
         let [old, new] =
-            [edit.old_text, edit.new_text].map(|text| reading.plain(text, edit.old_text, '\n', |_| false));
+            [edit.old_text, edit.new_text].map(|text| reading.plain(text, edit.old_text, '\n', |_, _| false));
         if !options.as_is && markdown::has_marks(&new.text) && !markdown::has_marks(&old.text) {
             return refuse(
-                "`new_text` has Markdown for bold text or a link, which would be written as characters. Send plain \
+                "`new_text` has Markdown for formatting or a link, which would be written as characters. Send plain \
                 text: it takes the formatting around it. If it is meant as it is, set `as_is`.",
             );
         }
@@ -67,6 +77,12 @@ impl<'a> Replacement<'a> {
     pub fn changes(&mut self, part: &Part, found: &Match, report: &mut Report) -> Outcome<Vec<Change>> {
         let (flow, folded) = (&part.flow, part.folded(self.reading.is_loose));
         let diff = self.diff_at(flow, &found.range);
+        if !diff.keeps_notation {
+            return refuse(
+                "raised, lowered, struck-out or hidden text cannot be added, moved or made plain. Keep the marks of \
+                `old_text` in their order, and leave one empty to remove its text: `<sup></sup>`.",
+            );
+        }
         let place = |at| folded.original(found.folded + diff.old.folded(at));
         let locks = |range: &Range<usize>| {
             flow.pieces[flow.within(range)].iter().filter(|it| it.kind != Kind::Mark).map(|it| it.lock)
@@ -76,8 +92,7 @@ impl<'a> Replacement<'a> {
         let had_line_break = flow.text[found.range.clone()].contains('\n');
         let mut changes = Vec::new();
         for Hunk { old, new, leads } in &diff.hunks {
-            let (range, new) =
-                (place(old.start)..place(old.end), diff.new[new.clone()].replace(EMPHASIS, ""));
+            let (range, new) = (place(old.start)..place(old.end), diff.new[new.clone()].replace(INLINE, ""));
             check_lock(part, range.start, lock_on_all.or(locks(&range).flatten().next()))?;
             let mut change = Change { range, new, leads: *leads };
             if change.new.is_empty() {
@@ -92,42 +107,57 @@ impl<'a> Replacement<'a> {
         Ok(changes)
     }
 
-    fn diff_at(&mut self, flow: &Flow, range: &Range<usize>) -> &Diff {
-        let Self { edit, reading, options, is_word, .. } = *self;
+    fn surroundings(&self, flow: &Flow, range: &Range<usize>) -> Surroundings {
         let matched = &flow.text[range.clone()];
-        let is_in_list =
-            [range.start, range.end - 1].into_iter().filter_map(|at| flow.paragraph(at)).any(|paragraph| {
+        let is_item = |index: usize| {
+            flow.paragraphs.get(index).is_some_and(|paragraph| {
                 let start =
                     flow.text.floor_char_boundary(paragraph.range.start + 16).min(paragraph.range.end);
                 paragraph.role == Role::Item
                     && markdown::line_mark(&flow.text[paragraph.range.start..start]).is_none()
-            });
-        let line_is_paragraph = match matched.contains([PARAGRAPH, EDGE]) {
-            true => is_in_list || !edit.old_text.replace('\r', "").contains("\n\n"),
-            false => (is_in_list || !is_word) && !matched.contains('\n'),
+            })
         };
-        self.diffs.entry((line_is_paragraph, is_in_list)).or_insert_with(|| {
-            let line_end = if line_is_paragraph { PARAGRAPH } else { '\n' };
-            let old = reading.plain(edit.old_text, edit.old_text, line_end, |_| false).text;
+        let [first, last] = [range.start, range.end - 1].map(|at| flow.piece(at).paragraph);
+        let is_in_list = is_item(first) || is_item(last);
+        let is_beside_list = || is_item(first.wrapping_sub(1)) || is_item(last.wrapping_add(1));
+        Surroundings {
+            line_is_paragraph: match matched.contains([PARAGRAPH, EDGE]) {
+                true => is_in_list || !self.edit.old_text.replace('\r', "").contains("\n\n"),
+                false => (is_in_list || !self.is_word) && !matched.contains('\n'),
+            },
+            has_list: is_in_list || (self.is_word && is_beside_list()),
+            starts_paragraph: flow.starts_paragraph(range.start),
+        }
+    }
+
+    fn diff_at(&mut self, flow: &Flow, range: &Range<usize>) -> &Diff {
+        let Self { edit, reading, options, is_word, .. } = *self;
+        let around = self.surroundings(flow, range);
+        self.diffs.entry(around).or_insert_with(|| {
+            let line_end = if around.line_is_paragraph { PARAGRAPH } else { '\n' };
+            let old = reading.plain(edit.old_text, edit.old_text, line_end, |_, _| false);
             // Marks that the document has as characters are characters in the new text too.
-            let has_own = old.split(['\n', PARAGRAPH]).any(|line| markdown::line_mark(line).is_some());
-            let is_mark = |role| match role {
-                _ if options.as_is || has_own => false,
+            let has_own = old.text.split(['\n', PARAGRAPH]).any(|line| markdown::line_mark(line).is_some());
+            // A first line may also start with a date such as `5. März`, or be only `- 5`.
+            let marks_first = around.starts_paragraph
+                && edit.new_text.starts_with(['#', '-'])
+                && edit.new_text.contains('\n');
+            let is_mark = |index, role| match role {
+                _ if options.as_is || has_own || (index == 0 && !marks_first) => false,
                 Role::Heading(_) => is_word,
-                Role::Item => is_in_list,
+                Role::Item => around.has_list,
                 Role::Body => false,
             };
             let new = reading.plain(edit.new_text, edit.old_text, line_end, is_mark);
             if reading.has_line_marks {
                 self.roles
-                    .extend(new.text.split(PARAGRAPH).map(|line| (line.replace(EMPHASIS, ""), Role::Body)));
+                    .extend(new.text.split(PARAGRAPH).map(|line| (line.replace(INLINE, ""), Role::Body)));
             }
             self.roles.extend(new.roles);
-            Diff {
-                hunks: diff::hunks(&old, &new.text),
-                old: Folded::new(&old, reading.is_loose),
-                new: new.text,
-            }
+            let hunks = diff::hunks(&old.text, &new.text);
+            let keeps_notation = hunks.iter().all(|hunk| hunk.keeps_notation(&old.text, &new.text))
+                && (new.notation.len() < old.notation.len() || new.notation == old.notation);
+            Diff { hunks, keeps_notation, old: Folded::new(&old.text, reading.is_loose), new: new.text }
         })
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::flow::{CELL, EMPHASIS, PARAGRAPH, is_in_word, is_space};
+use super::flow::{CELL, EMPHASIS, INLINE, NOTATION, PARAGRAPH, is_in_word, is_space};
 
 pub struct Hunk {
     pub old: Range<usize>,
@@ -26,6 +26,22 @@ pub fn hunks(old: &str, new: &str) -> Vec<Hunk> {
         differ.paragraphs(old, new);
     }
     differ.hunks
+}
+
+impl Hunk {
+    /// Whether all text ends up on the side of each [`NOTATION`] where `new` has it. New text can only take the
+    /// formatting of text that is there.
+    pub fn keeps_notation(&self, old: &str, new: &str) -> bool {
+        let (gone, added) = (&old[self.old.clone()], new[self.new.clone()].replace(EMPHASIS, ""));
+        if added.is_empty() {
+            return gone.matches(NOTATION).count().is_multiple_of(2);
+        }
+        let before = old[..self.old.end].trim_end_matches(EMPHASIS);
+        let has_no_model = old[self.old.end..].trim_start_matches(EMPHASIS).starts_with(NOTATION)
+            && (before.is_empty() || before.ends_with([NOTATION, PARAGRAPH, CELL]))
+            && !added.ends_with(PARAGRAPH);
+        !(gone.contains(NOTATION) || added.contains(NOTATION) || has_no_model)
+    }
 }
 
 impl Differ<'_> {
@@ -59,10 +75,20 @@ impl Differ<'_> {
         while let (Some(old_length), Some(new_length)) =
             (self.old[old.clone()].find(PARAGRAPH), self.new[new.clone()].find(PARAGRAPH))
         {
-            self.words(old.start..old.start + old_length, new.start..new.start + new_length);
+            self.between_notation(old.start..old.start + old_length, new.start..new.start + new_length);
             (old.start, new.start) = (old.start + old_length + 1, new.start + new_length + 1);
         }
-        self.words(old, new);
+        self.between_notation(old, new);
+    }
+
+    /// Compares base with base and exponent with exponent, though one may equal the other.
+    fn between_notation(&mut self, old: Range<usize>, new: Range<usize>) {
+        let (olds, news) = (split(self.old, old.clone(), NOTATION), split(self.new, new.clone(), NOTATION));
+        if olds.len() == news.len() {
+            olds.into_iter().zip(news).for_each(|(old, new)| self.words(old, new));
+        } else {
+            self.words(old, new);
+        }
     }
 
     fn words(&mut self, old: Range<usize>, new: Range<usize>) {
@@ -81,7 +107,7 @@ impl Differ<'_> {
             (old_at, new_at) = (old_range.end, new_range.end);
             if tag != DiffTag::Equal {
                 let (old, new) = (offsets(&olds, old_range, old.end), offsets(&news, new_range, new.end));
-                let leads = old.end == 0 || self.old[..old.end].ends_with(EMPHASIS);
+                let leads = old.end == 0 || self.old[..old.end].ends_with(INLINE);
                 self.hunks.push(Hunk { old, new, leads });
             }
         }

@@ -17,6 +17,9 @@ pub const CELL: char = '\x1F';
 pub const GAP: char = '\0';
 /// In an edit, where Markdown started or ended emphasis. Comparing these keeps new words on their side of it.
 pub const EMPHASIS: char = '\x1C';
+/// The same for raised, lowered, struck-out and hidden text, where the wrong side would change the meaning.
+pub const NOTATION: char = '\x1B';
+pub const INLINE: [char; 2] = [EMPHASIS, NOTATION];
 pub const MARKS: [char; 4] = [PARAGRAPH, EDGE, CELL, GAP];
 
 #[derive(Default)]

@@ -3,7 +3,7 @@
 //! Any run of line and paragraph ends is one line end, since `read_document` shows no empty paragraphs. A loose
 //! form also evens out spaces, quotes and hyphens, which a model cannot be trusted to copy.
 
-use super::flow::{CELL, EDGE, EMPHASIS, PARAGRAPH, is_space};
+use super::flow::{CELL, EDGE, EMPHASIS, NOTATION, PARAGRAPH, is_space};
 
 const BREAKS: [char; 3] = ['\n', PARAGRAPH, EDGE];
 
@@ -64,7 +64,8 @@ impl Folded {
 
 fn plain(character: char) -> Option<char> {
     Some(match character {
-        EMPHASIS | '\u{AD}' | '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{2060}' | '\u{FEFF}' => return None,
+        EMPHASIS | NOTATION => return None,
+        '\u{AD}' | '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{2060}' | '\u{FEFF}' => return None,
         '‘' | '’' | '‚' => '\'',
         '“' | '”' | '„' => '"',
         '\u{2010}' | '\u{2011}' => '-',

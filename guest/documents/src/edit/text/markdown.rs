@@ -1,8 +1,10 @@
 //! Takes out of an edit the marks that `read_document` put into the text that it was copied from.
 
-use super::flow::{CELL, EMPHASIS, PARAGRAPH, Role, is_space};
+use super::flow::{CELL, EMPHASIS, INLINE, NOTATION, PARAGRAPH, Role, is_space};
 
-const EMPHASIS_MARKS: [&str; 8] = ["**", "~~", "*", "`", "<sup>", "</sup>", "<sub>", "</sub>"];
+const EMPHASIS_MARKS: [&str; 3] = ["**", "*", "`"];
+const NOTATION_MARKS: [&str; 5] = ["~~", "<sup>", "</sup>", "<sub>", "</sub>"];
+const HIDDEN: &str = "[hidden: ";
 const OBJECTS: [&str; 5] = ["[^", "[image", "[chart", "[diagram", "[embedded file"];
 /// The furthest that the end of a mark is looked for.
 const LONGEST_MARK: usize = 2000;
@@ -28,6 +30,8 @@ pub struct Plain {
     pub objects: Vec<String>,
     /// The lines that had the mark of a heading or list.
     pub roles: Vec<(String, Role)>,
+    /// The mark that each [`NOTATION`] stands for.
+    pub notation: Vec<&'static str>,
 }
 
 impl Reading {
@@ -46,13 +50,19 @@ impl Reading {
     }
 
     /// `text` without its marks. A kind of emphasis counts as a mark only if `old_text` has it. A single line end
-    /// becomes `line_end`, and `is_mark` says whether a line that starts like a heading or an item is one.
-    pub fn plain(self, text: &str, old_text: &str, line_end: char, is_mark: impl Fn(Role) -> bool) -> Plain {
+    /// becomes `line_end`, and `is_mark` says, by its index, whether a line that starts like a heading or an item is one.
+    pub fn plain(
+        self,
+        text: &str,
+        old_text: &str,
+        line_end: char,
+        is_mark: impl Fn(usize, Role) -> bool,
+    ) -> Plain {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let has_stars = old_text.replace("**", "").contains('*');
         let is_used =
             |mark: &&str| *mark == "**" || if *mark == "*" { has_stars } else { old_text.contains(mark) };
-        let emphasis: Vec<_> = EMPHASIS_MARKS.into_iter().filter(is_used).collect();
+        let emphasis: Vec<_> = EMPHASIS_MARKS.into_iter().chain(NOTATION_MARKS).filter(is_used).collect();
         let (mut plain, mut line_ends) = (Plain::default(), 0);
         for (index, mut line) in text.split('\n').enumerate() {
             line_ends += usize::from(index > 0);
@@ -60,8 +70,7 @@ impl Reading {
             if line.is_empty() || (self.has_cells && is_rule) {
                 continue;
             }
-            let marked =
-                line_mark(line).filter(|(role, _)| self.has_line_marks || (index > 0 && is_mark(*role)));
+            let marked = line_mark(line).filter(|(role, _)| self.has_line_marks || is_mark(index, *role));
             plain.end_line(line_ends, if marked.is_some() { PARAGRAPH } else { line_end });
             line_ends = 0;
             line = marked.map_or(line, |(_, rest)| rest);
@@ -71,7 +80,7 @@ impl Reading {
             } else {
                 plain.text += line;
             }
-            plain.roles.extend(marked.map(|(role, _)| (plain.text[start..].replace(EMPHASIS, ""), role)));
+            plain.roles.extend(marked.map(|(role, _)| (plain.text[start..].replace(INLINE, ""), role)));
         }
         plain.end_line(line_ends, line_end);
         if self.has_cells {
@@ -87,9 +96,17 @@ impl Plain {
         self.text.extend((line_ends > 0).then_some(if line_ends == 1 { single } else { PARAGRAPH }));
     }
 
-    fn push_inline(&mut self, mut rest: &str, emphasis: &[&str], reading: Reading, line_end: char) {
+    fn push_mark(&mut self, mark: &'static str) -> usize {
+        let is_notation = !EMPHASIS_MARKS.contains(&mark);
+        self.text.push(if is_notation { NOTATION } else { EMPHASIS });
+        self.notation.extend(is_notation.then_some(mark));
+        mark.len()
+    }
+
+    fn push_inline(&mut self, mut rest: &str, emphasis: &[&'static str], reading: Reading, line_end: char) {
         // How much of the line is left where the open link's text ends, and the length of its target.
         let mut link = None;
+        let mut is_hidden = false;
         while let Some(character) = rest.chars().next() {
             let length = if let Some((_, target)) = link.take_if(|(left, _)| *left >= rest.len()) {
                 self.objects.push(rest[..rest.floor_char_boundary(target)].into());
@@ -97,14 +114,16 @@ impl Plain {
             } else if let Some(length) = object_length(rest).or_else(|| equation_length(rest)) {
                 self.objects.push(rest[..length].into());
                 length
+            } else if rest.starts_with(if is_hidden { "]" } else { HIDDEN }) {
+                is_hidden = !is_hidden;
+                self.push_mark(if is_hidden { HIDDEN } else { "]" })
             } else if let Some((text, target)) = link_lengths(rest).filter(|_| link.is_none()) {
                 link = Some((rest.len() - text, target));
                 1
             } else if let Some(mark) =
                 emphasis.iter().find(|mark| rest.starts_with(**mark) && !self.is_product(rest))
             {
-                self.text.push(EMPHASIS);
-                mark.len()
+                self.push_mark(mark)
             } else {
                 let (length, meant) = match character {
                     '\\' if rest.starts_with("\\|") => (2, '|'),
@@ -145,12 +164,14 @@ pub fn line_mark(line: &str) -> Option<(Role, &str)> {
     Some((role, rest))
 }
 
-/// Whether `text` has bold text or a link in Markdown.
+/// Whether `text` has bold, raised, lowered or struck-out text, or a link, in Markdown.
 pub fn has_marks(text: &str) -> bool {
     let is_word = |text: &str| text.starts_with(char::is_alphanumeric) && !text.ends_with(' ');
-    let pieces: Vec<_> = text.split("**").collect();
-    pieces.windows(3).any(|three| is_word(three[1]) && !three[0].ends_with(char::is_alphanumeric))
-        || text.contains("](http")
+    let encloses = |mark| {
+        let pieces: Vec<_> = text.split(mark).collect();
+        pieces.windows(3).any(|three| is_word(three[1]) && !three[0].ends_with(char::is_alphanumeric))
+    };
+    encloses("**") || encloses("~~") || ["](http", "</sup>", "</sub>"].iter().any(|mark| text.contains(mark))
 }
 
 fn near(text: &str) -> &str {

@@ -141,7 +141,7 @@ fn add_first_text(document: &mut Document, text: &str, is_tracked: bool, report:
             "`old_text` is empty. To add text, quote the text beside it in both old_text and new_text.",
         );
     };
-    let mut new = Reading::default().plain(text, "", '\n', |_| false).text;
+    let mut new = Reading::default().plain(text, "", '\n', |_, _| false).text;
     if last.has_object {
         new.insert(0, PARAGRAPH);
     }

@@ -36,7 +36,7 @@ pub fn brief(text: &str) -> String {
 }
 
 pub fn advise(parts: &[Part], old_text: &str) -> String {
-    let wanted = Reading::all()[3].plain(old_text, old_text, '\n', |_| false).text;
+    let wanted = Reading::all()[3].plain(old_text, old_text, '\n', |_, _| false).text;
     let words = |text: &str| {
         let words = text.split(|it: char| it.is_whitespace() || it == '|' || MARKS.contains(&it));
         words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::changes::{Change, check_lock};
-use super::flow::{CELL, EDGE, GAP, Kind, PARAGRAPH, Role};
+use super::flow::{CELL, EDGE, GAP, Kind, PARAGRAPH, Piece, Role};
 use super::parts::Part;
+use super::properties::is_in_link;
 use crate::edit::{Outcome, Report, refuse};
 
 /// How many paragraphs on each side are looked at for one that a new paragraph can be modelled on.
@@ -65,6 +66,10 @@ pub fn make<'a>(
         if flow.pieces[pieces.clone()].iter().skip(1).any(|piece| piece.follows_object) {
             report.remark("Images, note marks and other objects within the replaced text were kept.");
         }
+        let is_link = |piece: &Piece| is_in_link(part.root().at(piece.node));
+        if !new.is_empty() && flow.pieces[pieces.clone()].iter().any(is_link) {
+            report.remark("A link's text changed. It still leads to its old address.");
+        }
         for index in pieces.clone() {
             let whole = flow.range(index);
             // A tracked insertion follows the deletion.
@@ -100,7 +105,7 @@ impl<'a> Planner<'a, '_> {
             return next;
         }
         let (before, after) = (&flow.pieces[next - 1], &flow.pieces[next]);
-        let is_link = super::properties::is_in_link(self.part.root().at(before.node));
+        let is_link = is_in_link(self.part.root().at(before.node));
         let stands_apart = new.starts_with(char::is_whitespace) && (after.follows_object || is_link);
         if before.lock.is_some() || (after.lock.is_none() && (leads || stands_apart)) {
             next

@@ -108,6 +108,19 @@ pub fn is_in_link(text: Node<'_>) -> bool {
     })
 }
 
+/// Whether `text` is raised, lowered, struck out or hidden.
+pub fn has_notation(text: Node<'_>) -> bool {
+    let Some(properties) = text.parent().and_then(properties_of) else { return false };
+    let differs = |name, usual| properties.attribute(name).is_some_and(|value| value != usual);
+    differs("baseline", "0")
+        || differs("strike", "noStrike")
+        || properties.children().any(|property| match property.name() {
+            "vertAlign" => !property.has("val", "baseline"),
+            "strike" | "dstrike" | "vanish" => property.flag("val", true),
+            _ => false,
+        })
+}
+
 fn properties_of(run: Node<'_>) -> Option<Node<'_>> {
     run.children().next().filter(|first| first.name() == "rPr")
 }

@@ -260,13 +260,16 @@ impl<'a> Rewriter<'a> {
         Ok(())
     }
 
-    /// The properties of the longest of a paragraph's first runs that are not links or fields.
+    /// The properties of the longest of a paragraph's first runs that are not links, fields or notation.
     fn usual_properties(&self, index: usize) -> String {
         let flow = &self.part.flow;
         let paragraph = &flow.paragraphs[index];
         let is_plain = |piece: &usize| {
-            let found = &flow.pieces[*piece];
-            found.kind == Kind::Text && found.lock.is_none() && !properties::is_in_link(self.node(*piece))
+            let (found, node) = (&flow.pieces[*piece], self.node(*piece));
+            found.kind == Kind::Text
+                && found.lock.is_none()
+                && !properties::is_in_link(node)
+                && !properties::has_notation(node)
         };
         let longest =
             flow.within(&paragraph.range).take(100).filter(is_plain).max_by_key(|it| flow.range(*it).len());

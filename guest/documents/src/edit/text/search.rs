@@ -63,7 +63,7 @@ pub fn find(
 }
 
 fn matches_of(parts: &[Part], edit: &Edit<'_>, reading: Reading) -> Outcome<Vec<Match>> {
-    let plain = reading.plain(edit.old_text, edit.old_text, '\n', |_| false).text;
+    let plain = reading.plain(edit.old_text, edit.old_text, '\n', |_, _| false).text;
     let needle = Folded::new(&plain, reading.is_loose).text;
     // What is left of marks and odd spaces alone would match anywhere.
     if needle.chars().all(|character| character == CELL || (reading.is_loose && character.is_whitespace())) {

@@ -134,6 +134,7 @@ pub fn mark(tag: &Tag) -> Option<String> {
         "img" | "svg" => Some(image_mark(tag.attribute("alt").unwrap_or_default())),
         "audio" | "video" | "embed" | "object" | "iframe" | "frame" => Some("[embedded file]".into()),
         "input" => input(tag),
+        "option" => tag.attribute("selected").map(|_| "☒ ".into()),
         _ => None,
     }
 }

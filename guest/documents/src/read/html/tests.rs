@@ -97,3 +97,8 @@ fn a_long_page_has_an_outline_and_resumes() {
 fn a_search_takes_html_for_plain_text() {
     assert!(extract("<html><p>Text".into()).passages.is_none());
 }
+
+#[test]
+fn a_drop_down_shows_what_is_chosen() {
+    assert_eq!(body("<select><option>Free<option selected>Pro</select>"), "Free\n\n☒ Pro\n");
+}

@@ -18,6 +18,7 @@ use crate::read::problem::{Outcome, Problem};
 /// gets the least.
 const SURVEY: usize = 4 << 20;
 const LEAST_SURVEY: usize = 8 << 10;
+const GAPS: &str = "Empty rows or columns are left out. For cells' addresses, read with `rows`.";
 
 /// A bookmark: before a row, before a note, or with neither before the sheet.
 #[derive(Deserialize, Serialize)]
@@ -106,10 +107,14 @@ impl<Book: Workbook> Writer<'_, '_, Book> {
         let survey = self.rows.survey(index, None, &ALL_ROWS, SURVEY)?;
         let output = &mut self.conversion.output;
         let table = (!survey.is_empty()).then(|| Table::start(&survey, &sheet, false, output)).transpose()?;
+        let hides_addresses = survey.leaves_gaps() && table.as_ref().is_some_and(|it| !it.layout.has_numbers);
+        if hides_addresses && !self.conversion.findings.remarks.iter().any(|remark| remark == GAPS) {
+            self.conversion.remark(GAPS.into());
+        }
         self.surveys.push(survey);
         match table {
             Some(table) => self.write_rows(table, None)?,
-            None => output.block("(no cells)")?,
+            None => self.conversion.output.block("(no cells)")?,
         }
         self.write_notes(None)
     }

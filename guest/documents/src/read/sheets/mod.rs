@@ -20,7 +20,7 @@ mod tests;
 mod xls;
 mod xlsx;
 
-pub use self::format::Format;
+pub use self::format::{Clock, Format};
 pub use self::model::column_letters;
 pub use self::numbers::{Epoch, show_written};
 pub use self::xlsx::strings::{rich_text, unescape};

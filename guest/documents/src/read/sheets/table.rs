@@ -39,7 +39,7 @@ pub struct Survey {
 pub struct Layout {
     spans: Vec<Span>,
     /// Whether each row says its number.
-    has_numbers: bool,
+    pub has_numbers: bool,
     /// Whether a last column says which row it is, or that it is hidden or repeated.
     has_remarks: bool,
 }
@@ -84,6 +84,15 @@ impl Survey {
         }
     }
 
+    /// Whether counting the table's rows and columns would give wrong addresses.
+    pub fn leaves_gaps(&self) -> bool {
+        self.leaves_out_columns() || self.last_row.is_some_and(|last| self.filled_rows < last.into())
+    }
+
+    fn leaves_out_columns(&self) -> bool {
+        self.spans().iter().any(|span| span.first > 1)
+    }
+
     /// About how many bytes the rows take as a table.
     pub fn table_size(&self) -> usize {
         self.lines.saturating_mul(self.filled_columns.len() * EMPTY_CELL.len()).saturating_add(self.text_size)
@@ -111,7 +120,10 @@ impl Table {
             .iter()
             .zip(&hidden)
             .any(|(column, is_hidden)| *is_hidden && survey.filled_columns.contains(column));
-        let has_addresses = survey.shows_formulas || sheet.has_comments || hides_cells;
+        let has_addresses = survey.shows_formulas
+            || sheet.has_comments
+            || hides_cells
+            || (has_numbers && survey.leaves_out_columns());
         if has_addresses {
             let title = |(column, is_hidden): (&u32, bool)| {
                 column_letters(*column) + if is_hidden { " (hidden)" } else { "" }

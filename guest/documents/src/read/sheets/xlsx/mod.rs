@@ -46,7 +46,7 @@ impl<'a, 'b> Xlsx<'a, 'b> {
         while let Some(element) = xml.descendant(&root)? {
             match element.name() {
                 "workbookPr" if element.flag("date1904", false) => cells.epoch = Epoch::Year1904,
-                "calcPr" => cells.is_uncomputed = element.flag("fullCalcOnLoad", false),
+                "calcPr" => cells.is_uncomputed = element.attribute("fullCalcOnLoad").as_deref() == Some("1"),
                 "sheet" => {
                     tabs.push(Tab {
                         name: strings::unescape(&element.attribute("name").unwrap_or_default()),

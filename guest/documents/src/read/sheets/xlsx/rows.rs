@@ -27,7 +27,7 @@ pub struct Cells<'a> {
     pub strings: Strings<'a>,
     pub styles: Styles,
     pub epoch: Epoch,
-    /// Whether the workbook asks to be computed when it is opened.
+    /// Whether the workbook asks to be computed when it is opened, in the spelling that `edit_document` does not use.
     pub is_uncomputed: bool,
 }
 

@@ -37,7 +37,11 @@ fn xlsx(rows: &str, strings: &str) -> Vec<u8> {
 #[test]
 fn cells_in_opposite_corners_make_a_small_table() {
     let rows = r#"<row><c r="A1"><v>1</v></c></row><row r="1048576"><c r="XFD1048576"><v>2</v></c></row>"#;
-    assert_eq!(read(xlsx(rows, "")).unwrap(), "## S (hidden)\n\n| 1 |  |\n| --- | --- |\n|  | 2 |\n");
+    assert!(
+        read(xlsx(rows, ""))
+            .unwrap()
+            .starts_with("## S (hidden)\n\n| 1 |  |\n| --- | --- |\n|  | 2 |\n\n[Empty rows")
+    );
 }
 
 #[test]
@@ -232,4 +236,12 @@ fn a_sheet_may_declare_more_than_a_part_that_is_held() {
     };
     assert!(read_part(with_size(500 << 20), json!({"rows": "2"})).unwrap().ends_with("| 1 | (row 2) |\n"));
     assert_refused(with_size(1 << 30), Code::TOO_LARGE, "expands to over 1 GiB");
+}
+
+#[test]
+fn the_addresses_of_a_table_away_from_the_corner_can_be_learnt() {
+    let file = xlsx(r#"<row r="2"><c r="B2"><v>1</v></c><c><v>2</v></c></row>"#, "");
+    assert!(read(file.clone()).unwrap().contains("For cells' addresses, read with `rows`."));
+    let rows = read_part(file, json!({"rows": "2"})).unwrap();
+    assert!(rows.ends_with("| B | C |  |\n| --- | --- | --- |\n| 1 | 2 | (row 2) |\n"), "{rows}");
 }
