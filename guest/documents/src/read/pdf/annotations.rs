@@ -4,7 +4,7 @@ use std::iter::successors;
 
 use hayro_syntax::object::{Array, Dict, Name, Object, Rect};
 
-use super::geometry::{Bounds, Point};
+use super::geometry::{Bounds, Matrix, Point};
 use super::{streams, strings};
 use crate::read::limits::{self, Limit};
 use crate::read::problem::Outcome;
@@ -31,7 +31,7 @@ pub struct Markup {
     pub drawn: Vec<Bounds>,
 }
 
-pub fn of(page: &Dict<'_>, work: &mut Limit) -> Outcome<(Vec<Annotation>, Markup)> {
+pub fn of(page: &Dict<'_>, view: Matrix, work: &mut Limit) -> Outcome<(Vec<Annotation>, Markup)> {
     let Some(list) = page.get::<Array<'_>>("Annots") else { return Ok(Default::default()) };
     work.spend(list.data().len().saturating_mul(64))?;
     let (mut annotations, mut markup, mut room) = (Vec::new(), Markup::default(), limits::TEXT);
@@ -40,7 +40,7 @@ pub fn of(page: &Dict<'_>, work: &mut Limit) -> Outcome<(Vec<Annotation>, Markup
         if dict.get::<u32>("F").is_some_and(|flags| flags & HIDDEN != 0) {
             continue;
         }
-        let Some(bounds) = dict.get("Rect").map(bounds_of) else { continue };
+        let Some(bounds) = dict.get("Rect").map(|area| bounds_of(area).seen_through(view)) else { continue };
         room.spend(size_of::<Bounds>())?;
         let (value, name) = match dict.get::<Name<'_>>("Subtype").as_ref().map(Name::as_str) {
             Some("Widget") => {
@@ -62,7 +62,7 @@ pub fn of(page: &Dict<'_>, work: &mut Limit) -> Outcome<(Vec<Annotation>, Markup
                 let corners = dict.get::<Array<'_>>("QuadPoints").unwrap_or_default();
                 room.spend(corners.data().len() * 2)?;
                 work.spend(corners.data().len())?;
-                markup.struck.extend(quadrilaterals(&corners).unwrap_or_else(|| vec![bounds]));
+                markup.struck.extend(quadrilaterals(&corners, view).unwrap_or_else(|| vec![bounds]));
                 continue;
             }
             _ => continue,
@@ -83,10 +83,10 @@ pub fn bounds_of(area: Rect) -> Bounds {
 }
 
 /// One for each line of the marked text.
-fn quadrilaterals(corners: &Array<'_>) -> Option<Vec<Bounds>> {
+fn quadrilaterals(corners: &Array<'_>, view: Matrix) -> Option<Vec<Bounds>> {
     let numbers: Vec<f32> = corners.iter().collect();
     let bounds = |numbers: &[f32; 8]| {
-        numbers.as_chunks().0.iter().map(|&[x, y]| Bounds::at(Point { x, y })).reduce(Bounds::union)
+        numbers.as_chunks().0.iter().map(|&[x, y]| Bounds::at(view.point(x, y))).reduce(Bounds::union)
     };
     numbers.as_chunks().0.iter().map(bounds).collect::<Option<Vec<_>>>().filter(|all| !all.is_empty())
 }

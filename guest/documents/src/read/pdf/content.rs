@@ -37,6 +37,7 @@ pub struct Drawing {
     /// Whether the text of any glyph is inferred from its code alone.
     pub has_inferred: bool,
     pub is_damaged: bool,
+    pub mirrored_glyphs: usize,
 }
 
 pub struct Interpreter {
@@ -79,7 +80,7 @@ impl Interpreter {
         }
     }
 
-    pub fn draw_page(&mut self, page: &Page<'_>) -> Outcome<Drawing> {
+    pub fn draw_page(&mut self, page: &Page<'_>, view: Matrix) -> Outcome<Drawing> {
         let streams: Vec<Option<Stream<'_>>> = match page.dict.get::<Array<'_>>("Contents") {
             Some(list) => {
                 self.work.spend(list.data().len().saturating_mul(64))?;
@@ -96,7 +97,7 @@ impl Interpreter {
             }
         }
         let resources = page.resources.clone();
-        self.run(content, Frame { resources, state: State::new(), saved: Vec::new(), room })?;
+        self.run(content, Frame { resources, state: State::new(view), saved: Vec::new(), room })?;
         self.end_replacement()?;
         self.page.paths.finish();
         Ok(take(&mut self.page))
@@ -211,6 +212,7 @@ impl Interpreter {
         let forward = if state.font.is_vertical() { -1.0 } else { 1.0 };
         let spacing =
             (forward * state.character_spacing / state.font_size).clamp(TIGHT_SPACING, LETTER_SPACING);
+        let is_mirrored = state.is_mirrored();
         let mut rest = string.as_bytes();
         while !rest.is_empty() {
             self.work.spend(4)?;
@@ -224,6 +226,7 @@ impl Interpreter {
             } else {
                 self.page.has_unmapped |= glyph.text.is_none();
                 self.page.has_inferred |= glyph.is_inferred;
+                self.page.mirrored_glyphs += usize::from(is_mirrored);
                 let text = glyph.text.as_deref().unwrap_or("\u{FFFD}");
                 self.page.glyphs.add(text, placement, state.cuts_off(placement))?;
             }

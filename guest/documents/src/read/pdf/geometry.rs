@@ -90,6 +90,13 @@ pub struct Matrix(pub [f32; 6]);
 
 impl Matrix {
     pub const IDENTITY: Self = Self([1.0, 0.0, 0.0, 1.0, 0.0, 0.0]);
+    pub const MIRROR: Self = Self([1.0, 0.0, 0.0, -1.0, 0.0, 0.0]);
+
+    /// By how much areas grow. It is negative if they are mirrored.
+    pub fn determinant(self) -> f32 {
+        let [a, b, c, d, ..] = self.0;
+        a * d - b * c
+    }
 
     /// This transformation, followed by `outer`.
     #[must_use]
@@ -140,6 +147,11 @@ impl Bounds {
     pub fn along(self, direction: Point) -> Self {
         let [one, _, _, other] = self.corners();
         Self::between(one.along(direction), other.along(direction))
+    }
+
+    /// `view` must keep edges upright.
+    pub fn seen_through(self, view: Matrix) -> Self {
+        Self::between(view.point(self.x.start, self.y.start), view.point(self.x.end, self.y.end))
     }
 
     pub fn corners(self) -> [Point; 4] {

@@ -7,7 +7,7 @@ use hayro_syntax::object::Dict;
 use super::content::{Drawing, Interpreter};
 use super::file::Page;
 use super::font::is_private;
-use super::geometry::{Bounds, Point};
+use super::geometry::{Bounds, Matrix, Point};
 use super::layout::{self, Line};
 use super::paths::Segment;
 use super::{annotations, marks};
@@ -48,12 +48,18 @@ pub struct PageText {
 
 impl PageText {
     pub fn read(page: &Page<'_>, interpreter: &mut Interpreter, purpose: Purpose) -> Outcome<Self> {
-        let mut drawing = interpreter.draw_page(page)?;
+        let mut view = Matrix::IDENTITY;
+        let mut drawing = interpreter.draw_page(page, view)?;
+        // A page for film or a transfer is mirrored, and its lines would be read from the last.
+        if drawing.mirrored_glyphs * 2 > drawing.glyphs.list.len() {
+            view = Matrix::MIRROR;
+            drawing = interpreter.draw_page(page, view)?;
+        }
         let work = &mut interpreter.work;
-        let (annotations, markup) = annotations::of(&page.dict, work)?;
+        let (annotations, markup) = annotations::of(&page.dict, view, work)?;
         drawing.glyphs.remove_overprints();
         drawing.glyphs.gather_cut_off()?;
-        let is_unreadable = is_unreadable(&drawing, &page.dict, work)?;
+        let is_unreadable = is_unreadable(&drawing, &page.dict, view, work)?;
         let is_text =
             |character: char| !character.is_whitespace() && character != char::REPLACEMENT_CHARACTER;
         let has_text = drawing.glyphs.text.contains(is_text) || !annotations.is_empty();
@@ -112,7 +118,7 @@ impl PageText {
     }
 }
 
-fn is_unreadable(drawing: &Drawing, page: &Dict<'_>, work: &mut Limit) -> Outcome<bool> {
+fn is_unreadable(drawing: &Drawing, page: &Dict<'_>, view: Matrix, work: &mut Limit) -> Outcome<bool> {
     let Drawing { glyphs, pictures, paths, .. } = drawing;
     let visible = || glyphs.list.iter().filter(|glyph| !glyphs.text_of(glyph).trim().is_empty());
     let is_unnamed = |character| character == char::REPLACEMENT_CHARACTER || is_private(character);
@@ -122,7 +128,7 @@ fn is_unreadable(drawing: &Drawing, page: &Dict<'_>, work: &mut Limit) -> Outcom
         0 => !pictures.is_empty() || paths.letters >= on_bare_page,
         count if unnamed * 2 > count => true,
         1..=LONGEST_STAMP => {
-            let paper = paper(page, work)?;
+            let paper = paper(page, work)?.seen_through(view);
             let body = paper.widened(-MARGIN * paper.longer_side());
             let covered: f32 = pictures.bounds().map(|picture| picture.intersection(paper).area()).sum();
             visible().all(|glyph| !body.contains(glyph.place.centre(Point::RIGHT)))

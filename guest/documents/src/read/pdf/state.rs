@@ -29,9 +29,9 @@ pub struct State<'a> {
 }
 
 impl State<'_> {
-    pub fn new() -> Self {
+    pub fn new(transform: Matrix) -> Self {
         Self {
-            transform: Matrix::IDENTITY,
+            transform,
             clip: Bounds::ALL,
             fill: Ink::Dark,
             stroke: Ink::Dark,
@@ -102,8 +102,13 @@ impl State<'_> {
 
     /// In points on the page.
     pub fn line_width(&self) -> f32 {
-        let [a, b, c, d, ..] = self.transform.0;
-        self.line_width * (a * d - b * c).abs().sqrt()
+        self.line_width * self.transform.determinant().abs().sqrt()
+    }
+
+    /// Whether glyphs are drawn as their mirror images. A font with a matrix of its own may undo that.
+    pub fn is_mirrored(&self) -> bool {
+        self.stretch * self.pen.then(self.transform).determinant() < 0.0
+            && !self.font_source.contains_key("FontMatrix")
     }
 
     /// What can be seen of a picture that is drawn now.

@@ -1,4 +1,4 @@
-use super::{HELVETICA, assert_survives_changes, at, stream, unindexed};
+use super::{HELVETICA, assert_survives_changes, at, page_text, stream, unindexed};
 use crate::testing::read;
 
 /// Each annotation is 12 points high, and given with its lower left corner and its width.
@@ -73,4 +73,20 @@ fn what_a_viewer_hides_is_not_shown() {
 fn comments_are_marked() {
     let comment = ([24, 98, 50], "/Subtype /FreeText /Contents (too low)");
     assert_eq!(text(&at(0, 100, "Rent"), &[comment]), "Rent [comment: too low]");
+}
+
+#[test]
+fn a_mirrored_page_is_read_from_its_first_line() {
+    let labels = [at(0, 100, "Name:"), at(0, 85, "Town:")].concat();
+    for (mirror, corner) in [("1 0 0 -1 0 300", [40, 190, 60]), ("-1 0 0 1 300 0", [200, 98, 60])] {
+        let page = text(&format!("{mirror} cm {labels}"), &[(corner, "/FT /Tx /V (Ada)")]);
+        assert_eq!(page, "Name: [Ada]\nTown:", "{mirror}");
+    }
+}
+
+#[test]
+fn a_font_may_mirror_its_glyphs_back() {
+    let font = "<< /Subtype /Type3 /FontMatrix [.001 0 0 -.001 0 0] /FirstChar 97 /Widths [500 500] >>";
+    let lines = "1 0 0 -1 0 100 Tm (a) Tj 1 0 0 -1 0 88 Tm (b) Tj";
+    assert_eq!(page_text(lines, font, "null"), "a\nb");
 }
