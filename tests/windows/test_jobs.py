@@ -68,8 +68,8 @@ def test_a_killed_commit_is_taken_back_at_the_next_start(project):
     server = project.serve()
     # The commit waits for the last file, and is killed meanwhile.
     with opened(project.root / "z.txt", READ, SHARE_READ):
-        server.start("apply_patch", patch=patch_of(before))
         untouched, deadline = (project.root / "b.txt").stat().st_ino, time.monotonic() + 60
+        server.start("apply_patch", patch=patch_of(before))
         while inode_or_none(project.root / "b.txt") in (untouched, None):
             assert time.monotonic() < deadline, "the commit never began"
             time.sleep(0.002)
