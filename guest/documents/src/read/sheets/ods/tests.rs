@@ -58,7 +58,8 @@ fn repetition_makes_no_huge_table() {
     );
     let table =
         "| a | a | z |  |\n| --- | --- | --- | --- |\n| a | a | z |  |\n| z |  |  | (1000000 such rows) |\n";
-    assert!(read(sheet(&rows)).unwrap().starts_with(&format!("## S\n\n{table}\n[Empty rows")));
+    let note = "[Empty rows or columns are left out. For cells' addresses, read with `rows`.]";
+    assert_eq!(read(sheet(&rows)).unwrap(), format!("## S\n\n{table}\n{note}"));
     let endless =
         r#"<table-row><table-cell number-columns-repeated="99999"><p>a</p></table-cell></table-row>"#;
     assert_refused(sheet(endless), Code::NOT_TEXT, "outside its sheet");

@@ -37,10 +37,10 @@ fn xlsx(rows: &str, strings: &str) -> Vec<u8> {
 #[test]
 fn cells_in_opposite_corners_make_a_small_table() {
     let rows = r#"<row><c r="A1"><v>1</v></c></row><row r="1048576"><c r="XFD1048576"><v>2</v></c></row>"#;
-    assert!(
-        read(xlsx(rows, ""))
-            .unwrap()
-            .starts_with("## S (hidden)\n\n| 1 |  |\n| --- | --- |\n|  | 2 |\n\n[Empty rows")
+    let note = "[Empty rows or columns are left out. For cells' addresses, read with `rows`.]";
+    assert_eq!(
+        read(xlsx(rows, "")).unwrap(),
+        format!("## S (hidden)\n\n| 1 |  |\n| --- | --- |\n|  | 2 |\n\n{note}")
     );
 }
 
