@@ -11,8 +11,8 @@ use windows_sys::Win32::Foundation::{
     ERROR_FILE_NOT_FOUND, ERROR_FILENAME_EXCED_RANGE, ERROR_INVALID_NAME, ERROR_STOPPED_ON_SYMLINK,
 };
 use windows_sys::Win32::Storage::FileSystem::{
-    FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS, FILE_GENERIC_READ, FILE_GENERIC_WRITE, FILE_LIST_DIRECTORY,
-    FILE_SHARE_DELETE, FILE_SHARE_READ, FILE_SHARE_WRITE,
+    FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS, FILE_ATTRIBUTE_REPARSE_POINT, FILE_GENERIC_READ,
+    FILE_GENERIC_WRITE, FILE_LIST_DIRECTORY, FILE_SHARE_DELETE, FILE_SHARE_READ, FILE_SHARE_WRITE,
 };
 
 use super::errors::{error, interrupted, patiently};
@@ -86,16 +86,16 @@ pub fn open_at(folder: &File, name: &impl Name, access: u32, options: u32) -> io
 /// Opens a file or folder for its content, and fails for a link.
 pub fn open_content(folder: &File, name: &impl Name, access: u32, options: u32) -> io::Result<File> {
     let entry = patiently(|| open_at(folder, name, access, options))?;
-    match reparse_tag(&entry)? {
-        // The system hides a placeholder's tag from most programs, but not that its content is elsewhere.
-        None if !has_attribute(&entry, FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS)? => Ok(entry),
-        Some(tag) if is_link(tag) => Err(error(ERROR_STOPPED_ON_SYMLINK)),
-        // A filter supplies the content of a cloud placeholder or a deduplicated file, unless it is told to stay out.
-        _ => {
-            let served = patiently(|| nt::create(&entry, &[], &existing(access, options)))?;
-            if stat(&served)?.id == stat(&entry)?.id { Ok(served) } else { Err(interrupted()) }
-        }
+    // The system hides a placeholder's tag from most programs, but not that its content is elsewhere.
+    if !has_attribute(&entry, FILE_ATTRIBUTE_REPARSE_POINT | FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS)? {
+        return Ok(entry);
     }
+    if reparse_tag(&entry)?.is_some_and(is_link) {
+        return Err(error(ERROR_STOPPED_ON_SYMLINK));
+    }
+    // A filter supplies the content of a cloud placeholder or a deduplicated file, unless it is told to stay out.
+    let served = patiently(|| nt::create(&entry, &[], &existing(access, options)))?;
+    if stat(&served)?.id == stat(&entry)?.id { Ok(served) } else { Err(interrupted()) }
 }
 
 /// The same file with other rights.
