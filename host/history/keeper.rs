@@ -114,6 +114,12 @@ impl Keeper<'_> {
         if need.is_for_undo() && self.extent != Extent::Steps { Err(Trouble::Unkeepable) } else { Ok(()) }
     }
 
+    /// Fails if `file` is being removed from `folder`, and an undo would give back only part of it.
+    pub fn require_restorable(&self, folder: &File, file: &File, need: Need) -> Result<()> {
+        let is_kept = need == Need::Removed && self.extent != Extent::Steps;
+        if is_kept && !sys::is_restorable(folder, file)? { Err(Trouble::Unrestorable) } else { Ok(()) }
+    }
+
     fn is_wanted(&self, need: Need, length: u64) -> bool {
         match (need, self.extent) {
             (Need::Diff, Extent::All) => length <= MAX_SHOWN,

@@ -88,7 +88,9 @@ impl Stores {
             written = self.write_to(Extent::WhatUndoNeeds, store, &header, call);
         }
         let note = match written {
-            Err(trouble @ (Trouble::Full | Trouble::NoRoom | Trouble::Unkeepable)) if !call.is_required => {
+            Err(
+                trouble @ (Trouble::Full | Trouble::NoRoom | Trouble::Unkeepable | Trouble::Unrestorable),
+            ) if !call.is_required => {
                 self.write_to(Extent::Steps, store, &header, call)?;
                 tracing::warn!("a change cannot be undone, because {}", trouble.about(&store.path));
                 Some(NOT_KEPT)
@@ -162,6 +164,9 @@ impl Stores {
             }
             Trouble::NoRoom => ("has no room on its disk", "free some with `rootbound history forget DIR`"),
             Trouble::Unkeepable => ("cannot keep a file that cannot be read", "make it readable"),
+            Trouble::Unrestorable => {
+                ("cannot keep a file's own encryption, or a stream over 1 MiB", "delete it by hand")
+            }
             _ => ("cannot be written", "see why with `rootbound check`, restart the server"),
         };
         Limit::new(format!(

@@ -167,6 +167,9 @@ impl<'a, 'k, 'r> StepWriter<'a, 'k, 'r> {
     fn node(&mut self, folder: &File, name: &str, stat: &Stat, need: Need) -> Result<Node> {
         self.call.stop.check().map_err(Trouble::Stopped)?;
         let (mut node, file) = Node::at(folder, name, stat)?;
+        if let Some(file) = &file {
+            self.keeper.require_restorable(folder, file, need)?;
+        }
         if node.is_file() {
             let stat = Stat { size: node.size, ..*stat };
             let tail = self.keeper.keep_whole(folder, name, &stat, file.as_ref(), need)?;

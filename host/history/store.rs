@@ -55,6 +55,8 @@ pub enum Trouble {
     NoRoom,
     #[error("cannot keep a file that cannot be read")]
     Unkeepable,
+    #[error("cannot keep a file's own encryption, or a stream over 1 MiB")]
+    Unrestorable,
     #[error("cannot be used: {0}")]
     Unusable(String),
     #[error("was not written, because {0}")]

@@ -78,6 +78,22 @@ def test_a_file_that_was_rewritten_in_place_is_undone_in_place(project):
     assert len((project.root / "a.txt:large").read_bytes()) == 2 << 20
 
 
+@pytest.mark.real_windows("wine has no streams")
+@pytest.mark.parametrize(("tool", "path"), [("delete_file", "sub/a.txt"), ("delete_tree", "sub")])
+def test_a_file_whose_stream_could_not_be_restored_is_not_deleted(project, tool, path):
+    project.write({"sub/a.txt": "old\n", "sub/a.txt:large": "x" * (2 << 20)})
+    assert "a stream over 1 MiB" in project.serve().attempt(tool, path=path).text
+    assert len((project.root / "sub/a.txt:large").read_bytes()) == 2 << 20
+
+
+@pytest.mark.real_windows("wine has no encryption")
+def test_a_file_that_would_come_back_unencrypted_is_not_deleted(project):
+    project.write({"a.txt": "old\n"})
+    output("cipher", "/e", "a.txt", cwd=project.root)
+    assert "own encryption" in project.serve().attempt("delete_file", path="a.txt").text
+    assert (project.root / "a.txt").stat().st_file_attributes & stat.FILE_ATTRIBUTE_ENCRYPTED
+
+
 @needs_access_lists
 def test_a_new_file_inherits_and_a_copy_is_no_more_open_than_its_source(project):
     output("icacls", ".", "/grant", f"{GUESTS}:(OI)(CI)R", cwd=project.root)

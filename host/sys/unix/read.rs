@@ -76,6 +76,11 @@ pub fn attribute_names(file: &File) -> io::Result<Vec<Vec<u8>>> {
     Ok(names.map(<[u8]>::to_vec).collect())
 }
 
+/// Extended attributes of any size can be set again.
+pub fn is_restorable(_folder: &File, _file: &File) -> io::Result<bool> {
+    Ok(true)
+}
+
 pub fn attribute(file: &File, name: &[u8]) -> io::Result<Vec<u8>> {
     #[cfg(target_os = "macos")]
     if let Some(value) = super::macos::attribute(file, name)? {

@@ -11,7 +11,7 @@ use windows_sys::Wdk::Storage::FileSystem::{
     FILE_DIRECTORY_FILE, FileDirectoryInformation, FileStreamInformation, SYMLINK_FLAG_RELATIVE,
 };
 use windows_sys::Win32::Storage::FileSystem::{
-    FILE_ATTRIBUTE_DIRECTORY, FILE_ATTRIBUTE_REPARSE_POINT, FILE_GENERIC_READ,
+    FILE_ATTRIBUTE_DIRECTORY, FILE_ATTRIBUTE_ENCRYPTED, FILE_ATTRIBUTE_REPARSE_POINT, FILE_GENERIC_READ,
     MAXIMUM_REPARSE_DATA_BUFFER_SIZE,
 };
 use windows_sys::Win32::System::Ioctl::FSCTL_GET_REPARSE_POINT;
@@ -22,6 +22,7 @@ use super::errors::{interrupted, is_unsupported, patiently};
 use super::nt::{self, number};
 use super::open::{Name, open_at, open_content, open_stream};
 use super::start::open_root;
+use super::stat::has_attribute;
 use crate::sys::Kind;
 
 /// The security descriptor counts as the extended attribute of this name, and each named stream as one of its own.
@@ -113,12 +114,24 @@ pub fn section(mut file: &File, start: u64, length: u64) -> io::Result<Take<&Fil
 
 /// The named streams, such as the mark of a download, and last [`SECURITY`].
 pub fn attribute_names(file: &File) -> io::Result<Vec<Vec<u8>>> {
+    Ok(named_streams(file)?.into_iter().map(|(name, _)| name).chain([SECURITY.into()]).collect())
+}
+
+/// Whether `file`, made anew in `folder`, could have its streams and its encryption, which it can only inherit.
+pub fn is_restorable(folder: &File, file: &File) -> io::Result<bool> {
+    let is_encrypted = |file| has_attribute(file, FILE_ATTRIBUTE_ENCRYPTED);
+    Ok((!is_encrypted(file)? || is_encrypted(folder)?)
+        && named_streams(file)?.iter().all(|(_, size)| *size <= MAX_STREAM))
+}
+
+/// Their names and sizes.
+fn named_streams(file: &File) -> io::Result<Vec<(Vec<u8>, u64)>> {
     let streams = match nt::query(file, FileStreamInformation, 64 << 10) {
         Err(error) if is_unsupported(&error) => Vec::new(),
         streams => streams?,
     };
-    let names = nt::chained(&streams).map(|stream| encode(&nt::text(stream, 24, number::<4>(stream, 4))));
-    Ok(names.filter(|name| name != b"::$DATA").chain([SECURITY.into()]).collect())
+    let described = |stream| (encode(&nt::text(stream, 24, number::<4>(stream, 4))), number::<8>(stream, 8));
+    Ok(nt::chained(&streams).map(described).filter(|(name, _)| name != b"::$DATA").collect())
 }
 
 pub fn attribute(file: &File, name: &[u8]) -> io::Result<Vec<u8>> {
